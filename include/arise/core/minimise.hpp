@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include <Eigen/Core>
+
+#include <arise/core/linear_algebra.hpp>
+#include <arise/core/types.hpp>
+
+namespace arise {
+
+/// A function's value and gradient at one point. An infinite value marks a point to avoid.
+struct Slope {
+  double value = infinity;
+  Eigen::VectorXd gradient{};
+};
+
+struct MinimiseOptions {
+  Eigen::VectorXd lower{};
+  Eigen::VectorXd upper{};
+  /// A guess at 1 / sqrt(curvature) along each coordinate.
+  Eigen::VectorXd scale{};
+  double longest_step = 2;
+  /// The search ends after two steps in a row that gain less than this.
+  double tolerance = 1e-9;
+  int iterations = 200;
+};
+
+struct Minimum {
+  Eigen::VectorXd point{};
+  Slope slope{};
+};
+
+namespace detail {
+
+using Objective = std::function<Slope(const Eigen::VectorXd&)>;
+
+/// The quasi-Newton step over the coordinates that no bound holds.
+inline Eigen::VectorXd descent(const Minimum& at, const Eigen::MatrixXd& hessian,
+                               const MinimiseOptions& options) {
+  Eigen::MatrixXd reduced = hessian;
+  Eigen::VectorXd pull = -at.slope.gradient;
+  for (Index k = 0; k < pull.size(); ++k) {
+    if (pull[k] < 0 ? at.point[k] > options.lower[k] : at.point[k] < options.upper[k]) continue;
+    reduced.row(k).setZero();
+    reduced.col(k).setZero();
+    reduced(k, k) = 1;
+    pull[k] = 0;
+  }
+  if (cholesky(reduced)) pull = solve_factored(reduced, pull);
+  const double length = pull.cwiseAbs().maxCoeff();
+  if (length > options.longest_step) pull *= options.longest_step / length;
+  return pull;
+}
+
+/// Backtracks along the projected step until the Armijo condition holds.
+inline std::optional<Minimum> line_search(const Objective& objective, const Minimum& from,
+                                          Eigen::VectorXd step, const MinimiseOptions& options) {
+  for (int attempt = 0; attempt < 12; ++attempt) {
+    Minimum to{.point = (from.point + step).cwiseMax(options.lower).cwiseMin(options.upper)};
+    if (to.point == from.point) break;
+    const double promised = std::min(from.slope.gradient.dot(to.point - from.point), 0.0);
+    to.slope = objective(to.point);
+    const double change = to.slope.value - from.slope.value;
+    if (change <= 1e-4 * promised) return to;
+    const double vertex = promised / (2 * (promised - change));
+    step *= std::isfinite(vertex) ? std::clamp(vertex, 0.1, 0.5) : 0.1;
+  }
+  return std::nullopt;
+}
+
+/// The BFGS update, with Powell's damping to keep the Hessian positive definite.
+inline void learn_curvature(Eigen::MatrixXd& hessian, const Eigen::VectorXd& step,
+                            Eigen::VectorXd turn) {
+  const Eigen::VectorXd expected = multiply(hessian, step);
+  const double curvature = step.dot(expected);
+  if (!(curvature > 0)) return;
+  if (step.dot(turn) < 0.2 * curvature) {
+    const double share = 0.8 * curvature / (curvature - step.dot(turn));
+    turn = share * turn + (1 - share) * expected;
+  }
+  const double measured = step.dot(turn);
+  for (Index k = 0; k < step.size(); ++k) {
+    hessian.col(k) += (turn[k] / measured) * turn - (expected[k] / curvature) * expected;
+  }
+}
+
+}  // namespace detail
+
+/// A local minimum of a smooth function of a few variables within a box, by projected BFGS.
+inline Minimum minimise(const detail::Objective& objective, const Eigen::VectorXd& start,
+                        const MinimiseOptions& options) {
+  Minimum best{.point = start.cwiseMax(options.lower).cwiseMin(options.upper)};
+  best.slope = objective(best.point);
+  if (start.size() == 0 || !std::isfinite(best.slope.value)) return best;
+  Eigen::MatrixXd hessian = Eigen::MatrixXd::Identity(start.size(), start.size());
+  for (Index k = 0; k < options.scale.size(); ++k) hessian(k, k) = std::pow(options.scale[k], -2);
+
+  int stalls = 0;
+  for (int iteration = 0; iteration < options.iterations && stalls < 2; ++iteration) {
+    std::optional<Minimum> next =
+        detail::line_search(objective, best, detail::descent(best, hessian, options), options);
+    if (!next) break;
+    stalls = best.slope.value - next->slope.value < options.tolerance ? stalls + 1 : 0;
+    detail::learn_curvature(hessian, next->point - best.point,
+                            next->slope.gradient - best.slope.gradient);
+    best = std::move(*next);
+  }
+  return best;
+}
+
+}  // namespace arise

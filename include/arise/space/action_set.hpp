@@ -1,0 +1,165 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/error.hpp>
+#include <arise/core/types.hpp>
+#include <arise/space/lattice.hpp>
+
+namespace arise {
+
+/// What one player can do. Immutable, and cheap to copy.
+///
+///     auto prices = ActionSet::linspace(0.0, 1.0, 101);
+///     auto sites = ActionSet::grid({prices, prices});
+///     auto moves = ActionSet::named({"hold", "cut", "match"});
+class ActionSet {
+ public:
+  /// One action a row.
+  explicit ActionSet(Eigen::MatrixXd rows) : ActionSet{std::move(rows), {}} {}
+
+  /// `count` evenly spaced numbers from `first` to `last`.
+  static ActionSet linspace(double first, double last, Index count) {
+    detail::require(count >= 1, "linspace: count is ", count, "; it must be at least 1");
+    detail::require(std::isfinite(last - first), "linspace: the ends are ", first, " and ", last,
+                    "; they must be finite");
+    detail::require_listable(static_cast<double>(count), 1);
+    Eigen::MatrixXd rows = Eigen::MatrixXd::Constant(count, 1, first);
+    for (Index k = 1; k + 1 < count; ++k) {
+      rows(k, 0) += (last - first) * static_cast<double>(k) / static_cast<double>(count - 1);
+    }
+    if (count > 1) rows(count - 1, 0) = last;
+    return ActionSet{std::move(rows)};
+  }
+
+  /// Every combination of one action from each of `axes`; the last changes fastest.
+  static ActionSet grid(const std::vector<ActionSet>& axes) {
+    detail::require(!axes.empty(), "grid: there are no axes; it needs at least one");
+    double count = 1;
+    Index dimension = 0;
+    for (const ActionSet& axis : axes) {
+      detail::require(!axis.is_named(), "grid: an axis has named actions; axes must be numeric");
+      count *= static_cast<double>(axis.size());
+      dimension += axis.dimension();
+    }
+    detail::require_listable(count, dimension);
+    Eigen::MatrixXd rows(static_cast<Index>(count), dimension);
+    Index stride = rows.rows();
+    Index column = 0;
+    for (const ActionSet& axis : axes) {
+      stride /= axis.size();
+      for (Index k = 0; k < rows.rows(); ++k) {
+        rows.row(k).segment(column, axis.dimension()) = axis.rows().row(k / stride % axis.size());
+      }
+      column += axis.dimension();
+    }
+    return ActionSet{std::move(rows)};
+  }
+
+  /// The mixtures of `parts` things in multiples of 1 / `resolution`.
+  static ActionSet simplex_lattice(int parts, int resolution) {
+    detail::require(parts >= 1, "simplex_lattice: parts is ", parts, "; it must be at least 1");
+    detail::require(resolution >= 1, "simplex_lattice: resolution is ", resolution,
+                    "; it must be at least 1");
+    detail::require_listable(parts, parts);
+    const Eigen::MatrixXd leading = detail::integer_plans(
+        std::vector<double>(parts - 1, 1.0), std::vector<int>(parts - 1, resolution), resolution);
+    Eigen::MatrixXd rows(leading.rows(), parts);
+    rows.leftCols(parts - 1) = leading;
+    for (Index k = 0; k < rows.rows(); ++k) rows(k, parts - 1) = resolution - leading.row(k).sum();
+    return ActionSet{rows / resolution};
+  }
+
+  /// The integer plans x with 0 <= x <= `capacity` and `cost`·x <= `total`.
+  static ActionSet plans(const std::vector<double>& cost, const std::vector<int>& capacity,
+                         double total) {
+    detail::require(!cost.empty() && cost.size() == capacity.size(), "plans: there are ",
+                    cost.size(), " costs and ", capacity.size(),
+                    " capacities; each of at least one channel needs both");
+    detail::require(total >= 0, "plans: total is ", total, "; it must not be negative");
+    for (Index k = 0; k < std::ssize(cost); ++k) {
+      detail::require(std::isfinite(cost[k]) && cost[k] >= 0 && capacity[k] >= 0, "plans: channel ",
+                      k, " has cost ", cost[k], " and capacity ", capacity[k],
+                      "; both must be finite and not negative");
+    }
+    return ActionSet{detail::integer_plans(cost, capacity, total)};
+  }
+
+  /// Actions with no order or distance. The one coordinate of each is its number.
+  static ActionSet named(std::vector<std::string> names) {
+    Eigen::MatrixXd rows(std::ssize(names), 1);
+    for (Index k = 0; k < rows.rows(); ++k) rows(k, 0) = static_cast<double>(k);
+    return ActionSet{std::move(rows), std::move(names)};
+  }
+
+  [[nodiscard]] Index size() const { return data_->rows.rows(); }
+  [[nodiscard]] Index dimension() const { return data_->rows.cols(); }
+  [[nodiscard]] bool is_named() const { return !data_->names.empty(); }
+  [[nodiscard]] const Eigen::MatrixXd& rows() const { return data_->rows; }
+
+  /// The least and the greatest value of each coordinate.
+  [[nodiscard]] const Eigen::VectorXd& lower() const { return data_->lower; }
+  [[nodiscard]] const Eigen::VectorXd& upper() const { return data_->upper; }
+
+  [[nodiscard]] Eigen::VectorXd action(Index index) const {
+    require_index(index);
+    return data_->rows.row(index);
+  }
+
+  [[nodiscard]] const std::string& name(Index index) const {
+    detail::require(is_named(), "these actions are numeric and have no names");
+    require_index(index);
+    return data_->names[index];
+  }
+
+  /// `actions`, one a row, scaled so that this set spans the unit box.
+  [[nodiscard]] Eigen::MatrixXd to_unit(Eigen::MatrixXd actions) const {
+    for (Index c = 0; c < dimension(); ++c) {
+      const double span = upper()[c] > lower()[c] ? upper()[c] - lower()[c] : 1.0;
+      for (Index k = 0; k < actions.rows(); ++k)
+        actions(k, c) = (actions(k, c) - lower()[c]) / span;
+    }
+    return actions;
+  }
+
+ private:
+  struct Data {
+    Eigen::MatrixXd rows;
+    std::vector<std::string> names;
+    Eigen::VectorXd lower;
+    Eigen::VectorXd upper;
+  };
+
+  ActionSet(Eigen::MatrixXd rows, std::vector<std::string> names) {
+    detail::require(rows.size() > 0, "an action set is empty (", rows.rows(), " actions of ",
+                    rows.cols(), " coordinates); a player needs at least one action");
+    detail::require_listable(static_cast<double>(rows.rows()), rows.cols());
+    Eigen::VectorXd lower(rows.cols());
+    Eigen::VectorXd upper(rows.cols());
+    for (Index c = 0; c < rows.cols(); ++c) {
+      for (Index k = 0; k < rows.rows(); ++k) {
+        detail::require(std::isfinite(rows(k, c)), "coordinate ", c, " of action ", k, " is ",
+                        rows(k, c), "; it must be finite");
+      }
+      lower[c] = rows.col(c).minCoeff();
+      upper[c] = rows.col(c).maxCoeff();
+    }
+    data_ = std::make_shared<const Data>(
+        Data{std::move(rows), std::move(names), std::move(lower), std::move(upper)});
+  }
+
+  void require_index(Index index) const {
+    detail::require(index >= 0 && index < size(), "there is no action ", index,
+                    "; the actions are numbered 0 to ", size() - 1);
+  }
+
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace arise
