@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include <Eigen/Core>
+
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/space/action_set.hpp>
@@ -16,6 +18,13 @@ inline constexpr double max_enumerated_utilities = 4e7;
 
 [[nodiscard]] inline bool is_enumerable(const ProfileSpace& space) {
   return space.size() * static_cast<double>(space.players()) <= max_enumerated_utilities;
+}
+
+inline void require_enumerable(const ProfileSpace& space) {
+  const auto limit = static_cast<Index>(max_enumerated_utilities) / space.players();
+  detail::require<TooLarge>(is_enumerable(space), "the game has ", space.size(),
+                            " profiles; enumeration takes at most ", limit, " for ",
+                            space.players(), " players. Use coarser action sets");
 }
 
 /// Numbers the profiles of a whole space, or of one line through it, so that values over them fit
@@ -35,10 +44,7 @@ class Grid {
   /// Every profile of `space`. Throws `TooLarge` unless it `is_enumerable`.
   explicit Grid(ProfileSpace space)
       : space_{std::move(space)}, base_{space_.profile(std::vector<Index>(space_.players(), 0))} {
-    const auto limit = static_cast<Index>(max_enumerated_utilities) / space_.players();
-    detail::require<TooLarge>(is_enumerable(space_), "the game has ", space_.size(),
-                              " profiles; enumeration takes at most ", limit, " for ",
-                              space_.players(), " players. Use coarser action sets");
+    require_enumerable(space_);
     size_ = static_cast<Index>(space_.size());
     Index stride = size_;
     for (Index i = 0; i < space_.players(); ++i) {
@@ -76,6 +82,20 @@ class Grid {
       x = space_.deviate(std::move(x), axis.player, axis.step_at(position));
     }
     return x;
+  }
+
+  /// `player`'s actions at positions first, ..., first + count - 1, one a row.
+  [[nodiscard]] Eigen::MatrixXd actions(Index player, Index first, Index count) const {
+    const Eigen::VectorXd& fixed = base_.action(player);
+    const Axis* const along = axis(player);
+    Eigen::MatrixXd rows(count, fixed.size());
+    for (Index c = 0; c < fixed.size(); ++c) {
+      for (Index k = 0; k < count; ++k) {
+        rows(k, c) =
+            along != nullptr ? along->actions.rows()(along->step_at(first + k), c) : fixed[c];
+      }
+    }
+    return rows;
   }
 
   [[nodiscard]] bool contains(const Profile& x) const {

@@ -13,6 +13,8 @@
 
 namespace arise {
 
+inline constexpr Index max_players = 1000;
+
 /// The product of the players' action sets. It is never listed, so it may be of any size.
 /// Immutable, and cheap to copy.
 ///
@@ -22,11 +24,17 @@ class ProfileSpace {
  public:
   explicit ProfileSpace(std::vector<ActionSet> sets)
       : sets_{std::make_shared<const std::vector<ActionSet>>(std::move(sets))} {
-    detail::require(players() > 0, "a profile space has no players; it needs at least one");
+    require_player_count(players());
   }
 
   ProfileSpace(std::initializer_list<ActionSet> sets)
       : ProfileSpace(std::vector<ActionSet>(sets)) {}
+
+  /// `players` players with the same actions.
+  static ProfileSpace repeated(const ActionSet& actions, Index players) {
+    require_player_count(players);
+    return ProfileSpace(std::vector<ActionSet>(players, actions));
+  }
 
   [[nodiscard]] Index players() const { return std::ssize(*sets_); }
 
@@ -85,6 +93,12 @@ class ProfileSpace {
   }
 
  private:
+  static void require_player_count(Index count) {
+    detail::require(count >= 1, "there are ", count, " players; a game needs at least one");
+    detail::require<TooLarge>(count <= max_players, "there are ", count, " players; the limit is ",
+                              max_players);
+  }
+
   void require_players(Index count) const {
     detail::require(count == players(), "the profile has ", count, " actions; it needs one for ",
                     "each of the ", players(), " players");

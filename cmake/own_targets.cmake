@@ -1,0 +1,20 @@
+# Settings for this project's own programs. None of them reaches a user of arise::arise.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(ARISE_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+find_package(OpenMP QUIET COMPONENTS CXX)
+
+add_library(arise_own INTERFACE)
+target_link_libraries(arise_own INTERFACE arise::arise $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  # g++ 12 finds uninitialised values in its own vector intrinsics.
+  target_compile_options(arise_own INTERFACE -Wall -Wextra -Wpedantic -Wshadow
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
+                         $<$<BOOL:${ARISE_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arise/games/formula_game.hpp>
+
+namespace examples {
+
+/// A game that the rules are measured on.
+struct SuiteGame {
+  std::string name;
+  arise::FormulaGame game;
+  /// The target for audited stops.
+  double epsilon;
+  int initial = 10;
+};
+
+const std::vector<SuiteGame>& suite();
+
+/// Throws `arise::InvalidInput`, with the names that there are, for any other.
+const SuiteGame& suite_game(std::string_view name);
+
+}  // namespace examples

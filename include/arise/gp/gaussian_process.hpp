@@ -1,0 +1,197 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <Eigen/Core>
+
+#include <arise/core/error.hpp>
+#include <arise/core/linear_algebra.hpp>
+#include <arise/core/random.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/evidence.hpp>
+#include <arise/gp/fit.hpp>
+#include <arise/gp/observations.hpp>
+#include <arise/gp/prior.hpp>
+#include <arise/kernels/kernel.hpp>
+
+namespace arise {
+
+/// What one observation changed. With h(x) = Σ_j weights_j k(x, x_j) over the sites, the mean rose
+/// by mean_step·h and the variance fell by variance_step·h².
+struct RankOneUpdate {
+  Eigen::VectorXd weights;
+  double mean_step;
+  double variance_step;
+};
+
+/// Exact regression: μ(x) = k(x)ᵀ C⁻¹ y and s²(x) = k(x, x) - k(x)ᵀ C⁻¹ k(x), with C = K + noise.
+/// Variances leave out the noise. Points are rows. An observation costs O(t²) for t distinct
+/// points.
+///
+///     GaussianProcess gp{Matern52{0.5}};
+///     gp.add(x, y);
+///     gp.fit();
+///     Eigen::VectorXd mean = gp.mean(points);
+template <Kernel K>
+class GaussianProcess {
+ public:
+  explicit GaussianProcess(K kernel) : prior_{std::move(kernel)} {}
+  explicit GaussianProcess(Prior<K> prior) : prior_{prior} { set_prior(std::move(prior)); }
+
+  [[nodiscard]] const Prior<K>& prior() const { return prior_; }
+  [[nodiscard]] const Observations& data() const { return data_; }
+
+  /// Conditions on `value` at `point`, with noise of the stated `variance` or else the prior's.
+  /// Returns the change as one rank, unless rounding made it safer to start afresh.
+  std::optional<RankOneUpdate> add(const Eigen::VectorXd& point, double value,
+                                   std::optional<double> variance = std::nullopt) {
+    Observations grown = data_;
+    const Index j = grown.add(point, value, variance);
+    const double diagonal = kernels::diagonal(prior_.kernel, detail::as_row(point))[0];
+    const double noise =
+        std::max(prior_.relative_noise(grown.site(j)), detail::noise_floor(diagonal));
+    std::optional<RankOneUpdate> update =
+        j == data_.size()
+            ? extend(point, value, diagonal, noise)
+            : sharpen(j, grown.site(j).sample.mean - data_.site(j).sample.mean, noise);
+    if (!update) factor_ = factorised(prior_, grown);
+    data_ = std::move(grown);
+    solve_for_weights();
+    return update;
+  }
+
+  void set_prior(Prior<K> prior) {
+    detail::require(prior.signal_variance > 0 && prior.scale > 0 && prior.noise_variance >= 0,
+                    "the signal variance, scale and noise variance are ", prior.signal_variance,
+                    ", ", prior.scale, " and ", prior.noise_variance,
+                    "; the first two must be positive and the last not negative");
+    factor_ = factorised(prior, data_);
+    prior_ = std::move(prior);
+    solve_for_weights();
+  }
+
+  /// Standardises the data and fits the hyperparameters to them.
+  void fit(const FitOptions& options = {.restarts = 2}, Random random = Random{0}) {
+    Prior<K> start = prior_;
+    start.standardise(data_);
+    set_prior(arise::fit(std::move(start), data_, options, random).prior);
+  }
+
+  /// The log density of all the observations in their own units, with its gradient.
+  [[nodiscard]] Evidence marginal_likelihood() const {
+    Evidence found = evidence(prior_, data_);
+    found.log_likelihood += data_.stated_log_density();
+    for (Index j = 0; j < data_.size(); ++j) {
+      const Observations::Site& site = data_.site(j);
+      found.log_likelihood -= (site.variance ? 1 : site.sample.count) * std::log(prior_.scale);
+    }
+    return found;
+  }
+
+  [[nodiscard]] Eigen::VectorXd mean(const Eigen::MatrixXd& points) const {
+    return detail::multiply(against_sites(points), weights_).array() + prior_.shift;
+  }
+
+  [[nodiscard]] Eigen::VectorXd variance(const Eigen::MatrixXd& points) const {
+    return variance_given(kernels::diagonal(prior_.kernel, points), against_sites(points));
+  }
+
+  [[nodiscard]] Eigen::MatrixXd covariance(const Eigen::MatrixXd& points) const {
+    Eigen::MatrixXd cross = against_sites(points);
+    detail::whiten(factor_.lower, cross);
+    Eigen::MatrixXd explained(points.rows(), points.rows());
+    detail::multiply_transposed(cross, cross, explained);
+    return prior_.amplitude() * (kernels::matrix(prior_.kernel, points, points) - explained);
+  }
+
+  // The pieces, for callers that have a quicker way to the kernel's values.
+
+  /// k(points, sites)
+  [[nodiscard]] Eigen::MatrixXd against_sites(const Eigen::MatrixXd& points) const {
+    if (data_.size() == 0) return Eigen::MatrixXd::Zero(points.rows(), 0);
+    return kernels::matrix(prior_.kernel, points, data_.points());
+  }
+
+  /// The variance at points whose k(x, x) and k(x, sites) are given.
+  [[nodiscard]] Eigen::VectorXd variance_given(const Eigen::VectorXd& diagonal,
+                                               Eigen::MatrixXd cross) const {
+    detail::whiten(factor_.lower, cross);
+    return prior_.amplitude() * (diagonal - detail::squared_rows(cross)).cwiseMax(0.0);
+  }
+
+  /// C⁻¹ (y - shift), so that μ(x) = shift + Σ_j weights_j k(x, x_j).
+  [[nodiscard]] const Eigen::VectorXd& weights() const { return weights_; }
+
+  /// C⁻¹ v
+  [[nodiscard]] Eigen::VectorXd solve(const Eigen::VectorXd& v) const {
+    return detail::solve_factored(factor_.lower, v);
+  }
+
+ private:
+  static detail::Factorisation factorised(const Prior<K>& prior, const Observations& data) {
+    std::optional<detail::Factorisation> factor = detail::factorise(prior, data);
+    if (!factor) {
+      throw InvalidInput{detail::text("the kernel's matrix at the ", data.size(),
+                                      " observed points is not finite and positive semi-definite")};
+    }
+    return std::move(*factor);
+  }
+
+  void solve_for_weights() { weights_ = solve(detail::residuals(data_, prior_.shift)); }
+
+  /// A new site adds a row to L.
+  std::optional<RankOneUpdate> extend(const Eigen::VectorXd& point, double value, double diagonal,
+                                      double noise) {
+    const Index size = data_.size();
+    const Eigen::VectorXd cross = against_sites(detail::as_row(point)).row(0);
+    const Eigen::VectorXd row = detail::solve_lower(factor_.lower, cross);
+    const double spread = diagonal + noise - row.squaredNorm();
+    if (!(std::isfinite(spread) && spread > noise / 2)) return std::nullopt;
+
+    RankOneUpdate update{
+        detail::joined(-detail::solve_upper(factor_.lower, row), Eigen::VectorXd::Ones(1)),
+        (value - prior_.shift - cross.dot(weights_)) / spread, prior_.amplitude() / spread};
+    factor_.lower.conservativeResize(size + 1, size + 1);
+    factor_.lower.col(size).setConstant(std::sqrt(spread));
+    factor_.lower.row(size).head(size) = row;
+    factor_.noise.conservativeResize(size + 1);
+    factor_.noise[size] = noise;
+    return update;
+  }
+
+  /// A repeat moves site j's mean and lowers its noise: C loses drop·e_j e_jᵀ, which downdates L.
+  std::optional<RankOneUpdate> sharpen(Index j, double moved, double noise) {
+    const Index size = data_.size();
+    const double drop = std::max(factor_.noise[j] - noise, 0.0);
+    Eigen::VectorXd removed = Eigen::VectorXd::Unit(size, j);
+    const Eigen::VectorXd column = solve(removed);
+    const double remaining = 1 - drop * column[j];
+    if (!(remaining > 1e-4)) return std::nullopt;
+
+    Eigen::MatrixXd& lower = factor_.lower;
+    removed *= std::sqrt(drop);
+    for (Index k = j; k < size; ++k) {
+      const double sine = removed[k] / lower(k, k);
+      const double cosine = std::sqrt(1 - sine * sine);
+      const Index rest = size - k;
+      lower.col(k).tail(rest) =
+          (lower.col(k).tail(rest) - sine * removed.tail(rest)) * (1 / cosine);
+      removed.tail(rest) = cosine * removed.tail(rest) - sine * lower.col(k).tail(rest);
+    }
+    if (!lower.diagonal().allFinite()) return std::nullopt;
+    factor_.noise[j] = noise;
+    const double step = drop / remaining;
+    return RankOneUpdate{column, moved + step * (weights_[j] + column[j] * moved),
+                         prior_.amplitude() * step};
+  }
+
+  Prior<K> prior_;
+  Observations data_;
+  detail::Factorisation factor_;
+  Eigen::VectorXd weights_;
+};
+
+}  // namespace arise

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cmath>
+
+#include <arise/core/error.hpp>
+
+namespace arise {
+
+enum class Fitting : char {
+  /// By marginal likelihood, with weak priors on the hyperparameters.
+  with_priors,
+  likelihood_only,
+  /// The kernel stays as given, with a signal variance of 1 and a noise variance of 0.01.
+  fixed
+};
+
+/// How each player's utility is modelled. The defaults are meant for every game.
+struct ModelOptions {
+  Fitting fitting = Fitting::with_priors;
+  /// Refit when the data have grown by this factor, or after a surprise. 1 refits every round.
+  double refit_growth = 1.2;
+  /// Random starts at each fit, beside the last fit and the kernel as given.
+  int restarts = 0;
+  /// Scale the actions to the unit box, and each player's utilities to mean 0 and deviation 1.
+  bool standardise = true;
+  /// For two players with scalar actions, let the default kernel jump where x_0 = x_1.
+  bool who_bids_more = true;
+
+  void validate() const {
+    detail::require(std::isfinite(refit_growth) && refit_growth >= 1, "model.refit_growth is ",
+                    refit_growth, "; it must be at least 1");
+    detail::require(restarts >= 0, "model.restarts is ", restarts, "; it must not be negative");
+  }
+};
+
+}  // namespace arise

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <Eigen/Core>
+
+#include <arise/core/error.hpp>
+#include <arise/core/types.hpp>
+
+namespace arise {
+
+/// The largest utility whose square, summed over many calls, is safe in a double.
+inline constexpr double max_utility = 1e100;
+
+/// What one simulator call returned. A vector of utilities converts to it.
+struct Outcome {
+  template <class Derived>
+  Outcome(const Eigen::MatrixBase<Derived>& each_utility, Eigen::VectorXd each_variance = {})
+      : utilities{each_utility}, variances{std::move(each_variance)} {}
+
+  /// One a player.
+  Eigen::VectorXd utilities;
+  /// The variance of each utility's noise; empty if the simulator does not know it.
+  Eigen::VectorXd variances;
+
+  [[nodiscard]] std::optional<double> variance(Index player) const {
+    return variances.size() > 0 ? std::optional{variances[player]} : std::nullopt;
+  }
+
+  void validate_sizes(Index players) const {
+    detail::require(utilities.size() == players, "the simulator returned ", utilities.size(),
+                    " utilities; it must return one for each of the ", players, " players");
+    detail::require(variances.size() == 0 || variances.size() == players, "the simulator returned ",
+                    variances.size(), " variances; it must return none or one for each of the ",
+                    players, " players");
+  }
+
+  void validate(Index players) const {
+    validate_sizes(players);
+    for (Index i = 0; i < players; ++i) {
+      detail::require(std::abs(utilities[i]) <= max_utility, "player ", i, "'s utility is ",
+                      utilities[i], "; it must be finite and at most ", max_utility, " in size");
+      const double stated = variance(i).value_or(0);
+      detail::require(stated >= 0 && stated <= max_utility * max_utility, "player ", i,
+                      "'s variance is ", stated, "; it must be finite and not negative");
+    }
+  }
+};
+
+}  // namespace arise

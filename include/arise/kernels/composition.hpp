@@ -1,0 +1,95 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/kernels/elementary.hpp>
+#include <arise/kernels/kernel.hpp>
+
+namespace arise {
+
+enum class Operation : char { sum, product };
+
+/// The sum or the product of two kernels of the same points. Hyperparameters go left to right.
+///
+///     auto kernel = Matern52{0.5, 0.5} + 0.1 * Linear{};
+template <Operation operation, Kernel Left, Kernel Right>
+class Composition {
+ public:
+  Composition(Left left, Right right) : left_{std::move(left)}, right_{std::move(right)} {}
+
+  double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
+    return operation == Operation::sum ? left_(x, y) + right_(x, y) : left_(x, y) * right_(x, y);
+  }
+
+  [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
+    return combine(kernels::matrix(left_, a, b), kernels::matrix(right_, a, b));
+  }
+
+  [[nodiscard]] Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const {
+    return combine(kernels::diagonal(left_, points), kernels::diagonal(right_, points));
+  }
+
+  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
+                                         const Eigen::MatrixXd& weights) const {
+    if constexpr (operation == Operation::sum) {
+      return detail::joined(kernels::gradient(left_, points, weights),
+                            kernels::gradient(right_, points, weights));
+    } else {
+      return detail::joined(
+          kernels::gradient(left_, points,
+                            combine(kernels::matrix(right_, points, points), weights)),
+          kernels::gradient(right_, points,
+                            combine(kernels::matrix(left_, points, points), weights)));
+    }
+  }
+
+  [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {
+    return detail::joined(kernels::hyperparameters(left_), kernels::hyperparameters(right_));
+  }
+
+  void set_hyperparameters(std::span<const double> values) {
+    detail::require_values(values, hyperparameters().size());
+    kernels::set_hyperparameters(right_, detail::take_hyperparameters(left_, values));
+  }
+
+ private:
+  static Eigen::MatrixXd combine(Eigen::MatrixXd a, const Eigen::MatrixXd& b) {
+    if constexpr (operation == Operation::sum) {
+      a += b;
+    } else {
+      a.array() *= b.array();
+    }
+    return a;
+  }
+
+  Left left_;
+  Right right_;
+};
+
+template <Kernel Left, Kernel Right>
+using Sum = Composition<Operation::sum, Left, Right>;
+
+template <Kernel Left, Kernel Right>
+using Product = Composition<Operation::product, Left, Right>;
+
+template <Kernel Left, Kernel Right>
+Sum<Left, Right> operator+(Left left, Right right) {
+  return {std::move(left), std::move(right)};
+}
+
+template <Kernel Left, Kernel Right>
+Product<Left, Right> operator*(Left left, Right right) {
+  return {std::move(left), std::move(right)};
+}
+
+/// `kernel` times a fitted weight that starts at `weight`.
+template <Kernel K>
+Product<Constant, K> operator*(double weight, K kernel) {
+  return {Constant{weight}, std::move(kernel)};
+}
+
+}  // namespace arise

@@ -1,0 +1,50 @@
+#include <set>
+
+#include "support/testing.hpp"
+
+namespace testing {
+
+TEST_CASE("random draws have the right moments and depend on the seed alone") {
+  Random random{1};
+  Sample uniform;
+  Sample normal;
+  std::vector<int> faces(6);
+  for (int k = 0; k < 60'000; ++k) {
+    uniform.add(random.uniform());
+    normal.add(random.normal());
+    ++faces.at(random.below(6));
+  }
+  CHECK_THAT(uniform.mean, near(0.5, 0.005));
+  CHECK_THAT(uniform.scatter / uniform.count, near(1.0 / 12, 0.002));
+  CHECK_THAT(normal.mean, near(0, 0.02));
+  CHECK_THAT(normal.scatter / normal.count, near(1, 0.03));
+  for (const int count : faces) CHECK_THAT(count, near(10'000, 400));
+
+  CHECK(Random{5}.stream(1)() == Random{5}.stream(1)());
+  std::set<std::uint64_t> firsts;
+  for (int a = 0; a < 30; ++a) {
+    for (int b = 0; b < 30; ++b) firsts.insert(Random(a).stream(b)());
+  }
+  CHECK(firsts.size() == 900);
+}
+
+TEST_CASE("ties within rounding go to the lowest position") {
+  CHECK(argmax(vector_of({1, 3, 3 + 1e-13, 2})) == 1);
+  CHECK(argmax(vector_of({1, 3, 3 + 1e-6, 2})) == 2);
+  CHECK(argmin(vector_of({infinity, 0, 0})) == 1);
+  CHECK(least(vector_of({4, 1, 3, 1}), 3) == std::vector<Index>{1, 3, 2});
+}
+
+TEST_CASE("the minimiser finds Rosenbrock's minimum, inside the box and on its edge") {
+  const auto rosenbrock = [](const VectorXd& x) -> Slope {
+    const double bend = x[1] - x[0] * x[0];
+    return {100 * bend * bend + std::pow(1 - x[0], 2),
+            Vector2d{-400 * bend * x[0] - 2 * (1 - x[0]), 200 * bend}};
+  };
+  MinimiseOptions box{.lower = Vector2d{-2, -2}, .upper = Vector2d{2, 2}, .tolerance = 1e-14};
+  CHECK(gap(minimise(rosenbrock, Vector2d{-1.2, 1}, box).point, Vector2d{1, 1}) < 1e-5);
+  box.upper[0] = 0.5;
+  CHECK(gap(minimise(rosenbrock, Vector2d{-1.2, 1}, box).point, Vector2d{0.5, 0.25}) < 1e-5);
+}
+
+}  // namespace testing
