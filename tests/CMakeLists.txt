@@ -16,3 +16,30 @@ set_target_properties(arise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SI
 
 catch_discover_tests(arise_tests TEST_SPEC "~[statistics]" PROPERTIES LABELS unit)
 catch_discover_tests(arise_tests TEST_SPEC "[statistics]" PROPERTIES LABELS statistics)
+
+foreach(route package subdirectory fetch)
+  add_test(NAME "a consumer builds by way of ${route}"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.sh ${route} ${PROJECT_SOURCE_DIR}
+                   ${CMAKE_CURRENT_BINARY_DIR}/consumer-${route})
+  set_tests_properties("a consumer builds by way of ${route}" PROPERTIES LABELS packaging)
+endforeach()
+
+if(NOT ARISE_EXAMPLES)
+  return()
+endif()
+
+function(expect_output name pattern)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+endfunction()
+expect_output("the first solve finds Cournot's equilibrium" "^\\(0.3, 0.3\\)" arise_first_solve)
+expect_output("the sample game and kernel find their equilibrium" "^\\(23, 1\\)" arise_own_game_and_kernel)
+expect_output("the loop by hand finds the saddle point" "^\\(0.5, 0.5\\)" arise_by_hand)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB program_tests CONFIGURE_DEPENDS programs/test_*.py)
+foreach(script ${program_tests})
+  cmake_path(GET script STEM stem)
+  add_test(NAME ${stem} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(${stem} PROPERTIES ENVIRONMENT ARISE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()

@@ -24,7 +24,7 @@ Interval bounds_by_definition(const Grid& grid, const std::vector<Bounds>& utili
 FormulaGame game_from_prior(const ProfileSpace& space, const AnyKernel& kernel, double noise,
                             Random& random) {
   const Grid grid{space};
-  const MatrixXd points = detail::Encoding{space, false, false}.points(grid, 0, grid.size());
+  const MatrixXd points = detail::Encoding{space, false}.points(grid, 0, grid.size());
   MatrixXd root = kernel.matrix(points, points);
   REQUIRE(detail::cholesky(root));
   root = root.triangularView<Eigen::Lower>();

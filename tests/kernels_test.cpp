@@ -26,6 +26,8 @@ std::map<std::string, AnyKernel> every_kernel() {
           {"Matern 3/2", Matern32{0.4, 0.9, 1.7}},
           {"Matern 5/2", Matern52{0.4, 0.9, 1.7}},
           {"linear", Linear{}},
+          {"quadratic", Quadratic{}},
+          {"default, quadratic", default_kernel(space, Smoothness::quadratic)},
           {"constant", Constant{2}},
           {"same point", SamePoint{}},
           {"category", CategoryKernel{}},

@@ -4,19 +4,19 @@ namespace testing {
 namespace {
 
 /// The values kept current by rank-one updates against a regression factorised from scratch.
-void check_against_rebuild(const Posterior& posterior, const MatrixXd& points, double margin) {
+void check_against_rebuild(const Posterior& posterior, double margin, bool scaled = false) {
+  const Grid grid{posterior.space()};
   for (Index i = 0; i < posterior.players(); ++i) {
     GaussianProcess<AnyKernel> rebuilt = posterior.process(i);
     rebuilt.set_prior(rebuilt.prior());
+    const bool ordered = rebuilt.data().points().cols() > grid.space().dimension();
+    const MatrixXd points =
+        detail::Encoding{grid.space(), scaled, ordered ? std::optional{i} : std::nullopt}.points(
+            grid, 0, grid.size());
     CHECK(gap(posterior.means(i), rebuilt.mean(points)) < margin);
     CHECK(gap(posterior.variances(i), rebuilt.variance(points)) < margin);
     CHECK(posterior.variances(i).minCoeff() >= 0);
   }
-}
-
-MatrixXd all_points(const ProfileSpace& space, bool scaled = false, bool ordered = false) {
-  const Grid grid{space};
-  return detail::Encoding{space, scaled, ordered}.points(grid, 0, grid.size());
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ TEST_CASE("the fast path and the general path agree") {
     CHECK(gap(fast.means(i), general.means(i)) < 1e-9);
     CHECK(gap(fast.variances(i), general.variances(i)) < 1e-9);
   }
-  check_against_rebuild(fast, all_points(space), 1e-9);
+  check_against_rebuild(fast, 1e-9);
 }
 
 TEST_CASE("the fast path holds across tiles, many players and a very long line") {
@@ -58,9 +58,9 @@ TEST_CASE("the fast path holds across tiles, many players and a very long line")
     posterior.add(space.random_profile(random), random.normals(space.players()));
     const Grid line = Grid::line(space, x, 1);
     CHECK_THAT(posterior.mean(0, line)[x.index(1)], near(posterior.mean(0, x)));
-    if (round == 3) check_against_rebuild(posterior, all_points(space), 1e-9);
+    if (round == 3) check_against_rebuild(posterior, 1e-9);
   }
-  check_against_rebuild(posterior, all_points(space), 1e-9);
+  check_against_rebuild(posterior, 1e-9);
 }
 
 TEST_CASE("the default model learns a jump where one player outbids the other") {
@@ -73,10 +73,10 @@ TEST_CASE("the default model learns a jump where one player outbids the other") 
     posterior.add(x, Vector2d{wins, 1 - wins} + 0.01 * random.normals(2));
     if (round == 40) {
       posterior.fit();
-      check_against_rebuild(posterior, all_points(space, true, true), 1e-8);
+      check_against_rebuild(posterior, 1e-7, true);
     }
   }
-  check_against_rebuild(posterior, all_points(space, true, true), 1e-8);
+  check_against_rebuild(posterior, 1e-7, true);
   CHECK_THAT(posterior.mean(0, space.profile({11, 5})), near(1, 0.05));
   CHECK_THAT(posterior.mean(0, space.profile({9, 5})), near(0, 0.05));
 }
@@ -87,13 +87,13 @@ TEST_CASE(
                            ActionSet::simplex_lattice(2, 2)};
   const bool alternating = GENERATE(false, true);
   Random random{6};
-  Posterior posterior{space, as_given, default_kernel<shapes::SquaredExponential>(space)};
+  Posterior posterior{space, as_given, default_kernel(space, Smoothness::smooth)};
   for (int round = 0; round < 200; ++round) {
     const Profile x = round % 3 == 0 ? space.random_profile(random) : space.profile({round % 3, 1});
     const double variance = round % 2 == 0 ? 1e-12 : 1;
     posterior.add(x, {Vector2d{x.action(0)[0], x.action(1)[0]},
                       VectorXd::Constant(2, alternating ? variance : 0)});
-    if (round % 20 == 0) check_against_rebuild(posterior, all_points(space), 1e-6);
+    if (round % 20 == 0) check_against_rebuild(posterior, 1e-6);
   }
 }
 

@@ -2,6 +2,7 @@
 
 // The whole library, apart from arise/io/.
 
+#include <arise/bounds/confidence_sequence.hpp>
 #include <arise/bounds/gains.hpp>
 #include <arise/bounds/loss_bounds.hpp>
 #include <arise/bounds/region.hpp>
@@ -43,17 +44,33 @@
 #include <arise/kernels/kernel.hpp>
 #include <arise/kernels/player_product.hpp>
 #include <arise/kernels/stationary.hpp>
+#include <arise/rules/answer.hpp>
 #include <arise/rules/arise_rule.hpp>
+#include <arise/rules/baselines.hpp>
+#include <arise/rules/deviation_rule.hpp>
+#include <arise/rules/named_rule.hpp>
 #include <arise/rules/rule.hpp>
+#include <arise/search/candidates.hpp>
+#include <arise/search/failing_region.hpp>
 #include <arise/search/initial_design.hpp>
-#include <arise/search/leader.hpp>
 #include <arise/search/search_state.hpp>
+#include <arise/search/threats.hpp>
 #include <arise/solver/arise_loop.hpp>
+#include <arise/solver/auditor.hpp>
+#include <arise/solver/calls.hpp>
+#include <arise/solver/deviations.hpp>
+#include <arise/solver/examination.hpp>
+#include <arise/solver/ledger.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
+#include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/run.hpp>
 #include <arise/solver/solve.hpp>
 #include <arise/solver/solver.hpp>
+#include <arise/solver/standards.hpp>
+#include <arise/solver/summary.hpp>
+#include <arise/solver/trial.hpp>
 #include <arise/space/action_set.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/lattice.hpp>

@@ -93,9 +93,8 @@ struct Trace {
   Result result;
 };
 
-template <Rule R = DefaultRule>
-Trace trace(const ProfileSpace& space, const AnySimulator& simulator, const Options& options,
-            R rule = {}) {
+inline Trace trace(const ProfileSpace& space, const AnySimulator& simulator, const Options& options,
+                   const NamedRule& rule = NamedRule{}) {
   Trace out;
   const AnySimulator recording = [&](const Query& query) {
     out.queries.push_back(query.profile);
@@ -103,6 +102,11 @@ Trace trace(const ProfileSpace& space, const AnySimulator& simulator, const Opti
   };
   out.result = solve(space, recording, options, rule);
   return out;
+}
+
+inline Trace trace(const FormulaGame& game, const Options& options,
+                   const NamedRule& rule = NamedRule{}) {
+  return trace(game.space(), simulator_of(game), options, rule);
 }
 
 inline const ModelOptions as_given{.fitting = Fitting::fixed, .standardise = false};

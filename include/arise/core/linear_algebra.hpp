@@ -61,16 +61,29 @@ inline Eigen::VectorXd solve_factored(const Eigen::MatrixXd& lower, const Eigen:
   return solve_upper(lower, solve_lower(lower, v));
 }
 
-/// (L Lᵀ)⁻¹ = L⁻ᵀ L⁻¹, in bands that skip the zeros of L⁻ᵀ.
-inline Eigen::MatrixXd invert_factored(const Eigen::MatrixXd& lower) {
-  constexpr Index band = 24;
+/// Triangular matrices are multiplied in bands of this width, which skip most of their zeros.
+inline constexpr Index band = 24;
+
+/// L⁻ᵀ, with its zeros.
+inline Eigen::MatrixXd inverse_root(const Eigen::MatrixXd& lower) {
   const Index size = lower.rows();
   Eigen::MatrixXd root = Eigen::MatrixXd::Identity(size, size);
+  for (Index first = 0; first < size; first += band) {
+    const Index rest = size - first;
+    whiten(lower.block(first, first, rest, rest),
+           root.block(first, first, std::min(band, rest), rest));
+  }
+  return root;
+}
+
+/// (L Lᵀ)⁻¹ = L⁻ᵀ L⁻¹
+inline Eigen::MatrixXd invert_factored(const Eigen::MatrixXd& lower) {
+  const Index size = lower.rows();
+  const Eigen::MatrixXd root = inverse_root(lower);
   Eigen::MatrixXd inverse(size, size);
   for (Index first = 0; first < size; first += band) {
     const Index rest = size - first;
     const Index count = std::min(band, rest);
-    whiten(lower.block(first, first, rest, rest), root.block(first, first, count, rest));
     multiply_transposed(root.block(0, first, first + count, rest),
                         root.block(first, first, count, rest),
                         inverse.block(0, first, first + count, count));

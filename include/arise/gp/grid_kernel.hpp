@@ -1,10 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -38,6 +37,9 @@ class GridKernel {
       fits = product->factors()[i].dimension == actions(i).dimension();
     }
     product_ = fits ? product : nullptr;
+    if (fits && encoding_.ordered()) {
+      pattern_share_ = 1 - factor(players())(Eigen::VectorXd::Zero(1), Eigen::VectorXd::Ones(1));
+    }
   }
 
   [[nodiscard]] const Encoding& encoding() const { return encoding_; }
@@ -54,21 +56,20 @@ class GridKernel {
       return out;
     }
     const FactoredCross cross = factored(grid, sites);
-    if (!encoding_.ordered()) return cross.sum(weights);
+    if (pattern_share_ == 0) return cross.sum(weights);
 
-    const std::array<Eigen::VectorXd, 3> factors = order_factors(sites);
-    const std::array<Eigen::ArrayXd, 3> sums{cross.sum(weights.cwiseProduct(factors[0])),
-                                             cross.sum(weights.cwiseProduct(factors[1])),
-                                             cross.sum(weights.cwiseProduct(factors[2]))};
-    const Eigen::MatrixXd first = varying_actions(grid, 0);
-    const Eigen::MatrixXd second = varying_actions(grid, 1);
-    Eigen::ArrayXd out(grid.size());
-    Index k = 0;
-    for (const double a : first.col(0)) {
-      for (const double b : second.col(0)) {
-        out[k] = sums[region(Encoding::order(a, b))][k];
-        ++k;
-      }
+    // The sites of each pattern count fully where it holds, and by 1 - share elsewhere.
+    const Eigen::ArrayXd at_sites = sites.points.rightCols(1);
+    const Eigen::ArrayXd on_line = grid.is_whole() ? Eigen::ArrayXd{} : patterns(grid);
+    if (grid.is_whole() && whole_patterns_.size() == 0) whole_patterns_ = patterns(grid);
+    const Eigen::ArrayXd& on_grid = grid.is_whole() ? whole_patterns_ : on_line;
+    Eigen::ArrayXd out = cross.sum((1 - pattern_share_) * weights);
+    for (const double pattern : std::set<double>(at_sites.begin(), at_sites.end())) {
+      if (!(on_grid == pattern).any()) continue;
+      const Eigen::ArrayXd part =
+          cross.sum((at_sites == pattern).select(pattern_share_ * weights, 0));
+      for (Index k = 0; k < out.size(); ++k)
+        out[k] += part[k] * (on_grid[k] == pattern ? 1.0 : 0.0);
     }
     return out;
   }
@@ -76,18 +77,17 @@ class GridKernel {
   /// Calls `work` on cache-sized tiles that cover `grid`, perhaps from several threads.
   void tiles(const Grid& grid, const Sites& sites, const TileWork& work) const {
     std::optional<FactoredCross> cross;
-    std::array<Eigen::VectorXd, 3> factors;
     if (is_tabled(grid, sites)) cross = factored(grid, sites);
-    if (cross && encoding_.ordered()) factors = order_factors(sites);
     for_each_tile(grid.size(), tile_rows, [&](Index first, Index count) {
       const Eigen::MatrixXd points = encoding_.points(grid, first, count);
-      if (sites.size() == 0) return work(first, points, Eigen::MatrixXd(count, 0));
-      if (!cross) return work(first, points, kernel_.matrix(points, sites.points));
-      Eigen::MatrixXd rows = cross->rows(first, count);
-      for (Index j = 0; encoding_.ordered() && j < rows.cols(); ++j) {
-        for (Index k = 0; k < count; ++k) rows(k, j) *= factors[region(points(k, 2))][j];
+      Eigen::MatrixXd rows(count, 0);
+      if (sites.size() > 0)
+        rows = cross ? cross->rows(first, count) : kernel_.matrix(points, sites.points);
+      if (cross && pattern_share_ > 0) {
+        rows.array() *=
+            factor(players()).matrix(points.rightCols(1), sites.points.rightCols(1)).array();
       }
-      return work(first, points, std::move(rows));
+      work(first, points, std::move(rows));
     });
   }
 
@@ -99,7 +99,6 @@ class GridKernel {
   [[nodiscard]] Index players() const { return encoding_.space().players(); }
   [[nodiscard]] const ActionSet& actions(Index i) const { return encoding_.space().actions(i); }
   [[nodiscard]] const AnyKernel& factor(Index i) const { return product_->factors()[i].kernel; }
-  static std::size_t region(double order) { return static_cast<std::size_t>(order + 1); }
 
   [[nodiscard]] bool is_tabled(const Grid& grid, const Sites& sites) const {
     return is_product() && sites.size() > 0 &&
@@ -113,16 +112,17 @@ class GridKernel {
     return axis != nullptr ? axis->actions.rows() : as_row(grid.base().action(i));
   }
 
-  /// The last factor between each sign, from -1 to 1, and the sites.
-  [[nodiscard]] std::array<Eigen::VectorXd, 3> order_factors(const Sites& sites) const {
-    const Eigen::MatrixXd table =
-        factor(2).matrix(sites.points.col(2), Eigen::VectorXd::LinSpaced(3, -1, 1));
-    return {table.col(0), table.col(1), table.col(2)};
+  [[nodiscard]] Eigen::ArrayXd patterns(const Grid& grid) const {
+    Eigen::ArrayXd out(grid.size());
+    for_each_tile(grid.size(), 4096, [&](Index first, Index count) {
+      out.segment(first, count) = encoding_.points(grid, first, count).rightCols(1);
+    });
+    return out;
   }
 
   [[nodiscard]] FactoredCross factored(const Grid& grid, const Sites& sites) const {
     Eigen::VectorXd fixed = Eigen::VectorXd::Ones(sites.size());
-    std::vector<Eigen::MatrixXd> tables;
+    std::vector<Table> tables;
     for (Index i = 0; i < players(); ++i) {
       const auto action_at = [&](Index j) { return sites.indices[j * players() + i]; };
       if (actions(i).size() > most_tabled_actions) {
@@ -134,11 +134,27 @@ class GridKernel {
         const Eigen::VectorXd& against = column(i, grid.base().index(i));
         for (Index j = 0; j < sites.size(); ++j) fixed[j] *= against[action_at(j)];
       } else {
-        Eigen::MatrixXd& table = tables.emplace_back(actions(i).size(), sites.size());
-        for (Index j = 0; j < sites.size(); ++j) table.col(j) = column(i, action_at(j));
+        tables.push_back(table(i, sites));
       }
     }
     return {std::move(fixed), std::move(tables)};
+  }
+
+  [[nodiscard]] Table table(Index i, const Sites& sites) const {
+    std::vector<Index> slot_of_action(actions(i).size(), -1);
+    std::vector<Index> distinct;
+    std::vector<Index> slots(sites.size());
+    for (Index j = 0; j < sites.size(); ++j) {
+      const Index action = sites.indices[j * players() + i];
+      if (slot_of_action[action] < 0) {
+        slot_of_action[action] = std::ssize(distinct);
+        distinct.push_back(action);
+      }
+      slots[j] = slot_of_action[action];
+    }
+    Eigen::MatrixXd columns(actions(i).size(), std::ssize(distinct));
+    for (Index k = 0; k < columns.cols(); ++k) columns.col(k) = column(i, distinct[k]);
+    return {std::move(columns), std::move(slots)};
   }
 
   /// k_i(every action, `action`), computed once.
@@ -156,6 +172,9 @@ class GridKernel {
   AnyKernel kernel_;
   /// Points into the immutable kernel that all copies of `kernel_` share.
   const PlayerProduct* product_ = nullptr;
+  /// The last factor of an ordered encoding is 1 within a pattern, and 1 - share between two.
+  double pattern_share_ = 0;
+  mutable Eigen::ArrayXd whole_patterns_;
   mutable std::vector<std::vector<Eigen::VectorXd>> columns_;
 };
 

@@ -23,7 +23,7 @@ struct ModelOptions {
   int restarts = 0;
   /// Scale the actions to the unit box, and each player's utilities to mean 0 and deviation 1.
   bool standardise = true;
-  /// For two players with scalar actions, let the default kernel jump where x_0 = x_1.
+  /// Where players' actions can be compared, let the default kernel jump as one passes another.
   bool who_bids_more = true;
 
   void validate() const {

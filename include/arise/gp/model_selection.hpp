@@ -19,17 +19,25 @@
 
 namespace arise::detail {
 
-/// The kernels that a fit starts from when the user gives none.
+/// The kernels that a fit starts from when the user gives none. A fit finds jumps only from a start
+/// that expects some, whether at single actions or where one player outbids another.
 inline std::vector<AnyKernel> default_starts(const Encoding& encoding) {
-  const PlayerProduct matern = default_kernel<shapes::Matern52>(encoding.space());
-  const PlayerProduct smooth = default_kernel<shapes::SquaredExponential>(encoding.space());
-  if (!encoding.ordered()) return {matern, smooth};
-  const auto with_order = [](const PlayerProduct& plain, double log_weight) {
-    std::vector<PlayerProduct::Factor> factors = plain.factors();
-    factors.push_back({CategoryKernel{{log_weight, -8, 5, -40, 8}}, 1});
+  constexpr double no_order = -16;
+  const auto start = [&](Smoothness smoothness, double log_rough, double log_order) -> AnyKernel {
+    std::vector<PlayerProduct::Factor> factors =
+        default_kernel(encoding.space(), smoothness, log_rough).factors();
+    if (encoding.ordered())
+      factors.push_back({CategoryKernel{{log_order, no_order, 6, -40, 8}}, 1});
     return PlayerProduct{std::move(factors)};
   };
-  return {with_order(matern, -8), with_order(smooth, -8), with_order(matern, 0)};
+  std::vector<AnyKernel> starts{start(Smoothness::kinked, -1, no_order),
+                                start(Smoothness::smooth, usual_log_rough, no_order),
+                                start(Smoothness::quadratic, -5, no_order)};
+  if (encoding.ordered()) {
+    starts.push_back(start(Smoothness::kinked, usual_log_rough, -1.5));
+    starts.push_back(start(Smoothness::quadratic, usual_log_rough, 0));
+  }
+  return starts;
 }
 
 /// A fit costs t³ a step, so it uses at most this many sites.
@@ -53,14 +61,18 @@ inline Observations fitting_sample(const Observations& data, const Eigen::Vector
   return data.subset(kept);
 }
 
-/// The best fit from `current` and from each of `starts`.
+/// The best fit from `current` and from each of `starts`. With many sites, fits are dear and the
+/// best start seldom changes, so only one, at random, gets its turn.
 inline Prior<AnyKernel> best_fit(const Prior<AnyKernel>& current,
                                  const std::vector<AnyKernel>& starts, const Observations& data,
                                  const ModelOptions& options, Random random) {
   FitOptions settings{.priors = options.fitting == Fitting::with_priors};
   Fitted<AnyKernel> best = fit(current, data, settings);
   settings.restarts = options.restarts;
+  const bool few = data.size() <= 50;
+  const Index pick = random.below(std::ssize(starts));
   for (const AnyKernel& kernel : starts) {
+    if (!few && &kernel != &starts[pick]) continue;
     Fitted<AnyKernel> other =
         fit(Prior<AnyKernel>{.kernel = kernel, .shift = current.shift, .scale = current.scale},
             data, settings, Random{random()});

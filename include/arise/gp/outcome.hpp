@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include <Eigen/Core>
@@ -37,15 +38,26 @@ struct Outcome {
                     players, " players");
   }
 
+  /// What is wrong with the values, if anything.
+  [[nodiscard]] std::optional<std::string> fault() const {
+    for (Index i = 0; i < utilities.size(); ++i) {
+      if (!(std::abs(utilities[i]) <= max_utility)) {
+        return detail::text("player ", i, "'s utility is ", utilities[i],
+                            "; it must be finite and at most ", max_utility, " in size");
+      }
+    }
+    for (Index i = 0; i < variances.size(); ++i) {
+      if (!(variances[i] >= 0 && variances[i] <= max_utility * max_utility)) {
+        return detail::text("player ", i, "'s variance is ", variances[i],
+                            "; it must be finite and not negative");
+      }
+    }
+    return std::nullopt;
+  }
+
   void validate(Index players) const {
     validate_sizes(players);
-    for (Index i = 0; i < players; ++i) {
-      detail::require(std::abs(utilities[i]) <= max_utility, "player ", i, "'s utility is ",
-                      utilities[i], "; it must be finite and at most ", max_utility, " in size");
-      const double stated = variance(i).value_or(0);
-      detail::require(stated >= 0 && stated <= max_utility * max_utility, "player ", i,
-                      "'s variance is ", stated, "; it must be finite and not negative");
-    }
+    if (const std::optional<std::string> message = fault()) throw InvalidInput{*message};
   }
 };
 

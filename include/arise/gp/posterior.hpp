@@ -43,14 +43,16 @@ class Posterior {
                      [[maybe_unused]] const K& kernel = {}, std::uint64_t seed = 0)
       : space_{std::move(space)}, options_{options}, random_{seed}, players_(space_.players()) {
     options_.validate();
-    constexpr bool by_default = std::same_as<K, DefaultKernel>;
-    const detail::Encoding encoding{
-        space_, options.standardise,
-        by_default && options.who_bids_more && detail::Encoding::can_order(space_)};
-    if constexpr (by_default) {
-      models_.assign(players_.size(), {encoding, detail::default_starts(encoding)});
-    } else {
-      models_.assign(players_.size(), {encoding, {AnyKernel{kernel}}});
+    for (Index i = 0; i < players(); ++i) {
+      if constexpr (std::same_as<K, DefaultKernel>) {
+        const bool ordered = options.who_bids_more && detail::Encoding::can_order(space_);
+        const detail::Encoding encoding{space_, options.standardise,
+                                        ordered ? std::optional{i} : std::nullopt};
+        models_.emplace_back(encoding, detail::default_starts(encoding));
+      } else {
+        models_.emplace_back(detail::Encoding{space_, options.standardise},
+                             std::vector<AnyKernel>{kernel});
+      }
     }
   }
 
@@ -107,6 +109,14 @@ class Posterior {
     return std::max(least, 2 * stated.count > observations_ ? stated.mean : learnt_noise(player));
   }
 
+  /// Flags the actions of `player` that no call has used.
+  [[nodiscard]] Mask untried(Index player) const {
+    Mask flags = Mask::Constant(space_.actions(player).size(), true);
+    const detail::Sites& sites = model(player).sites();
+    for (Index j = 0; j < sites.size(); ++j) flags[sites.indices[j * players() + player]] = false;
+    return flags;
+  }
+
   // At named profiles.
 
   [[nodiscard]] double mean(Index player, const Profile& x) const {
@@ -140,9 +150,18 @@ class Posterior {
                                           const Eigen::VectorXd& weights) const {
     detail::require(std::ssize(profiles) == weights.size(), "there are ", profiles.size(),
                     " profiles and ", weights.size(), " weights; each profile needs one");
-    Expansion function = model(player).covariance_function(profiles, weights);
+    Expansion function = std::move(model(player).covariance_functions(profiles, weights).front());
     function.player = player;
     return function;
+  }
+
+  /// `count` draws of `player`'s utility: exact at the anchors, and interpolated elsewhere.
+  [[nodiscard]] std::vector<Expansion> draws(Index player, const std::vector<Profile>& anchors,
+                                             Index count, Random& random) const {
+    detail::require(!anchors.empty(), "a draw has no anchors; it needs at least one");
+    std::vector<Expansion> functions = model(player).draws(anchors, count, random);
+    for (Expansion& function : functions) function.player = player;
+    return functions;
   }
 
   [[nodiscard]] Eigen::ArrayXd evaluate(const Expansion& function, const Grid& over) const {

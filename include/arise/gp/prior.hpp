@@ -34,7 +34,7 @@ struct Prior {
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {
     std::vector<Hyperparameter> all = detail::joined({{std::log(signal_variance), 0, 3, -6, 8}},
                                                      kernels::hyperparameters(kernel));
-    all.push_back({std::log(noise_variance), std::log(0.01), 4, -18, 2});
+    all.push_back({std::log(noise_variance), -7, 4, -18, 2});
     return all;
   }
 

@@ -34,6 +34,7 @@ class UtilityModel {
 
   [[nodiscard]] const GaussianProcess<AnyKernel>& process() const { return gp_; }
   [[nodiscard]] const Encoding& encoding() const { return kernel_.encoding(); }
+  [[nodiscard]] const Sites& sites() const { return sites_; }
   [[nodiscard]] bool on_fast_path() const { return kernel_.is_product(); }
 
   std::optional<RankOneUpdate> add(const Profile& x, double value, std::optional<double> variance) {
@@ -81,16 +82,41 @@ class UtilityModel {
     return {.sites = sites_, .weights = gp_.weights(), .offset = gp_.prior().shift};
   }
 
-  /// Cov(u(·), Σ_k weights_k u(profiles_k))
-  [[nodiscard]] Expansion covariance_function(const std::vector<Profile>& profiles,
-                                              const Eigen::VectorXd& weights) const {
-    Expansion out{.sites = sites_};
-    out.sites.append(encoding(), profiles);
-    const Eigen::MatrixXd cross = gp_.against_sites(out.sites.points.bottomRows(weights.size()));
+  /// Cov(u(·), Σ_k w_k u(profiles_k)) for each column w of `weights`.
+  [[nodiscard]] std::vector<Expansion> covariance_functions(const std::vector<Profile>& profiles,
+                                                            const Eigen::MatrixXd& weights) const {
+    Sites sites = sites_;
+    sites.append(encoding(), profiles);
+    const Eigen::MatrixXd cross = gp_.against_sites(sites.points.bottomRows(weights.rows()));
+    std::vector<Expansion> functions;
     Eigen::VectorXd against(cross.cols());
-    for (Index j = 0; j < cross.cols(); ++j) against[j] = -cross.col(j).dot(weights);
-    out.weights = gp_.prior().amplitude() * joined(gp_.solve(against), weights);
-    return out;
+    for (Index k = 0; k < weights.cols(); ++k) {
+      for (Index j = 0; j < cross.cols(); ++j) against[j] = -cross.col(j).dot(weights.col(k));
+      functions.push_back(
+          {.sites = sites,
+           .weights = gp_.prior().amplitude() * joined(gp_.solve(against), weights.col(k))});
+    }
+    return functions;
+  }
+
+  /// μ(·) + Cov(u(·), u(Z)) L⁻ᵀ e, where L Lᵀ = Cov(u(Z)) and e is standard normal: an exact draw
+  /// at the anchors Z, and elsewhere the mean given that draw.
+  [[nodiscard]] std::vector<Expansion> draws(const std::vector<Profile>& anchors, Index count,
+                                             Random& random) const {
+    Eigen::MatrixXd root = gp_.covariance(encoding().points(anchors));
+    root.diagonal().array() +=
+        1e-6 * root.diagonal().maxCoeff() + noise_floor(1) * gp_.prior().amplitude();
+    Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(root.rows(), count);
+    if (cholesky(root)) {  // else nothing is left to draw but rounding
+      for (Index k = 0; k < count; ++k)
+        weights.col(k) = solve_upper(root, random.normals(root.rows()));
+    }
+    std::vector<Expansion> functions = covariance_functions(anchors, weights);
+    for (Expansion& function : functions) {
+      function.weights.head(sites_.size()) += gp_.weights();
+      function.offset = gp_.prior().shift;
+    }
+    return functions;
   }
 
  private:

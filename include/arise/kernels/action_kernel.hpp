@@ -12,12 +12,16 @@
 
 namespace arise {
 
+/// The centre of the prior on log r: most utilities have no jumps.
+inline constexpr double usual_log_rough = -14;
+
 /// One player's factor of the default kernel: (c + smooth + r·[same action]) / (1 + c + r).
 /// c lets the players' effects add; r absorbs jumps. Hyperparameters: smooth's, log c, log r.
 template <Kernel Smooth>
 class ActionKernel {
  public:
-  explicit ActionKernel(Smooth smooth) : smooth_{std::move(smooth)} {}
+  explicit ActionKernel(Smooth smooth, double log_rough = usual_log_rough)
+      : smooth_{std::move(smooth)}, log_rough_{log_rough, usual_log_rough, 6, -40, 8} {}
 
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
     return (shared() + smooth_(x, y) + rough() * SamePoint{}(x, y)) / total();
@@ -64,7 +68,7 @@ class ActionKernel {
 
   Smooth smooth_;
   Hyperparameter log_shared_{0, 0, 2, -12, 8};
-  Hyperparameter log_rough_{-8, -8, 5, -40, 8};
+  Hyperparameter log_rough_;
 };
 
 /// For categories, such as named actions: (1 + w·[same category]) / (1 + w), with log w fitted.
@@ -99,8 +103,10 @@ class CategoryKernel {
   }
 
  private:
-  /// w / (1 + w)
-  [[nodiscard]] double share() const { return 1 / (1 + std::exp(-log_weight_.value)); }
+  /// w / (1 + w). A weight too small to matter is zero, which saves the work of applying it.
+  [[nodiscard]] double share() const {
+    return log_weight_.value < -12 ? 0 : 1 / (1 + std::exp(-log_weight_.value));
+  }
 
   Hyperparameter log_weight_;
 };

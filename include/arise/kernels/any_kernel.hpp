@@ -15,9 +15,8 @@ namespace arise {
 /// Any kernel behind one type, as a value. The indirection is paid per matrix, not per entry.
 class AnyKernel {
  public:
-  // The first constraint keeps "is AnyKernel copyable?" from depending on its own answer.
-  template <class K>
-    requires(!std::same_as<K, AnyKernel>) && Kernel<K>
+  // Asking for a whole `Kernel` here would make "is it copyable?" depend on its own answer.
+  template <FunctionOfTwoPoints K>
   AnyKernel(K kernel) : held_{std::make_shared<const Holder<K>>(std::move(kernel))} {}
 
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {

@@ -19,6 +19,8 @@ class Constant {
   explicit Constant(double value = 1)
       : log_value_{detail::log_hyperparameter("a constant kernel's value", value, 2.0)} {}
 
+  explicit Constant(Hyperparameter log_value) : log_value_{log_value} {}
+
   double operator()(const Eigen::VectorXd& /*x*/, const Eigen::VectorXd& /*y*/) const {
     return value();
   }
@@ -53,6 +55,30 @@ struct Linear {
     Eigen::MatrixXd out(a.rows(), b.rows());
     detail::multiply_transposed(a, b, out);
     return out;
+  }
+};
+
+/// The polynomials of degree two on the unit box: ((1 + u·v / d) / 2)², with u = 2x - 1, v = 2y
+/// - 1.
+struct Quadratic {
+  double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
+    return matrix(detail::as_row(x), detail::as_row(y))(0, 0);
+  }
+
+  [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
+    const double weight = 2 / static_cast<double>(a.cols());
+    Eigen::MatrixXd out = Eigen::MatrixXd::Constant(a.rows(), b.rows(), 0.5);
+    for (Index j = 0; j < b.rows(); ++j) {
+      for (Index c = 0; c < a.cols(); ++c) {
+        out.col(j).array() += weight * (b(j, c) - 0.5) * (a.col(c).array() - 0.5);
+      }
+    }
+    return out.cwiseAbs2();
+  }
+
+  [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
+    const double weight = 2 / static_cast<double>(points.cols());
+    return (0.5 + weight * detail::squared_rows(points.array() - 0.5).array()).square();
   }
 };
 

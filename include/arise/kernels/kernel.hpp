@@ -14,11 +14,14 @@
 
 namespace arise {
 
+template <class K>
+concept FunctionOfTwoPoints = requires(const K& kernel, const Eigen::VectorXd& x) {
+  { kernel(x, x) } -> std::convertible_to<double>;
+};
+
 /// A positive semi-definite function of two points. Calls may come from several threads at once.
 template <class K>
-concept Kernel = requires(const K& kernel, const Eigen::VectorXd& x) {
-  { kernel(x, x) } -> std::convertible_to<double>;
-} && std::copy_constructible<K>;
+concept Kernel = FunctionOfTwoPoints<K> && std::copy_constructible<K>;
 
 /// A number to fit, usually a logarithm, with a normal prior and hard limits.
 struct Hyperparameter {

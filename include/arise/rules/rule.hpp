@@ -1,32 +1,18 @@
 #pragma once
 
 #include <concepts>
-#include <optional>
 
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/model_options.hpp>
-#include <arise/search/leader.hpp>
+#include <arise/rules/answer.hpp>
+#include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 
 namespace arise {
-
-/// What ARISE's region of interest looked like when the answer was chosen.
-struct RegionSummary {
-  Index size = 0;
-  /// The model sees no pure equilibrium on the grid.
-  bool no_equilibrium = false;
-  /// [min LCB_f, min UCB_f]: the model's interval for the least loss of any profile.
-  Interval least_loss{};
-};
-
-struct Answer {
-  Profile profile{};
-  std::optional<RegionSummary> region{};
-};
 
 /// Chooses the next profile to simulate. Two more members are optional:
 ///
@@ -44,7 +30,7 @@ Answer answer([[maybe_unused]] const R& rule, const SearchState& state) {
   if constexpr (requires { rule.answer(state); }) {
     return rule.answer(state);
   } else {
-    return {leader(state)};
+    return {leader(state).profile};
   }
 }
 

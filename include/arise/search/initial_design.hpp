@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -44,12 +45,16 @@ inline double crowding(const Eigen::MatrixXd& points) {
 
 }  // namespace detail
 
+inline int usual_design_size(const ProfileSpace& space) {
+  return static_cast<int>(std::min(space.size(), std::max(10.0, 2.0 * space.dimension())));
+}
+
 /// `count` well-spread profiles: the least crowded of several Latin designs.
 inline std::vector<Profile> initial_design(const ProfileSpace& space, Index count, Random random) {
   std::vector<Profile> best = detail::latin_design(space, count, random);
   constexpr Index most_compared = 200;  // a larger design is even enough as it is
   if (count > most_compared) return best;
-  const detail::Encoding encoding{space, true, false};
+  const detail::Encoding encoding{space};
   double least_crowding = detail::crowding(encoding.points(best));
   for (int attempt = 0; attempt < 20; ++attempt) {
     std::vector<Profile> design = detail::latin_design(space, count, random);

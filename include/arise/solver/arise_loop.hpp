@@ -21,18 +21,14 @@ class Arise {
   explicit Arise(G game, const Options& options = {}, const K& kernel = {}, AriseRule rule = {})
       : game_{std::move(game)}, solver_{game_.space(), options, std::move(rule), kernel} {}
 
-  /// Makes one simulator call. False once the run is over.
+  /// Makes one simulator call, whose exceptions reach the caller. False once the run is over.
   bool step() {
     const std::optional<Query> query = solver_.ask();
     if (query) solver_.tell(query->id, simulator_of(game_)(*query));
     return query.has_value();
   }
 
-  Result run() {
-    while (step()) {
-    }
-    return solver_.result();
-  }
+  Result run() { return arise::run(solver_, simulator_of(game_)); }
 
   [[nodiscard]] const G& game() const { return game_; }
   [[nodiscard]] const Solver<AriseRule, K>& solver() const { return solver_; }

@@ -1,38 +1,105 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <optional>
+#include <ostream>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include <arise/core/types.hpp>
-#include <arise/rules/rule.hpp>
+#include <arise/rules/answer.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
 
-enum class Stop : char { running, budget_spent, interrupted };
+enum class Stop : char {
+  running,
+  /// `loss_bound` is at most epsilon.
+  target_reached,
+  budget_spent,
+  /// The observer asked for it.
+  interrupted,
+  /// The simulator keeps failing; `last_error` has its message.
+  simulator_failed,
+  /// The simulator has no noise and every profile is known.
+  exhausted,
+  /// A requested audit ended with a `loss_bound` that meets no target.
+  audited,
+  /// A requested verification showed that the loss is above epsilon.
+  refuted,
+  /// A requested check can go no further, because calls that it needs keep failing.
+  undecided
+};
 
 constexpr std::string_view name(Stop stop) {
-  switch (stop) {
-    case Stop::budget_spent:
-      return "budget_spent";
-    case Stop::interrupted:
-      return "interrupted";
-    case Stop::running:
-      break;
-  }
-  return "running";
+  constexpr std::array names{"running",     "target_reached",   "budget_spent",
+                             "interrupted", "simulator_failed", "exhausted",
+                             "audited",     "refuted",          "undecided"};
+  return names[static_cast<std::size_t>(stop)];
+}
+
+inline std::ostream& operator<<(std::ostream& out, Stop stop) { return out << name(stop); }
+
+struct Deviation {
+  Index player = 0;
+  /// Where it leads.
+  Profile profile{};
+  double gain = 0;
+  /// Only for a gain that comes from the model.
+  std::optional<double> standard_error{};
+};
+
+/// One player's position at the answer, according to the model.
+struct PlayerSummary {
+  /// A cost, if `Options::minimise` is set. Gains are always improvements.
+  double utility = 0;
+  double standard_error = 0;
+  /// The other action of greatest expected gain, if the player has another.
+  std::optional<Deviation> temptation{};
+};
+
+/// The audit or verification of the answer, whether finished or not.
+struct Check {
+  enum class Kind : char { quick_audit, full_audit, verification };
+
+  Kind kind = Kind::full_audit;
+  /// What the raw samples say about the deviations simulated so far.
+  Interval raw_loss{};
+  /// At least this many more calls are needed; 0 once it has ended.
+  Index calls_lacking = 0;
+  /// The deviation that the raw samples most surely show to be profitable.
+  std::optional<Deviation> witness{};
+};
+
+constexpr std::string_view name(Check::Kind kind) {
+  constexpr std::array names{"quick_audit", "full_audit", "verification"};
+  return names[static_cast<std::size_t>(kind)];
 }
 
 struct Result {
   /// Empty until a simulator call has succeeded.
   Profile profile{};
-  /// Simulator calls told so far.
+  /// Simulator calls told so far, failed ones included.
   int evaluations = 0;
   Stop stop = Stop::running;
+  /// Present only after an audit or a verification of `profile`.
+  std::optional<double> loss_bound{};
+  std::optional<Check> check{};
   /// Where the model alone puts the profile's loss, at 3 deviations. It can be confidently wrong.
   Interval model_loss{0, infinity};
+  /// The deviations from `profile` that no call has tried or that only failed.
+  double unsimulated_deviations = 0;
+  /// Those that only failed. A bound does not cover them.
+  std::vector<Profile> failed_deviations{};
+  std::vector<PlayerSummary> players{};
+  /// Profiles well apart from `profile` that the model cannot rule out as equilibria.
+  std::vector<Profile> alternatives{};
   /// Only from `AriseRule`.
   std::optional<RegionSummary> region{};
+  int failures = 0;
+  std::string last_error{};
 };
 
 }  // namespace arise

@@ -1,39 +1,18 @@
 #pragma once
 
-#include <concepts>
-#include <optional>
-#include <type_traits>
 #include <utility>
 
+#include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/games/game.hpp>
 #include <arise/gp/outcome.hpp>
-#include <arise/rules/arise_rule.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/run.hpp>
 #include <arise/solver/solver.hpp>
 
 namespace arise {
-
-/// A function of a `Profile`, or of a `Query` if it wants a seed. It returns one utility a player,
-/// as an Eigen vector or an `Outcome`.
-template <class S>
-concept Simulator = std::is_invocable_r_v<Outcome, S&, const Profile&> ||
-                    std::is_invocable_r_v<Outcome, S&, const Query&>;
-
-namespace detail {
-
-template <Simulator S>
-Outcome simulate(S& simulator, const Query& query) {
-  if constexpr (std::invocable<S&, const Profile&>) {
-    return simulator(query.profile);
-  } else {
-    return simulator(query);
-  }
-}
-
-}  // namespace detail
 
 /// `game` as a `Simulator` whose noise comes from each query's seed. The game must outlive it.
 template <Game G>
@@ -49,15 +28,30 @@ template <Simulator S, Rule R = DefaultRule, KernelChoice K = DefaultKernel>
 Result solve(const ProfileSpace& space, S&& simulator, const Options& options = {}, R rule = {},
              const K& kernel = {}) {
   Solver<R, K> solver{space, options, std::move(rule), kernel};
-  while (const std::optional<Query> query = solver.ask()) {
-    solver.tell(query->id, detail::simulate(simulator, *query));
-  }
-  return solver.result();
+  return run(solver, simulator);
 }
 
 template <Game G, Rule R = DefaultRule, KernelChoice K = DefaultKernel>
 Result solve(const G& game, const Options& options = {}, R rule = {}, const K& kernel = {}) {
   return solve(game.space(), simulator_of(game), options, std::move(rule), kernel);
+}
+
+/// Audits `x` within `options.budget` calls. `Solver::audit` does so after a search.
+template <Simulator S>
+Result audit(const ProfileSpace& space, S&& simulator, const Profile& x, const Options& options) {
+  Solver solver{space, options};
+  solver.audit(x, options.budget);
+  return run(solver, simulator);
+}
+
+/// Proves the loss of `x` within `options.epsilon` (`Stop::target_reached`) or above it
+/// (`Stop::refuted`), unless the budget ends first. `Solver::verify` does so after a search.
+template <Simulator S>
+Result verify(const ProfileSpace& space, S&& simulator, const Profile& x, const Options& options) {
+  if (!options.epsilon) throw InvalidInput{"epsilon is not set; a proof needs a target"};
+  Solver solver{space, options};
+  solver.verify(x, *options.epsilon, options.budget, options.verify.value_or(Verification{}));
+  return run(solver, simulator);
 }
 
 }  // namespace arise

@@ -2,30 +2,36 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
+#include <limits>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/kernels/default_kernel.hpp>
-#include <arise/rules/arise_rule.hpp>
+#include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/search/initial_design.hpp>
+#include <arise/search/threats.hpp>
+#include <arise/solver/auditor.hpp>
+#include <arise/solver/ledger.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
+#include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/summary.hpp>
 
 namespace arise {
 
-using DefaultRule = AriseRule;
+using DefaultRule = DeviationRule;
 
-/// The search as ask and tell. Its state depends only on the seed and on the asks and tells so far.
+/// The search as ask and tell. Several asks may be pending, and be told in any order. The state
+/// depends only on the options and on the asks and tells so far.
 ///
 ///     Solver solver{space, options};
 ///     while (const auto query = solver.ask()) solver.tell(query->id, simulate(query->profile));
@@ -37,72 +43,207 @@ class Solver {
                   const K& kernel = {})
       : options_{std::move(options)},
         rule_{std::move(rule)},
-        posterior_{space, rules::prepare(rule_, space, options_.model), kernel, options_.seed} {
+        posterior_{space, rules::prepare(rule_, space, options_.model), kernel, options_.seed},
+        records_{space.players()},
+        ledger_{Random{options_.seed}.stream(seed_stream)} {
     options_.validate();
-    const double usual = std::min(space.size(), std::max(10.0, 2.0 * space.dimension()));
-    design_ = initial_design(space, options_.initial.value_or(static_cast<int>(usual)), stream(0));
+    for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
+      learn(earlier.profile, earlier.outcome);
+    }
+    const int initial = options_.initial.value_or(usual_design_size(space));
+    design_ = initial_design(space, std::max(initial - records_.distinct_successes(), 0),
+                             Random{options_.seed}.stream(design_stream));
+    enough_to_fit_ = static_cast<int>(std::min(space.size(), (initial + 1.0) / 2));
+    review();
   }
 
+  [[nodiscard]] const ProfileSpace& space() const { return posterior_.space(); }
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] std::vector<Query> pending() const { return ledger_.pending(); }
+
+  /// Replaces the observer, and lifts any stop that it asked for.
+  void observe(Observer observer) {
+    options_.observer = std::move(observer);
+    interrupted_ = false;
+  }
+
+  /// The next call to make. There is none when the run is over, or must wait for pending calls.
   std::optional<Query> ask() {
-    if (interrupted_ || asked_ >= options_.budget) return std::nullopt;
-    Query query{.id = asked_,
-                .seed = static_cast<std::uint32_t>(stream(1).stream(asked_)() >> 33U)};
-    if (asked_ < std::ssize(design_)) {
-      query.profile = design_[asked_];
-    } else {
-      posterior_.fit_if_due();
-      Random random = stream(2).stream(asked_);
-      query.profile = rule_.next({posterior_, asked_}, random);
-    }
-    pending_.emplace(asked_++, query);
-    return query;
+    if (ledger_.asked() >= options_.budget || stop() != Stop::running) return std::nullopt;
+    std::optional<Profile> chosen = choose();
+    if (!chosen) return std::nullopt;
+    return ledger_.open(std::move(*chosen));
   }
 
+  /// Asks for `x` in place of the solver's own choice, even past the budget or the target. Asking
+  /// for a run's profiles again, between the same tells, restores that run exactly.
+  Query ask_for(const Profile& x) {
+    space().require_member(x);
+    static_cast<void>(choose());
+    return ledger_.open(x);
+  }
+
+  /// A utility that is not finite makes the call a failure.
   void tell(int id, const Outcome& outcome) {
-    const auto found = pending_.find(id);
-    detail::require(found != pending_.end(), "query ", id, " is not pending");
-    Outcome seen = outcome;
-    if (options_.minimise) seen.utilities *= -1;
-    if (options_.noise && seen.variances.size() == 0) {
-      seen.variances.setConstant(seen.utilities.size(), *options_.noise * *options_.noise);
+    const Profile& x = ledger_.find(id).profile;
+    outcome.validate_sizes(space().players());
+    if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
+    learn(x, outcome);
+    finish(id, outcome, "");
+  }
+
+  /// The call counts against the budget and never enters the model.
+  void fail(int id, const std::string& message) {
+    records_.add_failure(ledger_.find(id).profile, message);
+    finish(id, std::nullopt, message);
+  }
+
+  /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples count.
+  void audit(const Profile& x, int calls) { request(x, {.audit = options_.audit}, calls); }
+
+  /// Turns the run to a proof that the loss of `x` is within `epsilon`, or that it is not.
+  void verify(const Profile& x, double epsilon, int calls, const Verification& verification = {}) {
+    Options changed = options_;
+    changed.epsilon = epsilon;
+    changed.verify = verification;
+    changed.validate();
+    request(x, {.epsilon = epsilon, .verification = verification}, calls);
+    options_.epsilon = epsilon;
+    options_.verify = verification;
+  }
+
+  [[nodiscard]] Stop stop() const {
+    if (const std::optional<Stop> verdict = auditor_.verdict(options_.epsilon)) return *verdict;
+    if (records_.simulator_is_broken()) return Stop::simulator_failed;
+    if (ledger_.told() >= options_.budget) {
+      return records_.distinct_successes() > 0 ? Stop::budget_spent : Stop::simulator_failed;
     }
-    posterior_.add(found->second.profile, seen);
-    const Query query = found->second;
-    pending_.erase(found);
-    ++told_;
-    if (options_.observer) {
-      interrupted_ |=
-          options_.observer({query, outcome, told_, [this] { return result(); }}) == Next::stop;
-    }
+    if (interrupted_) return Stop::interrupted;
+    const bool known = options_.noise == 0.0 && records_.settled() >= space().size();
+    return known ? Stop::exhausted : Stop::running;
+  }
+
+  /// A copy of the model, fitted to all the data.
+  [[nodiscard]] Posterior posterior() const {
+    Posterior fitted = posterior_;
+    fitted.fit();
+    return fitted;
   }
 
   [[nodiscard]] Result result() const {
-    Result out{.evaluations = told_};
-    if (interrupted_) out.stop = Stop::interrupted;
-    if (told_ >= options_.budget) out.stop = Stop::budget_spent;
-    if (told_ == 0) return out;
-    Posterior fitted = posterior_;
-    fitted.fit();
-    Answer answer = rules::answer(rule_, {fitted, asked_});
-    const std::vector<Gains> at = gains(fitted, answer.profile);
-    out.profile = std::move(answer.profile);
+    Result out{.evaluations = ledger_.told(),
+               .stop = stop(),
+               .failures = records_.failures(),
+               .last_error = records_.last_error()};
+    if (records_.distinct_successes() == 0) return out;
+    const Posterior fitted = posterior();
+    const SearchState state{.posterior = fitted,
+                            .round = ledger_.asked(),
+                            .failing = records_.failing_region(space(), true),
+                            .refuted = auditor_.refuted()};
+    const std::optional<detail::Trial>& trial = auditor_.trial();
+    Answer answer = rules::answer(rule_, state);
+    const bool on_trial =
+        trial && (auditor_.is_requested() || records_.at(trial->candidate()).count() > 0);
+    out.profile = on_trial ? trial->candidate() : std::move(answer.profile);
     out.region = answer.region;
-    out.model_loss = {paired_bound(at, -3), paired_bound(at, 3)};
+    detail::describe_model(out, state, options_);
+    detail::describe_coverage(out, space(), records_);
+    if (on_trial) detail::describe_trial(out, *trial);
     return out;
   }
 
  private:
-  [[nodiscard]] Random stream(std::uint64_t purpose) const {
-    return Random{options_.seed}.stream(purpose);
+  static constexpr std::uint64_t design_stream = 1ULL << 40U;
+  static constexpr std::uint64_t seed_stream = design_stream + 1;
+  static constexpr std::uint64_t rule_stream = design_stream + 2;
+
+  [[nodiscard]] SearchState state_of(const Posterior& posterior) const {
+    return {.posterior = posterior,
+            .round = ledger_.asked(),
+            .failing = records_.failing_region(space(), false),
+            .refuted = auditor_.refuted()};
+  }
+
+  std::optional<Profile> choose() {
+    const std::optional<detail::Trial>& trial = auditor_.trial();
+    if (std::optional<Profile> again = ledger_.first_not_pending(records_.retries())) return again;
+    if (trial && trial->status() == detail::Trial::Status::sampling) {
+      return ledger_.first_not_pending(trial->finding().wanted);
+    }
+    if (designed_ < std::ssize(design_)) return design_[designed_++];
+    Random random = Random{options_.seed}.stream(rule_stream).stream(ledger_.asked());
+    if (records_.distinct_successes() < enough_to_fit_ && ledger_.asked() < 4 * enough_to_fit_) {
+      return space().random_profile(random);
+    }
+
+    posterior_.fit_if_due();
+    const std::vector<Profile> awaited = ledger_.pending_profiles();
+    std::optional<Posterior> anticipated;
+    if (!awaited.empty()) anticipated = posterior_;
+    for (const Profile& x : awaited) anticipated->anticipate(x);
+    SearchState state = state_of(anticipated ? *anticipated : posterior_);
+    // In a small game with noise, pending profiles may be well worth asking again.
+    const bool exact = options_.noise == 0.0;
+    if (exact || 4.0 * std::ssize(awaited) < space().size()) state.taken = awaited;
+    if (exact) {
+      for (const auto& [x, record] : records_.all()) state.taken.push_back(x);
+      if (static_cast<double>(state.taken.size()) >= space().size() && !awaited.empty())
+        return std::nullopt;
+    }
+    Profile chosen = trial && trial->is_open() ? sharpen(state, trial->candidate(), 3)
+                                               : rule_.next(state, random);
+    space().require_member(chosen);
+    return records_.given_up(records_.at(chosen)) ? space().random_profile(random) : chosen;
+  }
+
+  void learn(const Profile& x, Outcome outcome) {
+    outcome.validate(space().players());
+    if (options_.verify) options_.verify->require_in_range(outcome.utilities);
+    if (options_.minimise) outcome.utilities *= -1;
+    if (options_.noise && outcome.variances.size() == 0) {
+      outcome.variances.setConstant(space().players(), *options_.noise * *options_.noise);
+    }
+    posterior_.add(x, outcome);
+    records_.add(x, outcome);
+  }
+
+  void finish(int id, const std::optional<Outcome>& outcome, const std::string& error) {
+    const Query query = ledger_.close(id);
+    review();
+    if (!options_.observer) return;
+    const Progress progress{query, outcome, error, ledger_.told(), [this] { return result(); }};
+    if (options_.observer(progress) == Next::stop) interrupted_ = true;
+  }
+
+  void review() {
+    const bool searching = options_.epsilon && designed_ == std::ssize(design_) &&
+                           records_.distinct_successes() >= std::max(enough_to_fit_, 1);
+    if (!searching && !auditor_.is_requested()) return;
+    posterior_.fit_if_due();
+    auditor_.review(posterior_, state_of(posterior_), records_, options_);
+  }
+
+  void request(const Profile& x, const detail::Trial::Terms& terms, int calls) {
+    space().require_member(x);
+    detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
+    options_.budget =
+        ledger_.asked() + std::min(calls, std::numeric_limits<int>::max() - ledger_.asked());
+    interrupted_ = false;
+    auditor_.request({x, terms});
+    review();
   }
 
   Options options_;
   R rule_;
   Posterior posterior_;
+  detail::Records records_;
+  detail::Ledger ledger_;
+  detail::Auditor auditor_;
   std::vector<Profile> design_;
-  std::map<int, Query> pending_;
-  int asked_ = 0;
-  int told_ = 0;
+  Index designed_ = 0;
+  /// With fewer distinct results than this, queries stay random.
+  int enough_to_fit_ = 1;
   bool interrupted_ = false;
 };
 

@@ -66,6 +66,14 @@ inline void add_gains(Eigen::ArrayXd& total, const Grid& grid, const Eigen::Arra
   }
 }
 
+/// max_a reached(a, x_-i) - own(x) at each x.
+inline Eigen::ArrayXd line_gains(const Grid& grid, const Eigen::ArrayXd& reached,
+                                 const Eigen::ArrayXd& own, Index player) {
+  Eigen::ArrayXd gains = Eigen::ArrayXd::Zero(grid.size());
+  add_gains(gains, grid, line_maxima(grid, reached, player), own, player);
+  return gains;
+}
+
 /// f(x) = Σ_i [max_a u_i(a, x_-i) - u_i(x)] over a whole grid; `utility(i)` gives u_i over it.
 template <std::invocable<Index> Utility>
 Eigen::ArrayXd losses(const Grid& grid, const Utility& utility) {

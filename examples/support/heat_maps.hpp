@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include <arise/games/formula_game.hpp>
+
+#include "support/engine.hpp"
+
+namespace examples {
+
+/// Throws unless the game has two players with at least two scalar actions each.
+void require_drawable(const arise::ProfileSpace& space);
+
+/// Has gnuplot draw the true loss, its two bounds and the acquisition to a PNG file.
+void draw_heat_maps(const std::filesystem::path& file, const arise::FormulaGame& game,
+                    const Surfaces& surfaces, const std::vector<arise::Profile>& queries,
+                    const arise::Profile& answer);
+
+}  // namespace examples

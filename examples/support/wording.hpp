@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include <fmt/core.h>
+
+#include <arise/solver/result.hpp>
+#include <arise/space/profile_space.hpp>
+
+// Results in words, for people.
+namespace examples {
+
+inline std::string describe(const arise::ProfileSpace& space, const arise::Profile& x,
+                            arise::Index player) {
+  const arise::ActionSet& actions = space.actions(player);
+  if (actions.is_named()) return actions.name(x.index(player));
+  std::string text;
+  for (const double value : x.action(player))
+    text += fmt::format("{}{:.6g}", text.empty() ? "" : ", ", value);
+  return actions.dimension() > 1 ? "[" + text + "]" : text;
+}
+
+inline std::string describe(const arise::ProfileSpace& space, const arise::Profile& x) {
+  std::string text;
+  for (arise::Index i = 0; i < x.players(); ++i)
+    text += (i > 0 ? ", " : "") + describe(space, x, i);
+  return "(" + text + ")";
+}
+
+inline std::string describe(arise::Interval interval) {
+  return fmt::format("{:.3g} to {:.3g}", interval.lower, interval.upper);
+}
+
+inline std::string describe_bound(const arise::Result& result) {
+  if (result.loss_bound) return fmt::format("{:.3g}", *result.loss_bound);
+  if (result.check && result.check->calls_lacking > 0) {
+    return fmt::format("none: {} or more calls short", result.check->calls_lacking);
+  }
+  return "none";
+}
+
+inline std::string progress_bar(int done, int total) {
+  constexpr long width = 20;
+  const long filled = std::min(width * done / total, width);
+  return fmt::format("[{:{}}] {}/{}", std::string(filled, '#'), width, done, total);
+}
+
+}  // namespace examples

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+#include <nlohmann/json.hpp>
+
+#include <arise/core/types.hpp>
+#include <arise/solver/query.hpp>
+#include <arise/solver/result.hpp>
+#include <arise/space/profile.hpp>
+#include <arise/space/profile_space.hpp>
+
+/// Queries and results as JSON. A number that is not finite becomes null.
+namespace arise::io {
+
+using Json = nlohmann::ordered_json;
+
+/// On one line. Bytes that are not UTF-8, as a simulator's message may hold, become U+FFFD.
+inline std::string one_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+inline Json to_json(const Eigen::VectorXd& values) {
+  return std::vector<double>(values.data(), values.data() + values.size());
+}
+
+inline Json to_json(Interval interval) { return Json::array({interval.lower, interval.upper}); }
+
+inline Json to_json(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+/// `indices` and `actions`. An action is a name or a list of coordinates.
+inline Json to_json(const ProfileSpace& space, const Profile& x) {
+  if (x.empty()) return {{"indices", nullptr}, {"actions", nullptr}};
+  Json indices = Json::array();
+  Json actions = Json::array();
+  for (Index i = 0; i < x.players(); ++i) {
+    const ActionSet& set = space.actions(i);
+    indices.push_back(x.index(i));
+    actions.push_back(set.is_named() ? Json(set.name(x.index(i))) : to_json(x.action(i)));
+  }
+  return {{"indices", std::move(indices)}, {"actions", std::move(actions)}};
+}
+
+inline Json to_json(const ProfileSpace& space, const std::vector<Profile>& profiles) {
+  Json list = Json::array();
+  for (const Profile& x : profiles) list.push_back(to_json(space, x));
+  return list;
+}
+
+inline Json to_json(const ProfileSpace& space, const Query& query) {
+  Json out{{"id", query.id}, {"seed", query.seed}};
+  out.update(to_json(space, query.profile));
+  return out;
+}
+
+inline Json to_json(const ProfileSpace& space, const std::optional<Deviation>& deviation) {
+  if (!deviation) return nullptr;
+  const Json moved = to_json(space, deviation->profile);
+  return {{"player", deviation->player},
+          {"index", moved["indices"][deviation->player]},
+          {"action", moved["actions"][deviation->player]},
+          {"gain", deviation->gain},
+          {"standard_error", to_json(deviation->standard_error)}};
+}
+
+inline Json to_json(const ProfileSpace& space, const Result& result) {
+  Json out = to_json(space, result.profile);
+  out["evaluations"] = result.evaluations;
+  out["stop"] = name(result.stop);
+  out["loss_bound"] = to_json(result.loss_bound);
+  out["check"] = nullptr;
+  if (result.check) {
+    out["check"] = {{"kind", name(result.check->kind)},
+                    {"raw_loss", to_json(result.check->raw_loss)},
+                    {"calls_lacking", result.check->calls_lacking},
+                    {"witness", to_json(space, result.check->witness)}};
+  }
+  out["model_loss"] = to_json(result.model_loss);
+  out["unsimulated_deviations"] = result.unsimulated_deviations;
+  out["failed_deviations"] = to_json(space, result.failed_deviations);
+  out["players"] = Json::array();
+  for (const PlayerSummary& player : result.players) {
+    out["players"].push_back({{"utility", player.utility},
+                              {"standard_error", player.standard_error},
+                              {"temptation", to_json(space, player.temptation)}});
+  }
+  out["alternatives"] = to_json(space, result.alternatives);
+  if (result.region) {
+    out["region"] = {{"size", result.region->size},
+                     {"no_equilibrium", result.region->no_equilibrium},
+                     {"least_loss", to_json(result.region->least_loss)}};
+  }
+  out["failures"] = result.failures;
+  out["last_error"] = result.failures > 0 ? Json(result.last_error) : Json();
+  return out;
+}
+
+}  // namespace arise::io

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/parallel.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/encoding.hpp>
+#include <arise/space/grid.hpp>
+#include <arise/space/profile.hpp>
+#include <arise/space/profile_space.hpp>
+
+namespace arise {
+
+/// The part of a space where the simulator seems not to work: the profiles much nearer to one that
+/// keeps failing than to any that has succeeded. Successes near its edge wear it away.
+class FailingRegion {
+ public:
+  FailingRegion() = default;
+
+  FailingRegion(const ProfileSpace& space, const std::vector<Profile>& failing,
+                const std::vector<Profile>& working) {
+    const detail::Encoding encoding{space};
+    failing_ = encoding.points(failing);
+    working_ = encoding.points(working);
+    for (Index i = 0; i < space.players(); ++i) {
+      named_.insert(named_.end(), space.actions(i).dimension(), space.actions(i).is_named());
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return failing_.rows() == 0; }
+
+  [[nodiscard]] Mask covers(const Grid& grid) const {
+    Mask inside = Mask::Constant(grid.size(), false);
+    if (empty()) return inside;
+    const detail::Encoding encoding{grid.space()};
+    detail::for_each_tile(grid.size(), 512, [&](Index first, Index count) {
+      const Eigen::MatrixXd points = encoding.points(grid, first, count);
+      inside.segment(first, count) = nearest(points, failing_) <= 0.5 * nearest(points, working_);
+    });
+    return inside;
+  }
+
+ private:
+  /// Each point's squared distance to the nearest of `others`. Named actions are 0 or 1 apart.
+  [[nodiscard]] Eigen::ArrayXd nearest(const Eigen::MatrixXd& points,
+                                       const Eigen::MatrixXd& others) const {
+    Eigen::ArrayXd least = Eigen::ArrayXd::Constant(points.rows(), infinity);
+    Eigen::ArrayXd squared(points.rows());
+    for (Index j = 0; j < others.rows(); ++j) {
+      squared.setZero();
+      for (Index c = 0; c < points.cols(); ++c) {
+        const double stretch = named_[c] ? 1e30 : 1;
+        for (Index k = 0; k < points.rows(); ++k) {
+          const double gap = points(k, c) - others(j, c);
+          squared[k] += std::min(stretch * gap * gap, 1.0);
+        }
+      }
+      least = least.min(squared);
+    }
+    return least;
+  }
+
+  Eigen::MatrixXd failing_;
+  Eigen::MatrixXd working_;
+  std::vector<bool> named_;
+};
+
+}  // namespace arise

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include <arise/gp/outcome.hpp>
+#include <arise/solver/query.hpp>
+
+namespace arise {
+
+/// Thrown by a simulator to end the run at once. The call is neither a result nor a failure: it
+/// stays pending, and so does any other that ends this way.
+class Cancelled : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override { return "the call was cancelled"; }
+};
+
+namespace detail {
+
+/// A call that has ended: with an outcome, with an error, or cancelled.
+struct Call {
+  int id = 0;
+  std::optional<Outcome> outcome{};
+  std::optional<std::string> error{};
+};
+
+/// Makes calls on a thread each, or on the caller's own thread when there is one job.
+class Calls {
+ public:
+  /// `on_end` runs on the call's thread, and must not throw.
+  Calls(std::function<Outcome(const Query&)> simulator, std::function<void(const Call&)> on_end,
+        int jobs)
+      : simulator_{std::move(simulator)}, on_end_{std::move(on_end)}, jobs_{jobs} {}
+  Calls(const Calls&) = delete;
+  Calls& operator=(const Calls&) = delete;
+  ~Calls() {
+    for (auto& [id, thread] : threads_) thread.join();
+  }
+
+  [[nodiscard]] bool has_room() const { return running_ < jobs_; }
+  [[nodiscard]] bool is_idle() const { return running_ == 0; }
+
+  void start(const Query& query) {
+    if (jobs_ == 1) {
+      make(query);
+    } else {
+      threads_.emplace(query.id, [this, query] { make(query); });
+    }
+    ++running_;
+  }
+
+  /// The next call to end.
+  Call wait() {
+    std::unique_lock lock{mutex_};
+    one_ended_.wait(lock, [&] { return !ended_.empty(); });
+    Call call = std::move(ended_.front());
+    ended_.pop_front();
+    lock.unlock();
+    --running_;
+    if (auto thread = threads_.extract(call.id)) thread.mapped().join();
+    return call;
+  }
+
+  [[nodiscard]] bool has_ended() {
+    const std::scoped_lock lock{mutex_};
+    return !ended_.empty();
+  }
+
+ private:
+  void make(const Query& query) {
+    Call call{query.id};
+    try {
+      call.outcome = simulator_(query);
+    } catch (const Cancelled&) {
+      call.outcome.reset();
+    } catch (const std::exception& error) {
+      call.error = error.what();
+    } catch (...) {
+      call.error = "the simulator threw something that is not a std::exception";
+    }
+    on_end_(call);
+    const std::scoped_lock lock{mutex_};
+    ended_.push_back(std::move(call));
+    one_ended_.notify_one();
+  }
+
+  std::function<Outcome(const Query&)> simulator_;
+  std::function<void(const Call&)> on_end_;
+  int jobs_;
+  int running_ = 0;
+  std::map<int, std::thread> threads_;
+  std::mutex mutex_;
+  std::condition_variable one_ended_;
+  std::deque<Call> ended_;
+};
+
+}  // namespace detail
+
+}  // namespace arise

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <arise/core/error.hpp>
+#include <arise/core/random.hpp>
+#include <arise/solver/query.hpp>
+#include <arise/space/profile.hpp>
+
+namespace arise::detail {
+
+/// Gives queries their ids and seeds, and knows which are pending.
+class Ledger {
+ public:
+  explicit Ledger(Random seeds) : seeds_{seeds} {}
+
+  [[nodiscard]] int asked() const { return asked_; }
+  [[nodiscard]] int told() const { return asked_ - static_cast<int>(pending_.size()); }
+
+  Query open(Profile x) {
+    const auto seed = static_cast<std::uint32_t>(seeds_.stream(asked_)() >> 33U);
+    const int id = asked_++;
+    return pending_[id] = Query{id, std::move(x), seed};
+  }
+
+  [[nodiscard]] const Query& find(int id) const {
+    require(id >= 0 && id < asked_, "there is no query ", id, "; ", asked_,
+            " have been asked, with ids from 0");
+    require(pending_.contains(id), "query ", id, " has been told already; each is told once");
+    return pending_.at(id);
+  }
+
+  Query close(int id) { return std::move(pending_.extract(id).mapped()); }
+
+  [[nodiscard]] std::vector<Query> pending() const {
+    std::vector<Query> queries;
+    for (const auto& [id, query] : pending_) queries.push_back(query);
+    return queries;
+  }
+
+  [[nodiscard]] std::vector<Profile> pending_profiles() const {
+    std::vector<Profile> profiles;
+    for (const auto& [id, query] : pending_) profiles.push_back(query.profile);
+    return profiles;
+  }
+
+  /// Each pending call stands for one entry of `wanted`.
+  [[nodiscard]] std::optional<Profile> first_not_pending(const std::vector<Profile>& wanted) const {
+    std::vector<Profile> awaited = pending_profiles();
+    for (const Profile& x : wanted) {
+      const auto found = std::find(awaited.begin(), awaited.end(), x);
+      if (found == awaited.end()) return x;
+      awaited.erase(found);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Random seeds_;
+  std::map<int, Query> pending_;
+  int asked_ = 0;
+};
+
+}  // namespace arise::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <concepts>
+#include <exception>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <arise/gp/outcome.hpp>
+#include <arise/solver/calls.hpp>
+#include <arise/solver/options.hpp>
+#include <arise/solver/query.hpp>
+#include <arise/solver/result.hpp>
+
+namespace arise {
+
+/// A function of a `Profile`, or of a `Query` if it wants a seed. It returns one utility a player,
+/// as an Eigen vector or an `Outcome`, and throws to report a failed call.
+template <class S>
+concept Simulator = std::is_invocable_r_v<Outcome, S&, const Profile&> ||
+                    std::is_invocable_r_v<Outcome, S&, const Query&>;
+
+/// A `Solver`, or something in front of one.
+template <class S>
+concept AskAndTell = requires(S& solver, const Outcome& outcome, const std::string& message) {
+  { solver.ask() } -> std::same_as<std::optional<Query>>;
+  { solver.pending() } -> std::same_as<std::vector<Query>>;
+  { solver.options() } -> std::convertible_to<Options>;
+  solver.tell(0, outcome);
+  solver.fail(0, message);
+  solver.result();
+};
+
+/// Makes the calls that `solver` has pending and then those that it asks for, `Options::jobs` at a
+/// time, until it stops. Calls that are under way when it stops are awaited and told.
+template <AskAndTell S, Simulator F>
+auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
+  const auto simulate = [&](const Query& query) -> Outcome {
+    if constexpr (std::invocable<F&, const Profile&>) {
+      return simulator(query.profile);
+    } else {
+      return simulator(query);
+    }
+  };
+  const std::vector<Query> left_over = solver.pending();
+  auto next_left_over = left_over.begin();
+  const auto on_end = [&]([[maybe_unused]] const detail::Call& call) {
+    if constexpr (requires { solver.keep(call); }) solver.keep(call);
+  };
+  detail::Calls calls{simulate, on_end, solver.options().jobs};
+  bool cancelled = false;
+  std::exception_ptr refusal;
+  const auto start_one = [&] {
+    if (cancelled || refusal || !calls.has_room() || calls.has_ended()) return false;
+    const std::optional<Query> query =
+        next_left_over != left_over.end() ? *next_left_over++ : solver.ask();
+    if (query) calls.start(*query);
+    return query.has_value();
+  };
+  while (true) {
+    try {
+      if (start_one()) continue;
+      if (calls.is_idle()) break;
+      const detail::Call call = calls.wait();
+      cancelled = cancelled || (!call.outcome && !call.error);
+      if (call.outcome) solver.tell(call.id, *call.outcome);
+      if (call.error) solver.fail(call.id, *call.error);
+    } catch (...) {
+      if (!refusal)
+        refusal = std::current_exception();  // the calls under way are still worth keeping
+    }
+  }
+  if (refusal) std::rethrow_exception(refusal);
+  auto result = solver.result();
+  if (cancelled && result.stop == Stop::running) result.stop = Stop::interrupted;
+  return result;
+}
+
+}  // namespace arise

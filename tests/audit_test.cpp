@@ -1,0 +1,203 @@
+#include <set>
+
+#include "support/suite.hpp"
+#include "support/testing.hpp"
+
+namespace testing {
+namespace {
+
+/// Two players with three actions. At (0, 0), each gains half of `loss` by moving to 1.
+FormulaGame game_with_loss(double loss, double noise) {
+  return {ProfileSpace::repeated(ActionSet::named({"stay", "move", "bad"}), 2),
+          [loss](const Profile& x) -> VectorXd {
+            const std::array<double, 3> worth{0.4, 0.4 + loss / 2, 0.1};
+            return Vector2d{worth.at(x.index(0)), worth.at(x.index(1))};
+          },
+          noise};
+}
+
+Result verified(const ProfileSpace& space, const AnySimulator& simulator, const Options& options) {
+  Solver<NamedRule> solver{space, options, NamedRule{}};
+  solver.verify(space.profile({0, 0}), options.epsilon.value(), options.budget,
+                options.verify.value_or(Verification{}));
+  return run(solver, simulator);
+}
+
+}  // namespace
+
+TEST_CASE("a target is reached only after every deviation has been simulated") {
+  const FormulaGame game = games::saddle({.points = 15, .noise = 0.005});
+  const Trace run = trace(game, {.budget = 200, .epsilon = 0.03});
+  const Result& result = run.result;
+  REQUIRE(result.stop == Stop::target_reached);
+  CHECK(exact_loss(game, result.profile) <= result.loss_bound.value());
+  CHECK(result.loss_bound.value() <= 0.03);
+  CHECK(result.unsimulated_deviations == 0);
+  CHECK(std::count(run.queries.begin(), run.queries.end(), result.profile) >= 3);
+  const std::set<Profile> asked(run.queries.begin(), run.queries.end());
+  for (Index i = 0; i < 2; ++i) {
+    for (Index a = 0; a < 15; ++a)
+      CHECK(asked.contains(game.space().deviate(result.profile, i, a)));
+  }
+
+  SECTION("a shorter run is the start of it, and says what it lacks") {
+    const Trace cut = trace(game, {.budget = result.evaluations - 5, .epsilon = 0.03});
+    CHECK(std::equal(cut.queries.begin(), cut.queries.end(), run.queries.begin()));
+    CHECK_FALSE(cut.result.loss_bound);
+    CHECK(cut.result.check.value().calls_lacking >= 1);
+    CHECK(cut.result.check.value().calls_lacking <= 5);
+  }
+  SECTION("the quick audit is cheaper, and says what it left out") {
+    const Result quick =
+        trace(game, {.budget = 200, .epsilon = 0.03, .audit = Audit::quick}).result;
+    CHECK(quick.stop == Stop::target_reached);
+    CHECK(quick.evaluations < result.evaluations);
+    CHECK(quick.unsimulated_deviations > 0);
+  }
+}
+
+TEST_CASE("an exact simulator gets its exact loss as the bound, with no repeats") {
+  const FormulaGame game = games::saddle({.points = 9, .noise = 0});
+  const Trace run = trace(game, {.epsilon = 0, .noise = 0});
+  CHECK(run.result.stop == Stop::target_reached);
+  CHECK(run.result.loss_bound == 0.0);
+  CHECK(std::set(run.queries.begin(), run.queries.end()).size() == run.queries.size());
+
+  Random random{1};
+  const FormulaGame small =
+      random_game(ProfileSpace::repeated(ActionSet::linspace(0, 1, 4), 2), random, 0);
+  const Result all = trace(small, {.noise = 0}).result;
+  CHECK(all.stop == Stop::exhausted);
+  CHECK(all.evaluations == 16);
+  CHECK(exact_loss(small, all.profile) == exact_losses(small).minCoeff());
+}
+
+TEST_CASE("a finished run can be audited, and any profile can") {
+  const FormulaGame game = games::saddle({.points = 11, .noise = 0.003});
+  Solver<NamedRule> solver{game.space(), {.budget = 20}, NamedRule{}};
+  const Result searched = run(solver, simulator_of(game));
+  REQUIRE_FALSE(searched.loss_bound);
+  solver.audit(searched.profile, 200);
+  const Result audited = run(solver, simulator_of(game));
+  CHECK(audited.stop == Stop::audited);
+  CHECK(audited.profile == searched.profile);
+  CHECK(audited.loss_bound.value() < 0.02);
+
+  const Result poor =
+      audit(game.space(), simulator_of(game), game.space().profile({0, 5}), {.budget = 200});
+  CHECK_THAT(poor.loss_bound.value(), near(0.26, 0.01));
+  CHECK(poor.players.at(0).temptation.value().profile == game.space().profile({5, 5}));
+  CHECK_THAT(poor.players.at(0).temptation.value().gain, near(0.25, 0.01));
+  CHECK_THAT(poor.players.at(1).utility, near(0.25, 0.01));
+}
+
+TEST_CASE("the result lists the other equilibrium of a coordination game") {
+  const FormulaGame game{ProfileSpace::repeated(ActionSet::named({"left", "right"}), 2),
+                         [](const Profile& x) -> VectorXd {
+                           return VectorXd::Constant(2, x.index(0) == x.index(1) ? 1 : 0);
+                         },
+                         0.01};
+  const Result result = trace(game, {.budget = 30}).result;
+  const Index other = 1 - result.profile.index(0);
+  CHECK(result.alternatives == std::vector{game.space().profile({other, other})});
+}
+
+TEST_CASE("verification proves, refutes with a witness, or runs out of calls") {
+  const FormulaGame exact = game_with_loss(0.2, 0);
+  const Profile x = exact.space().profile({0, 0});
+  const Result proven =
+      verify(exact.space(), simulator_of(exact), x, {.epsilon = 0.21, .noise = 0});
+  CHECK(proven.stop == Stop::target_reached);
+  CHECK(proven.evaluations == 5);
+  CHECK_THAT(proven.loss_bound.value(), near(0.2));
+
+  const FormulaGame noisy = game_with_loss(0.2, 0.01);
+  const Result refuted =
+      verified(noisy.space(), simulator_of(noisy), {.budget = 500, .epsilon = 0.05});
+  CHECK(refuted.stop == Stop::refuted);
+  CHECK_FALSE(refuted.loss_bound);
+  const Deviation witness = refuted.check.value().witness.value();
+  CHECK(witness.profile == noisy.space().deviate(x, witness.player, 1));
+
+  const Result open = verified(noisy.space(), simulator_of(noisy), {.budget = 200, .epsilon = 0.2});
+  CHECK(open.stop == Stop::budget_spent);
+  CHECK(open.check.value().raw_loss.contains(0.2));
+  CHECK_THROWS_WITH(verified(noisy.space(), simulator_of(noisy),
+                             {.epsilon = 0.2, .verify = Verification{.range = Interval{0, 0.2}}}),
+                    mentions("outside verify.range"));
+}
+
+TEST_CASE("a search can end in a proof, and a proof reuses a search's samples") {
+  const FormulaGame game = games::saddle({.points = 5, .noise = 0.01});
+  const Options options{.budget = 400, .epsilon = 0.02, .noise = 0.01, .verify = Verification{}};
+  const Result result = trace(game, options).result;
+  CHECK(result.stop == Stop::target_reached);
+  CHECK(result.check.value().kind == Check::Kind::verification);
+
+  Solver<NamedRule> solver{game.space(), {.budget = 200, .noise = 0.01}, NamedRule{}};
+  const Profile x = run(solver, simulator_of(game)).profile;
+  solver.verify(x, 0.02, 400);
+  CHECK(run(solver, simulator_of(game)).evaluations - 200 <
+        verify(game.space(), simulator_of(game), x, options).evaluations);
+}
+
+TEST_CASE("confidence sequences hold at all times, and are not idle") {
+  constexpr double alpha = 0.2;
+  constexpr int runs = 1000;
+  std::array<int, 3> misses{};
+  for (int seed = 0; seed < runs; ++seed) {
+    Random random(seed);
+    Sample normal;
+    Sample coin;
+    std::array<bool, 3> missed{};
+    for (int n = 0; n < 200; ++n) {
+      normal.add(3 * random.normal());
+      coin.add(static_cast<double>(random.below(2)));
+      missed[0] |= std::abs(normal.mean) > confidence::known_noise(normal.count, 3, alpha);
+      missed[1] |= std::abs(normal.mean) > confidence::unknown_noise(normal, alpha);
+      missed[2] |= std::abs(coin.mean - 0.5) > confidence::bounded(coin.count, {0, 1}, alpha);
+    }
+    for (std::size_t k = 0; k < 3; ++k) misses.at(k) += missed.at(k) ? 1 : 0;
+  }
+  for (const int count : misses) {
+    CHECK(count <= alpha * runs);
+    CHECK(count >= alpha * runs / 4);
+  }
+}
+
+TEST_CASE("verification errs less often than delta on a loss just above the target",
+          "[statistics]") {
+  constexpr int runs = 40;
+  const FormulaGame above = game_with_loss(0.102, 0.02);
+  const FormulaGame below = game_with_loss(0, 0.02);
+  Options options{.budget = 600, .epsilon = 0.1, .verify = Verification{.delta = 0.05}};
+  options.noise = GENERATE(std::optional<double>{}, std::optional{0.02});
+  int wrong = 0;
+  int proven = 0;
+  for (options.seed = 0; options.seed < runs; ++options.seed) {
+    wrong +=
+        verified(above.space(), simulator_of(above), options).stop == Stop::target_reached ? 1 : 0;
+    proven +=
+        verified(below.space(), simulator_of(below), options).stop == Stop::target_reached ? 1 : 0;
+  }
+  CHECK(wrong <= 0.05 * runs);
+  CHECK(proven == runs);
+}
+
+TEST_CASE("audited stops are seldom false, on games with jumps and spikes too", "[statistics]") {
+  int runs = 0;
+  int false_stops = 0;
+  for (const char* name : {"bertrand", "truckload", "rough", "traveller", "auction", "entry", "p1",
+                           "budget2", "hotelling3"}) {
+    const examples::SuiteGame& each = examples::suite_game(name);
+    for (std::uint64_t seed = 0; seed < 6; ++seed, ++runs) {
+      const Result result =
+          trace(each.game, {.budget = 700, .epsilon = each.epsilon, .seed = seed}).result;
+      CHECK(result.stop == Stop::target_reached);
+      false_stops += exact_loss(each.game, result.profile) > each.epsilon + 1e-9 ? 1 : 0;
+    }
+  }
+  CHECK(false_stops <= 0.02 * runs);
+}
+
+}  // namespace testing

@@ -1,0 +1,26 @@
+# A user's project. ROUTE says how it gets arise, and ARISE where from.
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(ROUTE STREQUAL "package")
+  find_package(arise 0.1 REQUIRED PATHS ${ARISE} NO_DEFAULT_PATH)
+elseif(ROUTE STREQUAL "subdirectory")
+  add_subdirectory(${ARISE} arise)
+else()
+  include(FetchContent)
+  FetchContent_Declare(arise GIT_REPOSITORY file://${ARISE} GIT_TAG main)
+  FetchContent_MakeAvailable(arise)
+endif()
+
+foreach(ours arise_tests arise_engine arise_own)
+  if(TARGET ${ours})
+    message(FATAL_ERROR "${ours} reached a consumer")
+  endif()
+endforeach()
+get_target_property(flags arise::arise INTERFACE_COMPILE_OPTIONS)
+if(flags)
+  message(FATAL_ERROR "arise::arise carries the flags ${flags}")
+endif()
+
+add_executable(consumer ${SOURCES})
+target_link_libraries(consumer PRIVATE arise::arise)

@@ -1,0 +1,104 @@
+#include "support/suite.hpp"
+#include "support/testing.hpp"
+
+namespace testing {
+namespace {
+
+Posterior fitted_on(const FormulaGame& game, int calls, Random& random) {
+  Posterior posterior{game.space()};
+  for (int k = 0; k < calls; ++k) {
+    const Profile x = game.space().random_profile(random);
+    posterior.add(x, game.simulate(x, random));
+  }
+  posterior.fit();
+  return posterior;
+}
+
+}  // namespace
+
+TEST_CASE("every rule solves an easy game") {
+  const std::string_view name = GENERATE(from_range(NamedRule::names));
+  INFO(name);
+  const FormulaGame game = games::saddle({.points = 7, .noise = 0.001});
+  CHECK(exact_loss(game, trace(game, {.budget = 40}, NamedRule{name}).result.profile) == 0);
+}
+
+TEST_CASE("the simple baselines pick what their definitions say") {
+  Random random(GENERATE(range(0, 4)));
+  const FormulaGame game =
+      random_game(ProfileSpace::repeated(ActionSet::linspace(0, 1, 5), 2), random, 0.1);
+  const Posterior posterior = fitted_on(game, 15, random);
+  const Grid grid{game.space()};
+  MatrixXd means(grid.size(), 2);
+  ArrayXd spread = ArrayXd::Zero(grid.size());
+  for (Index k = 0; k < grid.size(); ++k) {
+    for (Index i = 0; i < 2; ++i) {
+      means(k, i) = posterior.mean(i, grid.profile(k));
+      spread[k] += std::sqrt(posterior.variance(i, grid.profile(k)));
+    }
+  }
+  const Profile predicted =
+      grid.profile(argmin(exact_losses(games::payoff_table(game.space(), means))));
+  CHECK(PredictionRule::next({posterior}, random) == predicted);
+  CHECK(EpsilonGreedyRule{0}.next({posterior}, random) == predicted);
+  CHECK(UncertaintyRule::next({posterior}, random) == grid.profile(argmax(spread)));
+  CHECK(EpsilonGreedyRule{1}.next({posterior}, random) == grid.profile(argmax(spread)));
+}
+
+TEST_CASE("a draw has the posterior's mean and covariance at its anchors") {
+  Random random{3};
+  const FormulaGame game = games::saddle({.points = 9});
+  const Posterior posterior = fitted_on(game, 8, random);
+  const std::vector<Profile> anchors{game.space().profile({1, 4}), game.space().profile({3, 4}),
+                                     game.space().profile({8, 0})};
+  const Grid line = Grid::line(game.space(), anchors[0], 0);
+  Sample gain;
+  for (const Expansion& draw : posterior.draws(0, anchors, 4000, random)) {
+    const ArrayXd values = posterior.evaluate(draw, line);
+    gain.add(values[3] - values[1]);
+  }
+  const Gains expected = gains(posterior, anchors[0], 0);
+  CHECK_THAT(gain.mean, near(expected.mean[3], 0.06 * expected.deviation[3]));
+  CHECK_THAT(std::sqrt(gain.scatter / gain.count) / expected.deviation[3], near(1, 0.05));
+}
+
+TEST_CASE("a query shrinks the threats by as much as its score says") {
+  Random random{8};
+  const FormulaGame game = games::saddle({.points = 9});
+  const Posterior posterior = fitted_on(game, 12, random);
+  const Profile x = game.space().profile({4, 3});
+  const Profile moved = game.space().profile({7, 3});
+  const double before = gains(posterior, x, 0).deviation[7];
+  const std::vector<Threat> one{
+      {posterior.covariance_with(0, {moved, x}, Vector2d{1, -1}), before, 1}};
+  const ArrayXd score = shrinkage(posterior, one, posterior.grid());
+  for (Index k = 0; k < score.size(); k += 7) {
+    Posterior after = posterior;
+    after.anticipate(posterior.grid().profile(k));
+    CHECK_THAT(before - gains(after, x, 0).deviation[7], near(score[k]));
+  }
+}
+
+TEST_CASE("the two main rules keep their accuracy on the published games", "[statistics]") {
+  const auto mean_loss = [](const char* name, const char* rule, int budget) {
+    const FormulaGame& game = examples::suite_game(name).game;
+    Sample loss;
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+      loss.add(exact_loss(
+          game, trace(game, {.budget = budget, .initial = 10, .seed = seed}, NamedRule{rule})
+                    .result.profile));
+    }
+    return loss.mean;
+  };
+  // About twice the benchmark's targets, since there are few seeds.
+  CHECK(mean_loss("saddle", "arise", 100) < 0.008);
+  CHECK(mean_loss("rps", "arise", 100) < 0.06);
+  CHECK(mean_loss("hotelling2", "arise", 100) < 0.36);
+  CHECK(mean_loss("budget2", "arise", 100) < 0.04);
+  CHECK(mean_loss("saddle", "deviation", 50) < 0.006);
+  CHECK(mean_loss("rps", "deviation", 50) < 0.02);
+  CHECK(mean_loss("hotelling2", "deviation", 50) < 0.06);
+  CHECK(mean_loss("budget2", "deviation", 50) < 0.02);
+}
+
+}  // namespace testing
