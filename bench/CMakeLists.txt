@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+add_executable(arise_speed speed.cpp)
+target_link_libraries(arise_speed PRIVATE arise_own arise_plumbing benchmark::benchmark)
+
+add_executable(arise_trials trials.cpp)
+target_link_libraries(arise_trials PRIVATE arise_engine arise_suite arise_plumbing)

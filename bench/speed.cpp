@@ -1,0 +1,137 @@
+// Google Benchmark cases over N profiles and t observations. Arguments: actions a player, t.
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+#include <sys/resource.h>
+
+#include <arise/arise.hpp>
+#include <arise/io/json.hpp>
+
+namespace {
+
+using namespace arise;
+
+constexpr double length_scale = 0.3;
+constexpr double noise = 0.025;
+constexpr double beta = 4;
+const ModelOptions as_given{.fitting = Fitting::fixed, .standardise = false};
+
+PlayerProduct fixed_kernel() {
+  return {{SquaredExponential{length_scale}, 1}, {SquaredExponential{length_scale}, 1}};
+}
+
+/// The saddle game with `calls` results at distinct random profiles.
+struct Problem {
+  Problem(Index points, Index calls) : game{games::saddle({.points = points, .noise = noise})} {
+    const Grid grid{game.space()};
+    const std::vector<Index> order = random.permutation(grid.size());
+    for (Index k = 0; k < calls; ++k) data.push_back(call(grid.profile(order[k])));
+  }
+
+  Evaluation call(const Profile& x) {
+    return {x, {game.simulate(x, random), Eigen::VectorXd::Constant(2, noise * noise)}};
+  }
+
+  [[nodiscard]] Posterior posterior() const {
+    Posterior out{game.space(), as_given, fixed_kernel()};
+    for (const Evaluation& each : data) out.add(each.profile, each.outcome);
+    return out;
+  }
+
+  FormulaGame game;
+  Random random{1};
+  std::vector<Evaluation> data;
+};
+
+/// One new observation, then the bounds, the region, the acquisition and the next query. The model
+/// is put back every ten rounds, so that t stays within 5 of the argument.
+void arise_round(benchmark::State& state) {
+  Problem problem{state.range(0), state.range(1) - 5};
+  const Posterior start = problem.posterior();
+  AriseRule rule;
+  benchmark::DoNotOptimize(rule.next({start}, problem.random));
+  Posterior posterior = start;
+  int rounds = 0;
+  for ([[maybe_unused]] auto step : state) {
+    const Evaluation latest = problem.call(problem.game.space().random_profile(problem.random));
+    posterior.add(latest.profile, latest.outcome);
+    benchmark::DoNotOptimize(rule.next({posterior}, problem.random));
+    if (++rounds % 10 != 0) continue;
+    state.PauseTiming();
+    posterior = start;
+    state.ResumeTiming();
+  }
+}
+
+/// Every mean and variance of both players, as after a change of hyperparameters.
+void refit(benchmark::State& state) {
+  const Posterior start = Problem{state.range(0), state.range(1)}.posterior();
+  for ([[maybe_unused]] auto step : state) {
+    const Posterior posterior = start;
+    for (Index i = 0; i < 2; ++i) {
+      benchmark::DoNotOptimize(posterior.means(i).data());
+      benchmark::DoNotOptimize(posterior.variances(i).data());
+    }
+  }
+}
+
+/// The default model's hyperparameters for both players, from every start.
+void hyperparameter_fit(benchmark::State& state) {
+  const Problem problem{state.range(0), state.range(1)};
+  Posterior start{problem.game.space(), {.who_bids_more = false}};
+  for (const Evaluation& each : problem.data) start.add(each.profile, each.outcome.utilities);
+  for ([[maybe_unused]] auto step : state) {
+    Posterior posterior = start;
+    posterior.fit();
+    benchmark::DoNotOptimize(posterior.noise_variance(0));
+  }
+}
+
+BENCHMARK(arise_round)->ArgsProduct({{101, 1000}, {100, 200}})->Unit(benchmark::kMillisecond);
+BENCHMARK(refit)->ArgsProduct({{101, 1000}, {100, 200}})->Unit(benchmark::kMillisecond);
+BENCHMARK(hyperparameter_fit)->ArgsProduct({{101}, {50, 100, 200}})->Unit(benchmark::kMillisecond);
+
+/// The data of a case and a sample of our bounds, for a peer to recompute.
+void print_problem(Index points, Index calls) {
+  const Problem problem{points, calls};
+  const Posterior posterior = problem.posterior();
+  const Bounds loss = loss_bounds(posterior.grid(), utility_bounds(posterior, beta));
+  io::Json out{
+      {"points", points}, {"length_scale", length_scale}, {"noise", noise}, {"beta", beta}};
+  for (const Evaluation& each : problem.data) {
+    out["indices"].push_back(each.profile.indices());
+    out["utilities"].push_back(io::to_json(each.outcome.utilities));
+  }
+  for (Index k = 0; k < loss.lower.size(); k += loss.lower.size() / 997) {
+    out["bounds"].push_back({k, loss.lower[k], loss.upper[k]});
+  }
+  std::puts(out.dump().c_str());
+}
+
+/// The peak memory of a whole run with the default model, in MB.
+void print_memory(Index points, int calls, std::string_view rule) {
+  benchmark::DoNotOptimize(
+      solve(games::saddle({.points = points}), {.budget = calls}, NamedRule{rule}));
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("%.1f\n", static_cast<double>(usage.ru_maxrss) * 1024 / 1e6);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 3 && words[0] == "problem") {
+    print_problem(std::stoi(words[1]), std::stoi(words[2]));
+  } else if (words.size() == 4 && words[0] == "memory") {
+    print_memory(std::stoi(words[1]), std::stoi(words[2]), words[3]);
+  } else {
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+    benchmark::RunSpecifiedBenchmarks();
+  }
+}

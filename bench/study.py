@@ -1,0 +1,171 @@
+"""Runs the accuracy studies, writes their CSV files, and regenerates the tables and the picture in docs/."""
+
+import argparse
+import csv
+import os
+import re
+import subprocess
+from collections import defaultdict
+from math import inf, sqrt
+from pathlib import Path
+from statistics import mean, median, stdev
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+PUBLISHED = ["saddle", "rps", "hotelling2", "budget2"]
+GAMES = PUBLISHED + ["rps10", "hotelling3", "budget3", "p1", "cournot3", "tullock", "bertrand",
+                     "rough", "traveller", "auction", "entry", "truckload"]
+RULES = ["deviation", "arise", "arise-global", "prediction", "uncertainty", "epsilon-greedy",
+         "ucb-pne", "probability", "random"]
+CURVE = [10, 15, 20, 30, 50, 70, 100]
+
+Row = dict[str, str]
+Losses = dict[tuple[str, str, int], list[float]]
+
+
+class Trials:
+    """The output of arise_trials, kept as one CSV file for each study and game."""
+
+    def __init__(self, program: Path, folder: Path, reuse: bool) -> None:
+        self.program, self.folder, self.reuse = program, folder, reuse
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def rows(self, study: str, game: str, **options: object) -> list[Row]:
+        file = self.folder / f"{study}-{game}.csv"
+        if not (self.reuse and file.exists()):
+            print(f"writing {file}", flush=True)
+            command = [str(self.program), "--games", game]
+            for option, value in options.items():
+                words = value if isinstance(value, list) else [value]
+                command += [f"--{option}", ",".join(map(str, words))]
+            one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
+            file.write_bytes(subprocess.check_output(command, env=one_thread))
+        with file.open(newline="") as lines:
+            return list(csv.DictReader(lines))
+
+
+def error(values: list[float]) -> float:
+    return stdev(values) / sqrt(len(values))
+
+
+def figure(values: list[float]) -> str:
+    centre, spread = (round(value, 10) for value in (mean(values), error(values)))
+    return f"{centre:.2g} ± {spread:.1g}" if spread else f"{centre:.3g}"
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def by_cell(rows: list[Row]) -> Losses:
+    """Each list is in the order of the seeds, so two rules' lists are paired."""
+    losses: Losses = defaultdict(list)
+    for row in rows:
+        losses[row["game"], row["rule"], int(row["calls"])].append(float(row["loss"]))
+    return losses
+
+
+def rivals_ahead(losses: Losses) -> str:
+    rows = []
+    for game in GAMES:
+        for rule in RULES[1:]:
+            pairs = zip(losses[game, "deviation", 100], losses[game, rule, 100])
+            lead = [ours - theirs for ours, theirs in pairs]
+            if mean(lead) > 1e-9:
+                rows.append([f"`{game}`", f"`{rule}`", f"{mean(lead):.2g}",
+                             f"{mean(lead) / error(lead):.1f}"])
+    return table(["Game", "Rival", "Its lead in loss", "In paired standard errors"], rows)
+
+
+def draw_curves(losses: Losses, floor: float = 1e-4) -> None:
+    script = ["set terminal pngcairo size 1100,820 font ',10' noenhanced",
+              "set multiplot layout 2,2 margins 0.08,0.98,0.15,0.95 spacing 0.08,0.11",
+              "set logscale y; set grid; set xrange [10:100]; set format y '%g'",
+              "set xlabel 'simulator calls'; set ylabel 'true loss of the answer'",
+              "set key at screen 0.5,0.01 center bottom horizontal maxcols 5",
+              "set style fill transparent solid 0.14 noborder"]
+    colours = ["#000000", "#d55e00", "#e69f00", "#56b4e9", "#009e73", "#8c6d31", "#0072b2",
+               "#cc79a7", "#999999"]
+    for game in PUBLISHED:
+        layers = []
+        for k, rule in reversed(list(enumerate(RULES))):
+            script.append(f"$rule{k} << END")
+            for calls in CURVE:
+                values = losses[game, rule, calls]
+                band = (max(mean(values) + z * error(values), floor) for z in (0, -1, 1))
+                script.append(" ".join(map(str, [calls, *band])))
+            script.append("END")
+            title = f"title '{rule}'" if game == PUBLISHED[0] else "notitle"
+            layers += [f"$rule{k} using 1:3:4 with filledcurves lc rgb '{colours[k]}' notitle",
+                       f"$rule{k} with lines lw {3 if k < 2 else 1.3} lc rgb '{colours[k]}' {title}"]
+        script += [f"set title '{game}'; set yrange [{0.8 * floor}:*]", "plot " + ", ".join(layers)]
+    picture = subprocess.check_output("gnuplot", input="\n".join(script).encode())
+    (DOCS / "pictures" / "loss.png").write_bytes(picture)
+
+
+def loss_study(trials: Trials) -> dict[str, str]:
+    rows = [row for game in GAMES for row in trials.rows(
+        "loss", game, rules=RULES, seeds=20, calls=CURVE if game in PUBLISHED else [50, 100])]
+    losses = by_cell(rows)
+    draw_curves(losses)
+    tables = {f"loss at {calls}": table(
+        ["Game", *(f"`{rule}`" for rule in RULES)],
+        [[f"`{game}`", *(figure(losses[game, rule, calls]) for rule in RULES)] for game in GAMES])
+        for calls in (50, 100)}
+    ours = [row for row in rows if row["rule"] == "deviation" and row["calls"] == "100"]
+    wrong = [row["game"] for row in ours if float(row["loss"]) > float(row["model_upper"]) + 1e-9]
+    where = ", ".join(f"`{game}` {wrong.count(game)}" for game in GAMES if game in wrong)
+    marks = [10, 12, 13, 14, 15, 20]
+    early = by_cell(trials.rows("early", "p1", seeds=100, calls=marks))
+    exact = [mean(loss < 1e-9 for loss in early["p1", "deviation", calls]) for calls in marks]
+    return tables | {
+        "rivals ahead": rivals_ahead(losses),
+        "model wrong": f"The true loss was above the model's interval in {len(wrong)} of "
+                       f"{len(ours)} runs of 100 calls: {where}.",
+        "p1": table(["Calls", *map(str, marks)], [["Exact", *(f"{x:.0%}" for x in exact)]])}
+
+
+def stop_cells(rows: list[Row]) -> list[str]:
+    """Median calls, then counts: false stops, bounds below the true loss, runs that never stopped."""
+    stopped = [row for row in rows if row["stop"] == "target_reached"]
+    calls = median(int(row["calls"]) if row in stopped else inf for row in rows)
+    above = [sum(float(row["loss"]) > float(row[limit]) + 1e-9 for row in stopped)
+             for limit in ("epsilon", "loss_bound")]
+    return [f"{calls:g}", *map(str, above), str(len(rows) - len(stopped))]
+
+
+def stop_table(trials: Trials, target: str, games: list[str], **options: object) -> str:
+    runs = {game: trials.rows(target, game, target=target, **options) for game in games}
+    rows = [[f"`{game}`", rows[0]["epsilon"], *stop_cells(rows)] for game, rows in runs.items()]
+    every = [row for rows in runs.values() for row in rows]
+    return table(["Game", "ε", "Median calls", "False stops", "Bound too low", "Not stopped"],
+                 rows + [[f"All {len(every)} runs", "", "", *stop_cells(every)[1:]]])
+
+
+def stop_study(trials: Trials) -> dict[str, str]:
+    tables = {target: stop_table(trials, target, GAMES, seeds=50, calls=1000)
+              for target in ("quick", "full")}
+    proven = ["p1", "rough", "budget2", "bertrand", "truckload"]
+    return tables | {"verify": stop_table(trials, "verify", proven, seeds=10, calls=10_000)}
+
+
+STUDIES = {"stops": stop_study, "loss": loss_study}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="the arise_trials executable")
+    parser.add_argument("--only", choices=STUDIES, help="run one study")
+    parser.add_argument("--csv", type=Path, default=Path("build/studies"), help="folder for the CSV")
+    parser.add_argument("--reuse", action="store_true", help="keep the CSV files already there")
+    options = parser.parse_args()
+    trials = Trials(options.program, options.csv, options.reuse)
+    page = DOCS / "benchmarks.md"
+    for study in [options.only] if options.only else STUDIES:
+        for name, content in STUDIES[study](trials).items():
+            block = f"<!-- {name} -->\n{content}\n<!-- end -->"
+            page.write_text(re.sub(f"<!-- {name} -->.*?<!-- end -->", block, page.read_text(),
+                                   flags=re.DOTALL))
+
+
+if __name__ == "__main__":
+    main()
