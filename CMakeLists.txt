@@ -31,6 +31,7 @@ endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 option(ARISE_EXAMPLES "Build the example programs" ${BUILD_TESTING})
+option(ARISE_COMMAND "Build and install the arise command" ON)
 option(ARISE_BENCHMARKS "Build the speed benchmarks" OFF)
 include(cmake/own_targets.cmake)
 

@@ -2,6 +2,7 @@
 
 build_packages=(g++ cmake ninja-build git libeigen3-dev catch2 libcli11-dev nlohmann-json3-dev
   libfmt-dev)
+test_packages=(python3 procps gnuplot-nox)
 bench_packages=(libbenchmark-dev python3-numpy python3-scipy libopenblas0-pthread)
 
 need_packages() {

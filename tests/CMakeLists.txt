@@ -32,7 +32,7 @@ function(expect_output name pattern)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
 endfunction()
-expect_output("the first solve finds Cournot's equilibrium" "^\\(0.3, 0.3\\)" arise_first_solve)
+expect_output("the first solve finds Cournot's equilibrium" "^\\(0.4, 0.4\\).*at most" arise_first_solve)
 expect_output("the sample game and kernel find their equilibrium" "^\\(23, 1\\)" arise_own_game_and_kernel)
 expect_output("the loop by hand finds the saddle point" "^\\(0.5, 0.5\\)" arise_by_hand)
 
@@ -43,3 +43,14 @@ foreach(script ${program_tests})
   add_test(NAME ${stem} COMMAND Python3::Interpreter -B ${script})
   set_tests_properties(${stem} PROPERTIES ENVIRONMENT ARISE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+
+if(TARGET arise_mpi)
+  find_program(MPI_LAUNCHER mpiexec REQUIRED)
+  expect_output("one solver rank feeds two simulator ranks" "target_reached.* from 2 simulator ranks"
+                ${MPI_LAUNCHER} -n 3 $<TARGET_FILE:arise_mpi>)
+  # Open MPI's settings for a small machine, shared memory only, and perhaps root.
+  set(settings OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader
+               OMPI_MCA_oob_tcp_if_include=lo OMPI_ALLOW_RUN_AS_ROOT=1
+               OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0)
+  set_tests_properties("one solver rank feeds two simulator ranks" PROPERTIES ENVIRONMENT "${settings}")
+endif()

@@ -4,15 +4,17 @@
 
 int main() {
   // Two firms each choose a quantity. The simulator returns their profits, with noise.
-  const auto quantities = arise::ActionSet::linspace(0.0, 0.6, 31);
+  const auto quantities = arise::ActionSet::linspace(0.0, 1.0, 21);
   const arise::ProfileSpace space{quantities, quantities};
 
   arise::Random noise{7};
   const auto simulate = [&](const arise::Profile& x) -> Eigen::VectorXd {
-    const Eigen::Vector2d quantity{x.action(0)[0], x.action(1)[0]};
-    return quantity * (0.9 - quantity.sum()) + 0.002 * noise.normals(2);
+    const double a = x.action(0)[0];
+    const double b = x.action(1)[0];
+    return Eigen::Vector2d{a * (1 - a - b / 2), b * (1 - b - a / 2)} + 0.005 * noise.normals(2);
   };
 
-  const arise::Result result = arise::solve(space, simulate, {.budget = 60});
+  const arise::Result result = arise::solve(space, simulate, {.budget = 200, .epsilon = 0.02});
   std::cout << result.profile << " after " << result.evaluations << " calls\n";
+  if (result.loss_bound) std::cout << "the loss is at most " << *result.loss_bound << '\n';
 }

@@ -23,6 +23,7 @@ const Options& Engine::options() const { return solver_->options(); }
 std::vector<Query> Engine::pending() const { return solver_->pending(); }
 Stop Engine::stop() const { return solver_->stop(); }
 Result Engine::result() const { return solver_->result(); }
+void Engine::resume() { solver_->resume(); }
 void Engine::observe(Observer observer) { solver_->observe(std::move(observer)); }
 std::optional<Query> Engine::ask() { return solver_->ask(); }
 Query Engine::ask_for(const Profile& x) { return solver_->ask_for(x); }

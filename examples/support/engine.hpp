@@ -47,6 +47,7 @@ class Engine {
   [[nodiscard]] Surfaces surfaces() const;
   [[nodiscard]] std::vector<GainCurve> gains(const arise::Profile& x) const;
 
+  void resume();
   void observe(arise::Observer observer);
   std::optional<arise::Query> ask();
   arise::Query ask_for(const arise::Profile& x);

@@ -104,17 +104,16 @@ void print_table(const GameExample& example, const FormulaGame& game,
                  const std::vector<Run>& runs) {
   fmt::print("{}: {} players, {:.12g} profiles, noise {}\n", example.title, game.space().players(),
              game.space().size(), game.noise());
-  std::vector<std::string> rows{"rule",           "profile",       "true loss",
-                                "model interval", "audited bound", "region of interest",
-                                "calls",          "stop",          "time"};
-  for (const Run& run : runs) {
-    std::size_t width = 0;
-    for (const std::string& row : rows) width = std::max(width, row.size());
-    const std::vector<std::string> cells = column(game.space(), run);
-    for (std::size_t k = 0; k < rows.size(); ++k)
-      rows[k] = fmt::format("{:{}}   {}", rows[k], width, cells[k]);
+  std::vector<std::vector<std::string>> rows;
+  for (const char* label : {"rule", "profile", "true loss", "model interval", "audited bound",
+                            "region of interest", "calls", "stop", "time"}) {
+    rows.push_back({label});
   }
-  for (const std::string& row : rows) fmt::print("  {}\n", row);
+  for (const Run& run : runs) {
+    const std::vector<std::string> cells = column(game.space(), run);
+    for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(cells[k]);
+  }
+  fmt::print("{}", aligned(rows));
 }
 
 void print_json(const GameExample& example, const FormulaGame& game, const std::vector<Run>& runs) {

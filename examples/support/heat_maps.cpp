@@ -1,14 +1,13 @@
 #include "support/heat_maps.hpp"
 
 #include <cmath>
-#include <csignal>
-#include <cstdio>
-#include <stdexcept>
 #include <string>
 
 #include <fmt/core.h>
 
 #include <arise/games/exact_loss.hpp>
+
+#include "support/child.hpp"
 
 namespace examples {
 namespace {
@@ -34,16 +33,6 @@ do for [k=1:4] {
 }
 unset multiplot
 )";
-
-/// Nothing is substituted within gnuplot's single quotes, and an absolute path cannot name a pipe.
-std::string output_to(const std::filesystem::path& file) {
-  std::string quoted;
-  for (const char c : std::filesystem::absolute(file).string()) {
-    detail::require(c != '\n' && c != '\r', "the plot's file name has a line break");
-    quoted.append(c == '\'' ? 2 : 1, c);
-  }
-  return "set terminal pngcairo size 1000,900 font ',10' noenhanced\nset output '" + quoted + "'\n";
-}
 
 std::string points(const std::string& name, const std::vector<Profile>& profiles) {
   std::string block = name + " << END\n";
@@ -88,13 +77,12 @@ void require_drawable(const ProfileSpace& space) {
                   "heat maps need two players with at least two scalar actions each");
 }
 
-void draw_heat_maps(const std::filesystem::path& file, const FormulaGame& game,
-                    const Surfaces& surfaces, const std::vector<Profile>& queries,
-                    const Profile& answer) {
+void draw_heat_maps(const std::string& file, const FormulaGame& game, const Surfaces& surfaces,
+                    const std::vector<Profile>& queries, const Profile& answer) {
   const Grid grid{game.space()};
   const Eigen::ArrayXd truth = exact_losses(game);
   const Mask inside = surfaces.acquisition > -infinity;
-  std::string script = output_to(file) + "$cells << END\n";
+  std::string script = "set terminal pngcairo size 1000,900 font ',10'\n$cells << END\n";
   for (Index k = 0; k < grid.size(); ++k) {
     const Profile x = grid.profile(k);
     script += fmt::format("{} {} {} {} {} {}\n", x.action(0)[0], x.action(1)[0], truth[k],
@@ -104,13 +92,7 @@ void draw_heat_maps(const std::filesystem::path& file, const FormulaGame& game,
   script += "END\n" + region_edges(grid, inside) + points("$queries", queries) +
             points("$answer", {answer}) + panels;
 
-  std::signal(SIGPIPE, SIG_IGN);  // a missing gnuplot shows in the exit status
-  std::FILE* const gnuplot = popen("gnuplot", "w");
-  if (gnuplot != nullptr) std::fputs(script.c_str(), gnuplot);
-  if (gnuplot == nullptr || pclose(gnuplot) != 0) {
-    throw std::runtime_error{"gnuplot could not draw " + file.string() +
-                             "; is it installed, and the folder writable?"};
-  }
+  write_file(file, gnuplot(script));
 }
 
 }  // namespace examples

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <string>
 #include <vector>
 
 #include <arise/games/formula_game.hpp>
@@ -13,7 +13,7 @@ namespace examples {
 void require_drawable(const arise::ProfileSpace& space);
 
 /// Has gnuplot draw the true loss, its two bounds and the acquisition to a PNG file.
-void draw_heat_maps(const std::filesystem::path& file, const arise::FormulaGame& game,
+void draw_heat_maps(const std::string& file, const arise::FormulaGame& game,
                     const Surfaces& surfaces, const std::vector<arise::Profile>& queries,
                     const arise::Profile& answer);
 

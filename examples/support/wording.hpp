@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -38,6 +40,21 @@ inline std::string describe_bound(const arise::Result& result) {
     return fmt::format("none: {} or more calls short", result.check->calls_lacking);
   }
   return "none";
+}
+
+/// Rows of equally many cells, in columns.
+inline std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const std::vector<std::string>& row : rows) {
+    for (std::size_t k = 0; k + 1 < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : rows) {
+    for (std::size_t k = 0; k + 1 < row.size(); ++k)
+      text += fmt::format("{:{}}   ", row[k], widths[k]);
+    text += row.back() + '\n';
+  }
+  return text;
 }
 
 inline std::string progress_bar(int done, int total) {

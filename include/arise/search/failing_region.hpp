@@ -14,7 +14,7 @@
 
 namespace arise {
 
-/// The part of a space where the simulator seems not to work: the profiles much nearer to one that
+/// The part of a space where the simulator seems not to work: the profiles nearer to one that
 /// keeps failing than to any that has succeeded. Successes near its edge wear it away.
 class FailingRegion {
  public:
@@ -38,7 +38,7 @@ class FailingRegion {
     const detail::Encoding encoding{grid.space()};
     detail::for_each_tile(grid.size(), 512, [&](Index first, Index count) {
       const Eigen::MatrixXd points = encoding.points(grid, first, count);
-      inside.segment(first, count) = nearest(points, failing_) <= 0.5 * nearest(points, working_);
+      inside.segment(first, count) = nearest(points, failing_) <= 0.9 * nearest(points, working_);
     });
     return inside;
   }

@@ -66,7 +66,7 @@ class Records {
     }
     ++successes_;
     passing_failures_ += std::exchange(record.failures, 0);
-    failures_in_a_row_ = 0;
+    latest_failures_.clear();
     failures_where_it_worked_ = 0;
     last_working_ = x;
   }
@@ -75,7 +75,7 @@ class Records {
     Record& record = records_[x];
     ++record.failures;
     ++failures_;
-    ++failures_in_a_row_;
+    latest_failures_.push_back(x);
     failures_where_it_worked_ += record.count() > 0 ? 1 : 0;
     last_error_ = std::move(message);
   }
@@ -99,7 +99,7 @@ class Records {
   /// is the simulator itself broken? Until something has worked, new profiles are the better test.
   [[nodiscard]] std::vector<Profile> retries() const {
     if (failures_ == 0 || successes_ == 0) return {};
-    if (failures_in_a_row_ >= long_run) return {last_working_};
+    if (std::ssize(latest_failures_) >= long_run) return {last_working_};
     std::vector<Profile> profiles;
     for (const auto& [x, record] : records_) {
       if (record.failures > 0 && !given_up(record)) profiles.push_back(x);
@@ -108,8 +108,16 @@ class Records {
   }
 
   [[nodiscard]] bool simulator_is_broken() const {
-    return failures_in_a_row_ >= long_run &&
+    return std::ssize(latest_failures_) >= long_run &&
            (successes_ == 0 || failures_where_it_worked_ >= most_attempts);
+  }
+
+  /// If the simulator as a whole was broken, its failures say nothing about their profiles.
+  void forgive_outage() {
+    if (!simulator_is_broken()) return;
+    for (const Profile& x : latest_failures_) records_[x].failures = 0;
+    latest_failures_.clear();
+    failures_where_it_worked_ = 0;
   }
 
   /// `doubtful` adds the profiles that have only failed so far, though they may be tried again.
@@ -137,7 +145,8 @@ class Records {
   int successes_ = 0;
   int failures_ = 0;
   int passing_failures_ = 0;
-  int failures_in_a_row_ = 0;
+  /// Since the last success anywhere.
+  std::vector<Profile> latest_failures_;
   int failures_where_it_worked_ = 0;
   Profile last_working_;
   std::string last_error_;

@@ -61,10 +61,12 @@ class Solver {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] std::vector<Query> pending() const { return ledger_.pending(); }
 
-  /// Replaces the observer, and lifts any stop that it asked for.
-  void observe(Observer observer) {
-    options_.observer = std::move(observer);
+  void observe(Observer observer) { options_.observer = std::move(observer); }
+
+  /// Lifts a stop that the observer asked for, or that a failing simulator caused.
+  void resume() {
     interrupted_ = false;
+    records_.forgive_outage();
   }
 
   /// The next call to make. There is none when the run is over, or must wait for pending calls.
@@ -79,6 +81,7 @@ class Solver {
   /// for a run's profiles again, between the same tells, restores that run exactly.
   Query ask_for(const Profile& x) {
     space().require_member(x);
+    if (ledger_.asked() == ledger_.told()) records_.forgive_outage();
     static_cast<void>(choose());
     return ledger_.open(x);
   }
@@ -229,7 +232,7 @@ class Solver {
     detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
     options_.budget =
         ledger_.asked() + std::min(calls, std::numeric_limits<int>::max() - ledger_.asked());
-    interrupted_ = false;
+    resume();
     auditor_.request({x, terms});
     review();
   }

@@ -1,0 +1,159 @@
+#include "command/display.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "support/wording.hpp"
+
+namespace command {
+namespace {
+
+using namespace arise;
+using namespace std::chrono_literals;
+using examples::describe;
+
+std::string duration_in_words(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s", seconds);
+  return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::string list_of(const ProfileSpace& space, const std::vector<Profile>& profiles) {
+  constexpr std::size_t most = 8;
+  std::string text;
+  for (std::size_t k = 0; k < std::min(profiles.size(), most); ++k)
+    text += (k > 0 ? " " : "") + describe(space, profiles[k]);
+  return profiles.size() > most ? fmt::format("{} and {} more", text, profiles.size() - most)
+                                : text;
+}
+
+std::string bound_in_words(const Result& result) {
+  if (!result.check) return "none: no profile has been audited (see --epsilon, and arise audit)";
+  const std::array<const char*, 3> kinds{"quick audit", "full audit", "verification"};
+  const char* const kind = kinds.at(static_cast<std::size_t>(result.check->kind));
+  if (result.loss_bound) return fmt::format("{:.3g}, by {}", *result.loss_bound, kind);
+  if (result.check->calls_lacking > 0)
+    return fmt::format("none: the {} lacks at least {} more calls", kind,
+                       result.check->calls_lacking);
+  if (result.stop == Stop::refuted)
+    return fmt::format("none: the {} shows a loss of at least {:.3g}", kind,
+                       result.check->raw_loss.lower);
+  return fmt::format("none: the {} cannot be finished", kind);
+}
+
+}  // namespace
+
+std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; },
+      ' ');
+  return text;
+}
+
+Display::Display(ProfileSpace space)
+    : space_{std::move(space)},
+      on_terminal_{isatty(STDERR_FILENO) != 0},
+      next_look_{start_ + (on_terminal_ ? 0s : 5s)} {}
+
+Display::~Display() { clear_line(); }
+
+void Display::clear_line() const {
+  if (on_terminal_) std::fputs("\r\033[K", stderr);
+}
+
+void Display::note(const std::string& message) {
+  const std::scoped_lock lock{mutex_};
+  clear_line();
+  std::fputs(("arise: " + printable(message) + '\n').c_str(), stderr);
+}
+
+void Display::update(const Progress& progress, int budget) {
+  ++calls_seen_;
+  if (!progress.outcome && ++failures_ <= 3)
+    note(fmt::format("call {} failed: {}", progress.query.id, progress.error));
+  const Clock::time_point now = Clock::now();
+  const bool look = now >= next_look_;
+  if (look) {
+    // A look costs a fit, so looks take a tenth of the time at most.
+    const Result result = progress.result();
+    if (!result.profile.empty()) best_ = ", best " + printable(describe(space_, result.profile));
+    next_look_ =
+        now + std::max<Clock::duration>(10 * (Clock::now() - now), on_terminal_ ? 200ms : 10s);
+  }
+  const double each = std::chrono::duration<double>{now - start_}.count() / calls_seen_;
+  const std::string line =
+      fmt::format("{}, {} left at most{}{}", examples::progress_bar(progress.evaluations, budget),
+                  duration_in_words(each * std::max(budget - progress.evaluations, 0)),
+                  failures_ > 0 ? fmt::format(", {} failed", failures_) : "", best_);
+  const std::scoped_lock lock{mutex_};
+  clear_line();
+  if (on_terminal_ || look)
+    std::fputs((on_terminal_ ? line.substr(0, terminal_width() - 1) : line + '\n').c_str(), stderr);
+}
+
+Rows summary(const io::GameDescription& game, const Result& result, const Options& options) {
+  Rows rows;
+  const auto add = [&](std::string label, std::string text) {
+    rows.push_back({std::move(label), std::move(text)});
+  };
+  add("answer", result.profile.empty() ? "none yet" : describe(game.space, result.profile));
+  add("stop", std::string{name(result.stop)});
+  add("calls",
+      fmt::format("{}{}", result.evaluations,
+                  result.failures > 0 ? fmt::format(", of which {} failed", result.failures) : ""));
+  if (result.failures > 0) add("last failure", result.last_error);
+  if (result.profile.empty()) return rows;
+  if (options.epsilon) add("target", fmt::format("a loss of at most {}", *options.epsilon));
+  add("loss bound", bound_in_words(result));
+  if (result.check && result.check->witness) {
+    const Deviation& witness = *result.check->witness;
+    add("shown by samples",
+        fmt::format("{} gains about {:.3g} by playing {}", game.names[witness.player], witness.gain,
+                    describe(game.space, witness.profile, witness.player)));
+  }
+  add("model's belief",
+      "the loss is " + describe(result.model_loss) + "; the model alone can be wrong");
+  add("deviations", result.unsimulated_deviations > 0
+                        ? fmt::format("{:.0f} never simulated", result.unsimulated_deviations)
+                        : "all simulated");
+  if (!result.failed_deviations.empty())
+    add("could not simulate", list_of(game.space, result.failed_deviations));
+  if (!result.alternatives.empty())
+    add("may be equilibria too", list_of(game.space, result.alternatives));
+  return rows;
+}
+
+Rows player_table(const io::GameDescription& game, const Result& result, const Options& options) {
+  Rows rows{
+      {"player", "action", options.minimise ? "cost" : "utility", "best deviation", "its gain"}};
+  for (Index i = 0; i < std::ssize(result.players); ++i) {
+    const PlayerSummary& player = result.players[i];
+    const std::optional<Deviation>& best = player.temptation;
+    rows.push_back(
+        {game.names[i], describe(game.space, result.profile, i),
+         fmt::format("{:.4g} +/- {:.2g}", player.utility, player.standard_error),
+         best ? describe(game.space, best->profile, i) : "-",
+         best ? fmt::format("{:.3g} +/- {:.2g}", best->gain, best->standard_error.value_or(0))
+              : "-"});
+  }
+  return rows;
+}
+
+void print_summary(const io::GameDescription& game, const Result& result, const Options& options) {
+  std::string text = examples::aligned(summary(game, result, options));
+  if (!result.profile.empty())
+    text += '\n' + examples::aligned(player_table(game, result, options));
+  fmt::print("{}", printable(text));
+}
+
+}  // namespace command

@@ -1,0 +1,167 @@
+#include "command/report.hpp"
+
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "command/display.hpp"
+#include "support/child.hpp"
+#include "support/wording.hpp"
+
+namespace command {
+namespace {
+
+using namespace arise;
+using examples::describe;
+
+constexpr const char* page_head = R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>arise report</title>
+<style>
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 50rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2rem; border-bottom: 1px solid #d5d9e0 }
+table { border-collapse: collapse; margin: 1rem 0 }
+th, td { text-align: left; vertical-align: top; padding: .2rem 1.2rem .2rem 0; white-space: pre-wrap; overflow-wrap: break-word }
+tr + tr { border-top: 1px solid #e8eaee }
+svg { max-width: 100%; height: auto }
+.verdict { padding: .7rem 1rem; border-left: 5px solid #c77700; background: #fff6e5 }
+.checked { border-color: #1a7f4b; background: #e9f7ef }
+</style></head><body><h1>arise report</h1>
+)";
+
+std::string escaped(const std::string& text) {
+  std::string out;
+  for (const char c : printable(text)) {
+    out += std::string_view{"<>&\"'"}.find(c) != std::string_view::npos
+               ? fmt::format("&#{};", int{c})
+               : std::string(1, c);
+  }
+  return out;
+}
+
+/// The headings are the first row, or else the first column.
+std::string table(const std::vector<std::vector<std::string>>& rows, bool heading_row = true) {
+  std::string html = "<table>\n";
+  for (const std::vector<std::string>& row : rows) {
+    html += "<tr>";
+    for (const std::string& cell : row) {
+      const bool heading = heading_row ? &row == rows.data() : &cell == row.data();
+      html += fmt::format("<{0}>{1}</{0}>", heading ? "th" : "td", escaped(cell));
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table>\n";
+}
+
+/// `script` holds numbers and our own words only, never the user's.
+std::string chart(const std::string& script) {
+  try {
+    const std::string svg = examples::gnuplot(
+        "set terminal svg size 780,300 font 'sans-serif,13' noenhanced\n"
+        "set grid; set border 3; set tics nomirror; set key above\n" +
+        script);
+    return svg.substr(svg.find("<svg"));
+  } catch (const std::exception& error) {
+    return "<p>This chart needs gnuplot: " + escaped(error.what()) + "</p>\n";
+  }
+}
+
+std::string verdict(const Result& result) {
+  if (!result.loss_bound) {
+    return "<p class='verdict'>This answer has no checked bound on its loss: the sum of what the "
+           "players could gain by each deviating alone.</p>\n";
+  }
+  const bool proven = result.check && result.check->kind == Check::Kind::verification;
+  return fmt::format(
+      "<p class='verdict checked'>The loss, the sum of what the players could gain by each "
+      "deviating alone, is at most {:.3g}. {}{}</p>\n",
+      *result.loss_bound,
+      proven ? "This is a statistical proof."
+             : "This passed an audit on raw samples, which is seldom wrong but is no proof.",
+      result.unsimulated_deviations > 0 ? " Some deviations were never simulated." : "");
+}
+
+}  // namespace
+
+void Report::observe(const Progress& progress) {
+  if (!progress.outcome) {
+    failures_.push_back({std::to_string(progress.query.id),
+                         describe(game_.space, progress.query.profile), progress.error});
+  }
+  // A look costs a fit, so they grow further apart.
+  if (progress.evaluations < (moments_.empty() ? 5 : 1.25 * moments_.back().calls + 1)) return;
+  const Result result = progress.result();
+  if (!result.profile.empty()) moments_.push_back({progress.evaluations, result.model_loss});
+}
+
+std::string Report::progress_chart(const Result& result, const Options& options) const {
+  std::string script = "$loss << END\n";
+  for (const Moment& moment : moments_)
+    script +=
+        fmt::format("{} {} {}\n", moment.calls, moment.model_loss.lower, moment.model_loss.upper);
+  script += fmt::format("{} {} {}\nEND\n", result.evaluations, result.model_loss.lower,
+                        result.model_loss.upper);
+  script += fmt::format(
+      "set xlabel 'simulator calls'; set ylabel 'loss'; set xrange [0:{}]; set yrange [0:*]\n",
+      result.evaluations + 1);
+  script +=
+      "plot $loss using 1:2:3 with filledcurves fs solid 0.2 noborder lc rgb '#0072b2' title "
+      "'model interval', "
+      "$loss using 1:3 with linespoints pt 7 ps 0.4 lc rgb '#0072b2' notitle";
+  if (options.epsilon)
+    script += fmt::format(", {} with lines dt 2 lc rgb '#1a7f4b' title 'target'", *options.epsilon);
+  return chart(script + '\n');
+}
+
+std::string Report::gain_section(const examples::GainCurve& curve, const Profile& answer,
+                                 Index player) const {
+  const ActionSet& actions = game_.space.actions(player);
+  const bool scalar = actions.dimension() == 1 && !actions.is_named();
+  std::vector<std::vector<std::string>> rows{{"number", "action", "gain", "standard error"}};
+  std::string points = "$gains << END\n";
+  std::string own;
+  for (Index a = 0; a < curve.mean.size(); ++a) {
+    const Profile& moved = curve.deviations[a];
+    const double place = scalar ? moved.action(player)[0] : static_cast<double>(a);
+    if (moved == answer) own = fmt::format("$own << END\n{} 0\nEND\n", place);
+    points += fmt::format("{} {} {}\n", place, curve.mean[a], 2 * curve.deviation[a]);
+    rows.push_back({std::to_string(a), describe(game_.space, moved, player),
+                    fmt::format("{:.4g}", curve.mean[a]),
+                    fmt::format("{:.2g}", curve.deviation[a])});
+  }
+  const std::string script =
+      points + "END\n" + own +
+      fmt::format("set xlabel '{}'; {}\n", scalar ? "action" : "action number (see the table)",
+                  !scalar && curve.mean.size() <= 20 ? "set xtics 1" : "") +
+      "set ylabel 'gain'; set xzeroaxis lt 1 lc 'black'; set offsets graph 0.02, graph 0.02, graph "
+      "0.05, graph 0.05\n"
+      "set autoscale xfix; set errorbars small\n"
+      "plot $gains with yerrorbars pt 7 ps 0.4 lc rgb '#0072b2' title 'gain, with two standard "
+      "errors', "
+      "$own with points pt 7 ps 0.9 lc rgb '#d55e00' title 'the answer'\n";
+  return "<h3>" + escaped(game_.names[player]) + "</h3>\n" + chart(script) +
+         "<details><summary>Every deviation</summary>\n" + table(rows) + "</details>\n";
+}
+
+std::string Report::page(const examples::Engine& engine, const Result& result) const {
+  std::string html =
+      page_head + verdict(result) + table(summary(game_, result, engine.options()), false);
+  if (!result.profile.empty()) {
+    html += "<h2>Players</h2>\n" + table(player_table(game_, result, engine.options()));
+    html +=
+        "<h2>Progress</h2>\n<p>What the model believed about the loss of the answer at the "
+        "time.</p>\n" +
+        progress_chart(result, engine.options());
+    html +=
+        "<h2>Gains from deviating</h2>\n<p>According to the model. At an equilibrium none is above "
+        "zero.</p>\n";
+    const std::vector<examples::GainCurve> curves = engine.gains(result.profile);
+    for (Index i = 0; i < std::ssize(curves); ++i)
+      html += gain_section(curves[i], result.profile, i);
+  }
+  html += "<h2>Failures</h2>\n" +
+          (failures_.size() > 1 ? table(failures_) : "<p>No call failed.</p>\n");
+  return html + "</body></html>\n";
+}
+
+}  // namespace command

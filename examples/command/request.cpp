@@ -1,0 +1,160 @@
+#include "command/request.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include <CLI/CLI.hpp>
+
+#include "support/engine.hpp"
+
+namespace command {
+namespace {
+
+constexpr const char* footer = R"(
+The simulator follows "--". It reads a query a line and prints an answer a line:
+  in:   {"id": 7, "seed": 912345, "indices": [40, 1], "actions": [[0.4], "cut"]}
+  out:  {"utilities": [0.31, -0.4]}   or   {"error": "did not converge"}
+Exit codes: 0 done, 2 bad input, 3 failed run, 130 interrupted.)";
+
+template <class T>
+CLI::Option* add_setting(CLI::App& app, Request& request, const std::string& key,
+                         const std::string& help) {
+  return app.add_option_function<T>(
+      "--" + key, [&request, key](const T& value) { request.settings[key] = value; }, help);
+}
+
+void add_switch(CLI::App& app, Request& request, const std::string& flags, const std::string& key,
+                const std::string& help) {
+  app.add_flag_function(
+      flags, [&request, key](std::int64_t count) { request.settings[key] = count > 0; }, help);
+}
+
+void add_simulator_facts(CLI::App& app, Request& request) {
+  add_setting<std::uint64_t>(app, request, "seed",
+                             "Seed of the search and of the queries' seeds [0]")
+      ->check(CLI::NonNegativeNumber);
+  add_setting<double>(app, request, "noise", "The noise's standard deviation, 0 for none [learnt]");
+  add_switch(app, request, "--minimise,--minimize,!--maximise", "minimise",
+             "The simulator returns costs");
+  add_setting<double>(app, request, "epsilon", "The target for the loss");
+}
+
+void add_proof(CLI::App& app, Request& request) {
+  add_setting<double>(app, request, "delta", "The greatest chance that a proof is wrong [0.05]");
+  add_setting<std::vector<double>>(
+      app, request, "range", "LOW,HIGH: for a proof, assume only that every value lies in here")
+      ->delimiter(',')
+      ->expected(2);
+}
+
+void add_audit_choice(CLI::App& app, Request& request) {
+  add_switch(app, request, "--quick-audit,!--full-audit", "quick_audit",
+             "Audit the likely spoilers only");
+}
+
+void add_search(CLI::App& app, Request& request) {
+  add_setting<int>(app, request, "budget",
+                   "Simulator calls in all, with those in the journal [100]");
+  add_simulator_facts(app, request);
+  add_setting<int>(app, request, "initial", "Calls spread out before the search begins");
+  add_setting<std::string>(app, request, "rule", "What to simulate next [deviation]")
+      ->check(CLI::IsMember(examples::rule_names()));
+  add_audit_choice(app, request);
+  add_switch(app, request, "--verify,!--no-verify", "verify", "Reach the target only with a proof");
+  add_proof(app, request);
+}
+
+void add_output(CLI::App& app, Request& request) {
+  app.add_flag("--json", request.json, "Print one JSON object");
+  app.add_option("--report", request.report, "Write a self-contained HTML page");
+}
+
+void add_running(CLI::App& app, Request& request) {
+  app.add_option("GAME", request.game, "A JSON game file, or a Gambit .nfg file")->required();
+  app.add_option("--jobs", request.jobs, "Simulator processes at once [1]");
+  app.add_option("--timeout", request.timeout, "Seconds after which a call fails [none]")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--journal", request.journal, "Keep every call here, and resume from it");
+  app.add_flag("--show-stderr", request.show_errors, "Pass on the simulator's standard error");
+  add_output(app, request);
+}
+
+void add_check(CLI::App& app, Request& request) {
+  app.add_option("--profile", request.profile,
+                 "Action numbers from 0, as in 40,2,1 [the journal's answer]");
+  app.add_option("--budget", request.calls, "The most calls to add");
+  add_simulator_facts(app, request);
+  add_running(app, request);
+}
+
+CLI::App& add_journal_verb(CLI::App& app, Request& request, const std::string& verb,
+                           const std::string& help) {
+  CLI::App& sub = *app.add_subcommand(verb, help);
+  sub.add_option("GAME", request.game, "The game file [the journal's game]");
+  sub.add_option("--journal", request.journal, "The run's journal")->required();
+  return sub;
+}
+
+void add_verbs(CLI::App& app, Request& request) {
+  CLI::App& solve =
+      *app.add_subcommand("solve", "Search for an equilibrium, running the simulator");
+  add_search(solve, request);
+  add_running(solve, request);
+
+  CLI::App& audit =
+      *app.add_subcommand("audit", "Bound one profile's loss by simulating its deviations");
+  add_check(audit, request);
+  add_audit_choice(audit, request);
+
+  CLI::App& verify =
+      *app.add_subcommand("verify", "Prove that one profile's loss is within --epsilon, or is not");
+  add_check(verify, request);
+  add_proof(verify, request);
+
+  CLI::App& ask =
+      add_journal_verb(app, request, "ask", "Print the next queries, one JSON line each");
+  ask.add_option("--count", request.count, "How many [1]")->check(CLI::PositiveNumber);
+  add_search(ask, request);
+
+  CLI::App& tell = add_journal_verb(
+      app, request, "tell",
+      "Record a result; without --id, read answers with an \"id\" from standard input");
+  CLI::Option* const id = tell.add_option("--id", request.id, "The query's id");
+  CLI::Option* const utilities =
+      tell.add_option("--utilities", request.utilities, "One a player, as in 0.3,-0.1")
+          ->delimiter(',')
+          ->needs(id);
+  tell.add_option("--variances", request.variances, "Of their noise")
+      ->delimiter(',')
+      ->needs(utilities);
+  tell.add_option("--error", request.error, "Why the call failed")->needs(id)->excludes(utilities);
+
+  add_output(
+      add_journal_verb(app, request, "status", "Show the answer so far and the pending queries"),
+      request);
+}
+
+}  // namespace
+
+std::optional<Request> parse_request(std::vector<std::string> words) {
+  Request request;
+  if (const auto split = std::find(words.begin(), words.end(), "--"); split != words.end()) {
+    request.simulator.assign(split + 1, words.end());
+    words.erase(split, words.end());
+  }
+  CLI::App app{"Finds Nash equilibria of games whose payoffs come from a simulator.", "arise"};
+  app.footer(footer)->require_subcommand(1)->set_version_flag("--version", ARISE_VERSION);
+  add_verbs(app, request);
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw arise::InvalidInput{std::string{error.what()} + "; see arise --help"};
+  }
+  request.verb = app.get_subcommands().front()->get_name();
+  return request;
+}
+
+}  // namespace command

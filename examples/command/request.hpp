@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <arise/io/json.hpp>
+
+namespace command {
+
+/// What the user typed.
+struct Request {
+  std::string verb;
+  std::string game;
+  std::string journal;
+  std::string report;
+  std::vector<std::string> simulator;
+  /// The search's settings that were given, under the journal's names for them.
+  arise::io::Json settings = arise::io::Json::object();
+  std::optional<double> timeout;
+  int jobs = 1;
+  bool json = false;
+  bool show_errors = false;
+
+  // For audit and verify.
+  std::string profile;
+  std::optional<int> calls;
+
+  // For ask and tell.
+  int count = 1;
+  std::optional<int> id;
+  std::vector<double> utilities;
+  std::vector<double> variances;
+  std::optional<std::string> error;
+};
+
+/// Nothing if the user only asked for help. Throws `arise::InvalidInput`.
+std::optional<Request> parse_request(std::vector<std::string> words);
+
+}  // namespace command

@@ -1,0 +1,68 @@
+#include "command/setup.hpp"
+
+#include <cstdint>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include <arise/io/nfg.hpp>
+#include <arise/io/settings.hpp>
+
+namespace command {
+namespace {
+
+using namespace arise;
+
+/// FNV-1a over the payoffs in their shortest decimal form.
+std::string fingerprint_of(const Eigen::MatrixXd& table) {
+  std::uint64_t hash = 0xcbf29ce484222325U;
+  for (Index k = 0; k < table.size(); ++k) {
+    for (const char c : fmt::format("{} ", table(k)))
+      hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+}  // namespace
+
+LoadedGame load_game(const Request& request) {
+  if (request.game.empty()) {
+    detail::require(request.verb != "ask" || std::filesystem::exists(request.journal),
+                    "there is no journal ", request.journal,
+                    " yet; the first ask needs a game file");
+    const io::History history = io::read_history(request.journal);
+    return {history.game(), history.fingerprint()};
+  }
+  return io::at_place(request.game, [&]() -> LoadedGame {
+    const std::string text = io::read_file(request.game);
+    if (text.find("NFG") >= text.find('{')) return {io::read_game(io::parse_json(text))};
+    io::TableGame game = io::read_nfg(text);
+    return {std::move(game.description), fingerprint_of(game.utilities), std::move(game.utilities)};
+  });
+}
+
+io::Json Search::settings() const {
+  io::Json all = io::to_json(options);
+  all["rule"] = rule;
+  return all;
+}
+
+Search settle_search(const Request& request, const LoadedGame& game,
+                     const io::Json& journal_settings) {
+  io::Json settings{{"rule", "deviation"}};
+  if (game.table && request.simulator.empty() && request.verb != "ask") settings["noise"] = 0;
+  settings.update(journal_settings);
+  settings.update(request.settings);
+  Search search{io::read_options(settings), io::to_text(settings["rule"])};
+  search.options.jobs = request.jobs;
+  search.options.validate();
+  return search;
+}
+
+Profile parse_profile(const ProfileSpace& space, const std::string& text) {
+  return io::at_place("--profile", [&] {
+    return io::read_profile(space, {{"indices", io::parse_json("[" + text + "]")}});
+  });
+}
+
+}  // namespace command

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <arise/games/formula_game.hpp>
+#include <arise/io/game_file.hpp>
+#include <arise/io/history.hpp>
+#include <arise/solver/options.hpp>
+
+#include "command/request.hpp"
+
+namespace command {
+
+struct LoadedGame {
+  arise::io::GameDescription description;
+  std::string fingerprint{};
+  /// The payoffs of a .nfg file.
+  std::optional<Eigen::MatrixXd> table{};
+};
+
+/// From the game file, or else from the journal.
+LoadedGame load_game(const Request& request);
+
+struct Search {
+  arise::Options options;
+  std::string rule;
+
+  [[nodiscard]] arise::io::Json settings() const;
+};
+
+/// What the user gave, then what the journal's last run used, then the defaults.
+Search settle_search(const Request& request, const LoadedGame& game,
+                     const arise::io::Json& journal_settings);
+
+/// Reads `--profile`.
+arise::Profile parse_profile(const arise::ProfileSpace& space, const std::string& text);
+
+}  // namespace command

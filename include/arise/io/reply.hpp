@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <arise/gp/outcome.hpp>
+#include <arise/io/json.hpp>
+#include <arise/io/reading.hpp>
+
+namespace arise::io {
+
+/// A simulator's answer to one query.
+struct Reply {
+  /// Empty if the call failed.
+  std::optional<Outcome> outcome{};
+  std::string error{};
+};
+
+/// Python writes bare NaN and Infinity, which are not JSON. Outside strings, they become null.
+inline std::string without_bare_constants(std::string_view line) {
+  constexpr std::array<std::string_view, 3> constants{"NaN", "Infinity", "-Infinity"};
+  std::string out;
+  bool quoted = false;
+  while (!line.empty()) {
+    std::size_t length = quoted && line.starts_with('\\') ? 2 : 1;
+    std::string_view kept = line.substr(0, length);
+    for (const std::string_view constant : constants) {
+      if (quoted || !line.starts_with(constant)) continue;
+      length = constant.size();
+      kept = "null";
+    }
+    quoted = quoted != line.starts_with('"');
+    out += kept;
+    line.remove_prefix(std::min(length, line.size()));
+  }
+  return out;
+}
+
+inline bool is_reply(const Json& value) {
+  return value.is_object() && (value.contains("utilities") || value.contains("error"));
+}
+
+/// {"utilities": [...]}, perhaps with "variances", or {"error": "..."}. A value that is null or not
+/// finite makes a failed call; any other departure from the form throws.
+inline Reply read_reply(const Json& value, Index players) {
+  require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
+  const Json error = value.value("error", Json());
+  const bool says_no_error =
+      error.is_null() || error == false || (error.is_string() && error.get<std::string>().empty());
+  if (!says_no_error || !value.contains("utilities")) {
+    return {.error = error.is_string() ? error.get<std::string>() : one_line(error)};
+  }
+  const auto numbers = [&](const char* key) {
+    const Json list = value.value(key, Json());
+    require_kind(list.is_array() || list.is_null(), list, "a list of numbers");
+    Eigen::VectorXd out(std::ssize(list));
+    for (Index k = 0; k < out.size(); ++k)
+      out[k] = list[k].is_null() ? std::nan("") : to_number(list[k]);
+    return out;
+  };
+  const Outcome outcome{numbers("utilities"), numbers("variances")};
+  outcome.validate_sizes(players);
+  if (const std::optional<std::string> fault = outcome.fault()) return {.error = *fault};
+  return {outcome};
+}
+
+inline Json to_json(const Reply& reply) {
+  if (!reply.outcome) return {{"error", reply.error}};
+  Json out{{"utilities", to_json(reply.outcome->utilities)}};
+  if (reply.outcome->variances.size() > 0) out["variances"] = to_json(reply.outcome->variances);
+  return out;
+}
+
+}  // namespace arise::io

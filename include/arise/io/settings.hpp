@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <optional>
+
+#include <arise/io/json.hpp>
+#include <arise/io/reading.hpp>
+#include <arise/solver/options.hpp>
+
+namespace arise::io {
+
+/// The options that a journal keeps, for whoever continues it without the program that began it.
+inline Json to_json(const Options& options) {
+  return {{"budget", options.budget},
+          {"initial", options.initial ? Json(*options.initial) : Json()},
+          {"epsilon", to_json(options.epsilon)},
+          {"seed", options.seed},
+          {"noise", to_json(options.noise)},
+          {"minimise", options.minimise},
+          {"quick_audit", options.audit == Audit::quick},
+          {"verify", options.verify.has_value()},
+          {"delta", options.verify.value_or(Verification{}).delta},
+          {"range",
+           options.verify && options.verify->range ? to_json(*options.verify->range) : Json()}};
+}
+
+/// The reverse. A setting that is missing or null keeps its default.
+inline Options read_options(const Json& settings) {
+  const auto read = [&](const char* key, const auto& convert, auto& field) {
+    if (settings.contains(key) && !settings[key].is_null()) {
+      at_place(key, [&] { field = convert(settings[key]); });
+    }
+  };
+  const auto to_int = [](const Json& value) {
+    require_kind(std::abs(to_integer(value)) <= std::numeric_limits<int>::max(), value,
+                 "a smaller number");
+    return value.get<int>();
+  };
+  const auto to_seed = [](const Json& value) {
+    require_kind(value.is_number_unsigned(), value, "a whole number that is not negative");
+    return value.get<std::uint64_t>();
+  };
+  const auto to_flag = [](const Json& value) {
+    require_kind(value.is_boolean(), value, "true or false");
+    return value.get<bool>();
+  };
+  const auto to_range = [](const Json& value) {
+    require_kind(value.size() == 2, value, "two numbers");
+    return Interval{to_vector(value)[0], to_vector(value)[1]};
+  };
+  Options options;
+  Verification verification;
+  bool quick = false;
+  bool verify = false;
+  read("budget", to_int, options.budget);
+  read("initial", to_int, options.initial);
+  read("epsilon", to_number, options.epsilon);
+  read("seed", to_seed, options.seed);
+  read("noise", to_number, options.noise);
+  read("minimise", to_flag, options.minimise);
+  read("quick_audit", to_flag, quick);
+  read("verify", to_flag, verify);
+  read("delta", to_number, verification.delta);
+  read("range", to_range, verification.range);
+  if (quick) options.audit = Audit::quick;
+  if (verify) options.verify = verification;
+  return options;
+}
+
+}  // namespace arise::io
