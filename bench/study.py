@@ -1,4 +1,4 @@
-"""Runs the accuracy studies, writes their CSV files, and regenerates the tables and the picture in docs/."""
+"""Runs the accuracy studies, writes their CSV, and regenerates the tables and picture in docs/."""
 
 import argparse
 import csv
@@ -95,8 +95,9 @@ def draw_curves(losses: Losses, floor: float = 1e-4) -> None:
                 script.append(" ".join(map(str, [calls, *band])))
             script.append("END")
             title = f"title '{rule}'" if game == PUBLISHED[0] else "notitle"
-            layers += [f"$rule{k} using 1:3:4 with filledcurves lc rgb '{colours[k]}' notitle",
-                       f"$rule{k} with lines lw {3 if k < 2 else 1.3} lc rgb '{colours[k]}' {title}"]
+            colour = f"lc rgb '{colours[k]}'"
+            layers += [f"$rule{k} using 1:3:4 with filledcurves {colour} notitle",
+                       f"$rule{k} with lines lw {3 if k < 2 else 1.3} {colour} {title}"]
         script += [f"set title '{game}'; set yrange [{0.8 * floor}:*]", "plot " + ", ".join(layers)]
     picture = subprocess.check_output("gnuplot", input="\n".join(script).encode())
     (DOCS / "pictures" / "loss.png").write_bytes(picture)
@@ -125,7 +126,7 @@ def loss_study(trials: Trials) -> dict[str, str]:
 
 
 def stop_cells(rows: list[Row]) -> list[str]:
-    """Median calls, then counts: false stops, bounds below the true loss, runs that never stopped."""
+    """Median calls, then counts of false stops, bounds below the loss, and unstopped runs."""
     stopped = [row for row in rows if row["stop"] == "target_reached"]
     calls = median(int(row["calls"]) if row in stopped else inf for row in rows)
     above = [sum(float(row["loss"]) > float(row[limit]) + 1e-9 for row in stopped)
@@ -155,7 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the arise_trials executable")
     parser.add_argument("--only", choices=STUDIES, help="run one study")
-    parser.add_argument("--csv", type=Path, default=Path("build/studies"), help="folder for the CSV")
+    parser.add_argument("--csv", type=Path, default=Path("build/studies"), help="output folder")
     parser.add_argument("--reuse", action="store_true", help="keep the CSV files already there")
     options = parser.parse_args()
     trials = Trials(options.program, options.csv, options.reuse)

@@ -32,7 +32,8 @@ class Shopper:
         for shop in (0, 1):
             here = shop == visited
             self.habit[shop] = 0.8 * self.habit[shop] + 0.05 * here
-            self.remembered_queue[shop] = queues[shop] if here else 0.7 * self.remembered_queue[shop]
+            fading = 0.7 * self.remembered_queue[shop]
+            self.remembered_queue[shop] = queues[shop] if here else fading
 
 
 def daily_profits(prices: list[float], rng: random.Random) -> list[float]:

@@ -4,7 +4,7 @@
 set -euo pipefail
 route=$1 source=$2 work=$3
 rm -rf "$work"
-only_eigen=(--no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,CLI11,fmt,nlohmann_json,benchmark}=ON)
+only_eigen=(--no-warn-unused-cli "-DCMAKE_DISABLE_FIND_PACKAGE_"{Catch2,CLI11,fmt,nlohmann_json,benchmark}"=ON")
 arise=$source sources=small.cpp
 
 if [[ $route == package ]]; then

@@ -234,7 +234,8 @@ class Command(unittest.TestCase):
         with open("huge.json", "wb") as huge:
             huge.truncate(65 << 20)
         for words, cause in [(["typo.json"], '"action"'), (["absent.json"], "absent.json"),
-                             (["huge.json"], "limit"), (["game.json", "--budget", 0], "budget is 0"),
+                             (["huge.json"], "limit"),
+                             (["game.json", "--budget", 0], "budget is 0"),
                              (["game.json", "--epsilon", -1], "epsilon is -1"),
                              (["game.json", "--epsilon", "nan"], "epsilon is nan"),
                              (["game.json", "--report", "game.json"], "overwrite"),

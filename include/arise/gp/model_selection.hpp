@@ -61,18 +61,14 @@ inline Observations fitting_sample(const Observations& data, const Eigen::Vector
   return data.subset(kept);
 }
 
-/// The best fit from `current` and from each of `starts`. With many sites, fits are dear and the
-/// best start seldom changes, so only one, at random, gets its turn.
+/// The best fit from `current` and from each of `starts`.
 inline Prior<AnyKernel> best_fit(const Prior<AnyKernel>& current,
                                  const std::vector<AnyKernel>& starts, const Observations& data,
                                  const ModelOptions& options, Random random) {
   FitOptions settings{.priors = options.fitting == Fitting::with_priors};
   Fitted<AnyKernel> best = fit(current, data, settings);
   settings.restarts = options.restarts;
-  const bool few = data.size() <= 50;
-  const Index pick = random.below(std::ssize(starts));
   for (const AnyKernel& kernel : starts) {
-    if (!few && &kernel != &starts[pick]) continue;
     Fitted<AnyKernel> other =
         fit(Prior<AnyKernel>{.kernel = kernel, .shift = current.shift, .scale = current.scale},
             data, settings, Random{random()});

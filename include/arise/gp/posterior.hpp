@@ -73,10 +73,11 @@ class Posterior {
     for (Index i = 0; i < players(); ++i) {
       const std::optional<double> variance = outcome.variance(i);
       if (variance) players_[i].stated_noise.add(*variance);
-      if (learns() && !players_[i].surprised) {
+      if (learns()) {
         const double error = outcome.utilities[i] - mean(i, x);
         const double expected = this->variance(i, x) + variance.value_or(learnt_noise(i));
-        players_[i].surprised = error * error > surprise * surprise * expected;
+        players_[i].surprise =
+            std::max(players_[i].surprise, std::abs(error) / std::sqrt(expected + least_noise(i)));
       }
       condition(i, x, outcome.utilities[i], variance);
     }
@@ -96,7 +97,8 @@ class Posterior {
   void fit_if_due() {
     for (Index i = 0; i < players(); ++i) {
       const Player& player = players_[i];
-      if (player.surprised || observations_ >= options_.refit_growth * player.fitted_at)
+      if (player.surprise > some_surprise ||
+          observations_ >= options_.refit_growth * player.fitted_at)
         fit_player(i);
     }
   }
@@ -104,9 +106,9 @@ class Posterior {
   /// The noise to expect in the next call: the mean of the stated variances, or else the learnt
   /// one.
   [[nodiscard]] double noise_variance(Index player) const {
-    const double least = process(player).prior().amplitude() * detail::noise_floor(1);
     const Sample& stated = players_[player].stated_noise;
-    return std::max(least, 2 * stated.count > observations_ ? stated.mean : learnt_noise(player));
+    return std::max(least_noise(player),
+                    2 * stated.count > observations_ ? stated.mean : learnt_noise(player));
   }
 
   /// Flags the actions of `player` that no call has used.
@@ -115,6 +117,11 @@ class Posterior {
     const detail::Sites& sites = model(player).sites();
     for (Index j = 0; j < sites.size(); ++j) flags[sites.indices[j * players() + player]] = false;
     return flags;
+  }
+
+  /// The model never treats a call as more exact than this variance.
+  [[nodiscard]] double least_noise(Index player) const {
+    return process(player).prior().amplitude() * detail::noise_floor(1);
   }
 
   // At named profiles.
@@ -191,11 +198,14 @@ class Posterior {
 
  private:
   /// An observation this many deviations from its prediction brings the next fit forward.
-  static constexpr double surprise = 3;
+  static constexpr double some_surprise = 3;
+  /// This many cast doubt on the kind of kernel, too.
+  static constexpr double great_surprise = 4.5;
 
   struct Player {
     int fitted_at = 0;
-    bool surprised = false;
+    /// The greatest error of a prediction since the last fit, in deviations.
+    double surprise = 0;
     Sample stated_noise{};
     /// Over the whole space; empty until asked for.
     mutable Eigen::ArrayXd means{};
@@ -233,9 +243,10 @@ class Posterior {
   void fit_player(Index i) {
     Player& player = players_[i];
     if (!learns() || player.fitted_at == observations_) return;
-    models_[i].fit(options_, fallback_scale(), random_.stream(observations_).stream(i));
+    models_[i].fit(options_, fallback_scale(), player.surprise > great_surprise,
+                   random_.stream(observations_).stream(i));
     player.fitted_at = observations_;
-    player.surprised = false;
+    player.surprise = 0;
     player.forget_values();
   }
 

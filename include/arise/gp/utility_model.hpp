@@ -44,12 +44,16 @@ class UtilityModel {
   }
 
   /// Data that never vary are given `fallback_scale`.
-  void fit(const ModelOptions& options, double fallback_scale, Random random) {
+  void fit(const ModelOptions& options, double fallback_scale, bool surprised, Random random) {
     Prior<AnyKernel> prior = gp_.prior();
     if (options.standardise) prior.standardise(gp_.data(), fallback_scale);
     if (options.fitting != Fitting::fixed) {
       const Observations sample = fitting_sample(gp_.data(), misfit(), random.stream(0));
-      prior = best_fit(prior, starts_, sample, options, random.stream(1));
+      // With many sites, fits are dear, and the best start seldom changes without a surprise.
+      const bool all = surprised || sample.size() <= 50;
+      const std::vector<AnyKernel> starts =
+          all ? starts_ : std::vector{starts_[random.below(std::ssize(starts_))]};
+      prior = best_fit(prior, starts, sample, options, random.stream(1));
       kernel_ = GridKernel{encoding(), prior.kernel};
     }
     gp_.set_prior(std::move(prior));

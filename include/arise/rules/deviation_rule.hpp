@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include <arise/core/random.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
@@ -13,9 +15,14 @@ namespace arise {
 struct DeviationRule {
   static Profile next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) return sharpen(state, challenger(state, random), 0.75);
-    // No smooth model suspects a spike at an action that it has never seen, so some calls go there.
-    const double novelty_bonus = state.round % 4 == 3 ? 10 : 0;
-    return sharpen(state, leader(state).profile, 1.5, novelty_bonus);
+    // No smooth model suspects a spike at an action that it has never seen. So half of the leader's
+    // calls go there, and all of them once its loss seems too small for one call to show.
+    const Candidate best = leader(state);
+    double noise = 0;
+    for (Index i = 0; i < state.posterior.players(); ++i)
+      noise += state.posterior.noise_variance(i);
+    const bool explore = state.round % 4 == 3 || best.loss < std::sqrt(noise) / 2;
+    return sharpen(state, best.profile, 1.5, explore ? 100 : 1);
   }
 };
 

@@ -83,21 +83,21 @@ inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Th
   return score;
 }
 
-/// 1 + `bonus` for each action of a profile that no call has used.
+/// A factor of `bonus` for each action of a profile that no call has used.
 inline Eigen::ArrayXd novelty(const Posterior& posterior, const Grid& grid, double bonus) {
   Eigen::ArrayXd weight = Eigen::ArrayXd::Ones(grid.size());
   for (const Grid::Axis& axis : grid.axes()) {
     const Mask untried = posterior.untried(axis.player);
-    for (Index k = 0; k < grid.size(); ++k) weight[k] += untried[axis.step_at(k)] ? bonus : 0;
+    for (Index k = 0; k < grid.size(); ++k) weight[k] *= untried[axis.step_at(k)] ? bonus : 1;
   }
   return weight;
 }
 
 /// The query that most shrinks the threats to `x`, with a bonus for `novelty`.
-inline Profile sharpen(const SearchState& state, const Profile& x, double z, double bonus = 0) {
+inline Profile sharpen(const SearchState& state, const Profile& x, double z, double bonus = 1) {
   const Grid& grid = state.posterior.grid();
   Eigen::ArrayXd score = shrinkage(state.posterior, threats(state, x, z), grid);
-  if (bonus > 0) score *= novelty(state.posterior, grid, bonus);
+  if (bonus > 1) score *= novelty(state.posterior, grid, bonus);
   return state.best(grid, std::move(score));
 }
 

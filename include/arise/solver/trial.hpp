@@ -23,7 +23,7 @@ namespace arise::detail {
 inline double resolution(const Posterior& posterior) {
   double total = 0;
   for (Index i = 0; i < posterior.players(); ++i) {
-    total += 10 * std::sqrt(posterior.process(i).prior().amplitude() * noise_floor(1));
+    total += 10 * std::sqrt(posterior.least_noise(i));
   }
   return total;
 }
