@@ -16,7 +16,7 @@ namespace {
 using namespace arise;
 
 constexpr double length_scale = 0.3;
-constexpr double noise = 0.025;
+constexpr double noise_deviation = 0.025;
 constexpr double beta = 4;
 const ModelOptions as_given{.fitting = Fitting::fixed, .standardise = false};
 
@@ -26,14 +26,17 @@ PlayerProduct fixed_kernel() {
 
 /// The saddle game with `calls` results at distinct random profiles.
 struct Problem {
-  Problem(Index points, Index calls) : game{games::saddle({.points = points, .noise = noise})} {
+  Problem(Index points, Index calls)
+      : game{games::saddle({.points = points, .noise = noise_deviation})} {
     const Grid grid{game.space()};
     const std::vector<Index> order = random.permutation(grid.size());
     for (Index k = 0; k < calls; ++k) data.push_back(call(grid.profile(order[k])));
   }
 
   Evaluation call(const Profile& x) {
-    return {x, {game.simulate(x, random), Eigen::VectorXd::Constant(2, noise * noise)}};
+    return {x,
+            {game.simulate(x, random),
+             Eigen::VectorXd::Constant(2, noise_deviation * noise_deviation)}};
   }
 
   [[nodiscard]] Posterior posterior() const {
@@ -71,7 +74,8 @@ void arise_round(benchmark::State& state) {
 void refit(benchmark::State& state) {
   const Posterior start = Problem{state.range(0), state.range(1)}.posterior();
   for ([[maybe_unused]] auto step : state) {
-    const Posterior posterior = start;
+    Posterior posterior = start;
+    benchmark::DoNotOptimize(posterior);
     for (Index i = 0; i < 2; ++i) {
       benchmark::DoNotOptimize(posterior.means(i).data());
       benchmark::DoNotOptimize(posterior.variances(i).data());
@@ -100,8 +104,10 @@ void print_problem(Index points, Index calls) {
   const Problem problem{points, calls};
   const Posterior posterior = problem.posterior();
   const Bounds loss = loss_bounds(posterior.grid(), utility_bounds(posterior, beta));
-  io::Json out{
-      {"points", points}, {"length_scale", length_scale}, {"noise", noise}, {"beta", beta}};
+  io::Json out{{"points", points},
+               {"length_scale", length_scale},
+               {"noise", noise_deviation},
+               {"beta", beta}};
   for (const Evaluation& each : problem.data) {
     out["indices"].push_back(each.profile.indices());
     out["utilities"].push_back(io::to_json(each.outcome.utilities));

@@ -16,6 +16,8 @@ GAMES = PUBLISHED + ["rps10", "hotelling3", "budget3", "p1", "cournot3", "tulloc
                      "rough", "traveller", "auction", "entry", "truckload"]
 RULES = ["deviation", "arise", "arise-global", "prediction", "uncertainty", "epsilon-greedy",
          "ucb-pne", "probability", "random"]
+REACH = {"saddle-continuous": 40, "saddle-plane": 120, "p1-continuous": 30, "hotelling3-role": 50,
+         "budget3-role": 50, "cournot6": 200, "cournot20": 200}
 CURVE = [10, 15, 20, 30, 50, 70, 100]
 
 Row = dict[str, str]
@@ -49,7 +51,7 @@ def error(values: list[float]) -> float:
 
 def figure(values: list[float]) -> str:
     centre, spread = (round(value, 10) for value in (mean(values), error(values)))
-    return f"{centre:.2g} ± {spread:.1g}" if spread else f"{centre:.3g}"
+    return f"{centre:.{2 if centre < 1 else 3}g} ± {spread:.1g}" if spread else f"{centre:.3g}"
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -149,7 +151,33 @@ def stop_study(trials: Trials) -> dict[str, str]:
     return tables | {"verify": stop_table(trials, "verify", proven, seeds=10, calls=10_000)}
 
 
-STUDIES = {"stops": stop_study, "loss": loss_study}
+def column(rows: list[Row], name: str) -> list[float]:
+    return [float(row[name]) for row in rows]
+
+
+def simulator_study(trials: Trials) -> dict[str, str]:
+    parallel = []
+    for jobs in (1, 8):
+        slow = {"sleep": 0.2, "calls-at-once": jobs, "jobs": 10 // jobs}
+        rows = trials.rows(f"jobs{jobs}", "budget2", target="full", calls=1000, seeds=10, **slow)
+        parallel.append([str(jobs), *(figure(column(rows, name)) for name in ("seconds", "calls"))])
+    failing = [[f"`{game}`", figure(column(
+        trials.rows("failing", game, failing=0.2, calls=130, seeds=20), "loss"))]
+        for game in ("saddle", "budget2")]
+    return {"parallel": table(["Jobs", "Seconds", "Calls"], parallel),
+            "failing": table(["Game", "Loss"], failing)}
+
+
+def reach_study(trials: Trials) -> dict[str, str]:
+    runs = {game: trials.rows("reach", game, calls=REACH[game], seeds=20) for game in REACH}
+    losses = [[f"`{game}`", str(REACH[game]), figure(column(rows, "loss"))]
+              for game, rows in runs.items()]
+    return {"reach": table(["Game", "Calls", "Loss"], losses),
+            "reach stops": stop_table(trials, "full", list(REACH), seeds=20, calls=1500)}
+
+
+STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
+           "reach": reach_study}
 
 
 def main() -> None:

@@ -72,6 +72,60 @@ TEST_CASE("an exact simulator gets its exact loss as the bound, with no repeats"
   CHECK(exact_loss(small, all.profile) == exact_losses(small).minCoeff());
 }
 
+TEST_CASE("an exhausted game's answer comes from its exact values, whatever their scale") {
+  Random random(GENERATE(range(0, 8)));
+  MatrixXd table = uniform_matrix(12, 2, random);
+  table.row(random.below(12)).setConstant(-1e9);
+  const FormulaGame game =
+      games::payoff_table({ActionSet::linspace(0, 1, 3), ActionSet::linspace(0, 1, 4)}, table);
+  const Trace run =
+      trace(game, {.seed = random(), .noise = 0}, NamedRule{GENERATE("deviation", "arise")});
+  CHECK(run.queries.size() == 12);
+  CHECK(exact_loss(game, run.result.profile) == exact_losses(game).minCoeff());
+  CHECK_THAT(run.result.loss_bound.value(), near(exact_losses(game).minCoeff()));
+}
+
+TEST_CASE("a streak of wins is not taken for an exact simulator", "[statistics]") {
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"a", "b", "c"}), 2);
+  const auto coins = [](double usual, double best) -> AnySimulator {
+    return [=](const Query& query) -> Outcome {
+      Random random{query.seed};
+      VectorXd wins(2);
+      for (Index i = 0; i < 2; ++i)
+        wins[i] = random.uniform() < (query.profile.index(i) == 2 ? best : usual) ? 1 : 0;
+      return wins;
+    };
+  };
+  int false_stops = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Result result =
+        trace(space, coins(0.9, 0.99), {.budget = 60, .epsilon = 0.05, .seed = seed}).result;
+    false_stops += result.loss_bound && result.profile != space.profile({2, 2}) ? 1 : 0;
+    const Result proof =
+        verified(space, coins(0, 0.1), {.budget = 500, .epsilon = 0.02, .seed = seed});
+    CHECK(proof.stop == Stop::undecided);
+    CHECK_THAT(proof.check.value().obstacle, mentions("not Gaussian"));
+  }
+  CHECK(false_stops <= 2);
+}
+
+TEST_CASE("one coarse sample does not clear a deviation whose noise is stated", "[statistics]") {
+  const ProfileSpace space{ActionSet::linspace(0, 1, 9)};
+  const AnySimulator simulator = [](const Query& query) -> Outcome {
+    const bool risky = query.profile.index(0) == 7;
+    const double noise = risky ? 1 : 0.01;
+    const double value = risky ? 0.3 : -std::pow(query.profile.action(0)[0] - 0.5, 2);
+    return {vector_of({value + noise * Random{query.seed}.normal()}), vector_of({noise * noise})};
+  };
+  int false_stops = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Result result =
+        trace(space, simulator, {.budget = 150, .epsilon = 0.05, .seed = seed}).result;
+    false_stops += result.loss_bound && result.profile.index(0) != 7 ? 1 : 0;
+  }
+  CHECK(false_stops <= 2);
+}
+
 TEST_CASE("a finished run can be audited, and any profile can") {
   const FormulaGame game = games::saddle({.points = 11, .noise = 0.003});
   Solver<NamedRule> solver{game.space(), {.budget = 20}, NamedRule{}};

@@ -81,6 +81,7 @@ TEST_CASE("loss bounds, the region and the acquisition match brute force on rand
   const MatrixXd table = exact_utilities(game);
   const double reach = std::pow(random.uniform(), 3);
   std::vector<Bounds> utilities;
+  utilities.reserve(table.cols());
   for (Index i = 0; i < table.cols(); ++i) {
     utilities.push_back({table.col(i) - reach * uniform_matrix(grid.size(), 1, random),
                          table.col(i) + reach * uniform_matrix(grid.size(), 1, random)});

@@ -37,7 +37,7 @@ std::string nfg_text(const FormulaGame& game, bool outcomes) {
   std::ostringstream body;
   std::ostringstream numbers;
   body.precision(17);
-  head << "NFG 1 R \"a \\\"title\\\"\" {";
+  head << R"(NFG 1 R "a \"title\"" {)";
   for (Index i = 0; i < space.players(); ++i) head << " \"P" << i << '"';
   head << "} {";
   for (Index i = 0; i < space.players(); ++i) head << ' ' << space.actions(i).size();

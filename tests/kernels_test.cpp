@@ -94,7 +94,7 @@ TEST_CASE("composed kernels follow their formulas") {
 
   ActionKernel action{plain};
   action.set_hyperparameters(
-      std::vector{std::log(0.5), std::log(0.5), std::log(2.0), std::log(3.0)});
+      std::vector{std::log(0.5), std::log(0.5), std::numbers::ln2, std::log(3.0)});
   CHECK_THAT(action(x, y), near((2 + smooth) / 6));
   CHECK_THAT(action(x, x), near(1));
   CHECK_THAT(CategoryKernel{}(x, y), near(0.5));

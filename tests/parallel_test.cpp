@@ -31,13 +31,14 @@ TEST_CASE("eight asks differ, for every rule, and can be told in reverse") {
   const FormulaGame game = games::saddle({.points = 13, .noise = 0.001});
   Solver<NamedRule> solver{game.space(), {.budget = 40}, NamedRule{name}};
   for (int batch = 0; batch < 5; ++batch) {
-    const std::vector<Query> queries = ask_many(solver, 8);
+    std::vector<Query> queries = ask_many(solver, 8);
+    std::reverse(queries.begin(), queries.end());
     std::set<Profile> profiles;
     std::set<std::uint32_t> seeds;
-    for (auto query = queries.rbegin(); query != queries.rend(); ++query) {
-      profiles.insert(query->profile);
-      seeds.insert(query->seed);
-      solver.tell(query->id, simulator_of(game)(*query));
+    for (const Query& query : queries) {
+      profiles.insert(query.profile);
+      seeds.insert(query.seed);
+      solver.tell(query.id, simulator_of(game)(query));
     }
     CHECK(profiles.size() == 8);
     CHECK(seeds.size() == 8);
@@ -123,7 +124,9 @@ TEST_CASE(
   const FormulaGame game = games::saddle({.points = 21, .noise = 0.003});
   const AnySimulator simulator =
       failing_where(game, [](const Query& query) { return query.profile.index(0) > 16; });
-  const NamedRule rule{GENERATE("deviation", "arise", "uncertainty")};
+  const std::string name = GENERATE("deviation", "arise", "uncertainty");
+  INFO(name);
+  const NamedRule rule{name};
   const Trace search = trace(game.space(), simulator, {.budget = 120}, rule);
   CHECK(std::count_if(search.queries.begin() + 80, search.queries.end(),
                       [](const Profile& x) { return x.index(0) > 16; }) <= 12);

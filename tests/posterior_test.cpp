@@ -11,8 +11,7 @@ void check_against_rebuild(const Posterior& posterior, double margin, bool scale
     rebuilt.set_prior(rebuilt.prior());
     const bool ordered = rebuilt.data().points().cols() > grid.space().dimension();
     const MatrixXd points =
-        detail::Encoding{grid.space(), scaled, ordered ? std::optional{i} : std::nullopt}.points(
-            grid, 0, grid.size());
+        detail::Encoding{grid.space(), scaled, {i, ordered}}.points(grid, 0, grid.size());
     CHECK(gap(posterior.means(i), rebuilt.mean(points)) < margin);
     CHECK(gap(posterior.variances(i), rebuilt.variance(points)) < margin);
     CHECK(posterior.variances(i).minCoeff() >= 0);

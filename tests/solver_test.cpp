@@ -12,7 +12,7 @@ NamedRule both_main_rules() { return NamedRule{GENERATE("deviation", "arise")}; 
 double solved_loss(const FormulaGame& game, const NamedRule& rule, int budget) {
   const Result result = trace(game, {.budget = budget}, rule).result;
   REQUIRE(result.model_loss.lower <= result.model_loss.upper);
-  REQUIRE(std::isfinite(result.model_loss.upper));
+  REQUIRE(std::isfinite(result.model_loss.upper) == (budget > 1));
   return exact_loss(game, result.profile);
 }
 
@@ -122,9 +122,14 @@ TEST_CASE("an action listed twice does no harm") {
   const double third = 1.0 / 3;
   const ActionSet mixtures{
       matrix_of({{1, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {third, third, third}})};
-  const FormulaGame rps = games::rock_paper_scissors();
-  const FormulaGame game{
-      {mixtures, mixtures}, [&](const Profile& x) { return rps.utilities(x); }, 0.025};
+
+  const FormulaGame game{{mixtures, mixtures},
+                         [&](const Profile& x) -> VectorXd {
+                           const MatrixXd wins = matrix_of({{0, -1, 1}, {1, 0, -1}, {-1, 1, 0}});
+                           return x.action(0).dot(detail::multiply(wins, x.action(1))) *
+                                  Vector2d{1, -1};
+                         },
+                         0.025};
   CHECK(solved_loss(game, both_main_rules(), 60) < 1e-12);
 }
 

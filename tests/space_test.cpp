@@ -12,6 +12,7 @@ TEST_CASE("action sets list what they promise") {
   CHECK(gap(ActionSet::plans({1, 2}, {2, 5}, 3).rows(),
             matrix_of({{0, 0}, {0, 1}, {1, 0}, {1, 1}, {2, 0}})) == 0);
   CHECK(ActionSet::plans({0.1}, {9}, 0.3).size() == 4);
+  CHECK(gap(ActionSet({10, 20}).rows(), vector_of({10, 20})) == 0);
   CHECK(ActionSet::named({"hold", "cut"}).name(1) == "cut");
 }
 

@@ -37,8 +37,24 @@ std::string list_of(const ProfileSpace& space, const std::vector<Profile>& profi
                                 : text;
 }
 
+std::string choices(const ProfileSpace& space, const Profile& x) {
+  std::string text;
+  for (Index i = 0; i < x.players(); ++i) {
+    text +=
+        (i > 0 ? "," : "") + io::one_line(space.actions(i).is_finite() ? io::Json(x.index(i))
+                                                                       : io::to_json(x.action(i)));
+  }
+  return text;
+}
+
+std::string coverage_in_words(double unsimulated) {
+  if (unsimulated == infinity) return "continuous, so only a sample was simulated";
+  return unsimulated > 0 ? fmt::format("{:.0f} never simulated", unsimulated) : "all simulated";
+}
+
 std::string bound_in_words(const Result& result) {
-  if (!result.check) return "none: no profile has been audited (see --epsilon, and arise audit)";
+  if (!result.check)
+    return "none: the search has audited no profile (see --epsilon, and arise audit)";
   const std::array<const char*, 3> kinds{"quick audit", "full audit", "verification"};
   const char* const kind = kinds.at(static_cast<std::size_t>(result.check->kind));
   if (result.loss_bound) return fmt::format("{:.3g}, by {}", *result.loss_bound, kind);
@@ -48,7 +64,7 @@ std::string bound_in_words(const Result& result) {
   if (result.stop == Stop::refuted)
     return fmt::format("none: the {} shows a loss of at least {:.3g}", kind,
                        result.check->raw_loss.lower);
-  return fmt::format("none: the {} cannot be finished", kind);
+  return fmt::format("none: the {} cannot be finished, as {}", kind, result.check->obstacle);
 }
 
 }  // namespace
@@ -113,7 +129,11 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
                   result.failures > 0 ? fmt::format(", of which {} failed", result.failures) : ""));
   if (result.failures > 0) add("last failure", result.last_error);
   if (result.profile.empty()) return rows;
-  if (options.epsilon) add("target", fmt::format("a loss of at most {}", *options.epsilon));
+  add("as --profile", choices(game.space, result.profile));
+  if (result.contradiction) add("false declaration", *result.contradiction);
+  if (options.epsilon)
+    add("target", fmt::format("a loss of at most {}: {}", *options.epsilon,
+                              result.stop == Stop::target_reached ? "met" : "not met"));
   add("loss bound", bound_in_words(result));
   if (result.check && result.check->witness) {
     const Deviation& witness = *result.check->witness;
@@ -123,9 +143,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   }
   add("model's belief",
       "the loss is " + describe(result.model_loss) + "; the model alone can be wrong");
-  add("deviations", result.unsimulated_deviations > 0
-                        ? fmt::format("{:.0f} never simulated", result.unsimulated_deviations)
-                        : "all simulated");
+  add("deviations", coverage_in_words(result.unsimulated_deviations));
   if (!result.failed_deviations.empty())
     add("could not simulate", list_of(game.space, result.failed_deviations));
   if (!result.alternatives.empty())

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   try {
     const std::optional<Request> request = parse_request({argv + 1, argv + argc});
     if (!request) return exit_code::done;
-    auto* verb = simulate;
+    auto* verb = command::simulate;
     if (request->verb == "ask") verb = ask;
     if (request->verb == "tell") verb = tell;
     if (request->verb == "status") verb = status;

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <arise/core/ranking.hpp>
+
 #include "command/display.hpp"
 #include "support/child.hpp"
 #include "support/wording.hpp"
@@ -66,18 +68,18 @@ std::string chart(const std::string& script) {
   }
 }
 
-std::string verdict(const Result& result) {
-  if (!result.loss_bound) {
-    return "<p class='verdict'>This answer has no checked bound on its loss: the sum of what the "
-           "players could gain by each deviating alone.</p>\n";
-  }
+std::string verdict(const Result& result, const Options& options) {
+  constexpr const char* loss =
+      "The loss is the sum of what the players could gain by each deviating alone.";
+  if (!result.loss_bound)
+    return fmt::format("<p class='verdict'>{} This answer has no checked bound on it.</p>\n", loss);
   const bool proven = result.check && result.check->kind == Check::Kind::verification;
+  const bool met = result.stop == Stop::target_reached;
   return fmt::format(
-      "<p class='verdict checked'>The loss, the sum of what the players could gain by each "
-      "deviating alone, is at most {:.3g}. {}{}</p>\n",
-      *result.loss_bound,
-      proven ? "This is a statistical proof."
-             : "This passed an audit on raw samples, which is seldom wrong but is no proof.",
+      "<p class='verdict{}'>{} Here it is at most {:.3g}{}. {}{}</p>\n", met ? " checked" : "",
+      loss, *result.loss_bound, options.epsilon && !met ? ", which misses the target" : "",
+      proven ? "That is a statistical proof."
+             : "That comes from an audit on raw samples, which is seldom wrong but is no proof.",
       result.unsimulated_deviations > 0 ? " Some deviations were never simulated." : "");
 }
 
@@ -129,23 +131,28 @@ std::string Report::gain_section(const examples::GainCurve& curve, const Profile
                     fmt::format("{:.4g}", curve.mean[a]),
                     fmt::format("{:.2g}", curve.deviation[a])});
   }
+  std::vector<std::vector<std::string>> closest{rows.front()};
+  for (const Index a : least(-(curve.mean + 2 * curve.deviation), 4)) {
+    if (curve.deviations[a] != answer) closest.push_back(rows[a + 1]);
+  }
   const std::string script =
       points + "END\n" + own +
       fmt::format("set xlabel '{}'; {}\n", scalar ? "action" : "action number (see the table)",
                   !scalar && curve.mean.size() <= 20 ? "set xtics 1" : "") +
       "set ylabel 'gain'; set xzeroaxis lt 1 lc 'black'; set offsets graph 0.02, graph 0.02, graph "
       "0.05, graph 0.05\n"
-      "set autoscale xfix; set errorbars small\n"
+      "set autoscale xfix; set errorbars small; set pointintervalbox 0\n"
       "plot $gains with yerrorbars pt 7 ps 0.4 lc rgb '#0072b2' title 'gain, with two standard "
       "errors', "
       "$own with points pt 7 ps 0.9 lc rgb '#d55e00' title 'the answer'\n";
   return "<h3>" + escaped(game_.names[player]) + "</h3>\n" + chart(script) +
+         "<p>The deviations that come closest:</p>\n" + table(closest) +
          "<details><summary>Every deviation</summary>\n" + table(rows) + "</details>\n";
 }
 
 std::string Report::page(const examples::Engine& engine, const Result& result) const {
-  std::string html =
-      page_head + verdict(result) + table(summary(game_, result, engine.options()), false);
+  std::string html = page_head + verdict(result, engine.options()) +
+                     table(summary(game_, result, engine.options()), false);
   if (!result.profile.empty()) {
     html += "<h2>Players</h2>\n" + table(player_table(game_, result, engine.options()));
     html +=

@@ -13,7 +13,7 @@ namespace {
 constexpr const char* footer = R"(
 The simulator follows "--". It reads a query a line and prints an answer a line:
   in:   {"id": 7, "seed": 912345, "indices": [40, 1], "actions": [[0.4], "cut"]}
-  out:  {"utilities": [0.31, -0.4]}   or   {"error": "did not converge"}
+  out:  {"id": 7, "utilities": [0.31, -0.4]}   or   {"id": 7, "error": "did not converge"}
 Exit codes: 0 done, 2 bad input, 3 failed run, 130 interrupted.)";
 
 template <class T>
@@ -32,7 +32,7 @@ void add_switch(CLI::App& app, Request& request, const std::string& flags, const
 void add_simulator_facts(CLI::App& app, Request& request) {
   add_setting<std::uint64_t>(app, request, "seed",
                              "Seed of the search and of the queries' seeds [0]")
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(0.0, 1.8e19));
   add_setting<double>(app, request, "noise", "The noise's standard deviation, 0 for none [learnt]");
   add_switch(app, request, "--minimise,--minimize,!--maximise", "minimise",
              "The simulator returns costs");
@@ -73,7 +73,7 @@ void add_running(CLI::App& app, Request& request) {
   app.add_option("GAME", request.game, "A JSON game file, or a Gambit .nfg file")->required();
   app.add_option("--jobs", request.jobs, "Simulator processes at once [1]");
   app.add_option("--timeout", request.timeout, "Seconds after which a call fails [none]")
-      ->check(CLI::PositiveNumber);
+      ->check(CLI::Range(1e-3, 1e9));
   app.add_option("--journal", request.journal, "Keep every call here, and resume from it");
   app.add_flag("--show-stderr", request.show_errors, "Pass on the simulator's standard error");
   add_output(app, request);
@@ -81,7 +81,8 @@ void add_running(CLI::App& app, Request& request) {
 
 void add_check(CLI::App& app, Request& request) {
   app.add_option("--profile", request.profile,
-                 "Action numbers from 0, as in 40,2,1 [the journal's answer]");
+                 "Action numbers from 0, as in 40,2,1; for a continuous player, the action [the "
+                 "journal's answer]");
   app.add_option("--budget", request.calls, "The most calls to add");
   add_simulator_facts(app, request);
   add_running(app, request);
@@ -113,7 +114,7 @@ void add_verbs(CLI::App& app, Request& request) {
 
   CLI::App& ask =
       add_journal_verb(app, request, "ask", "Print the next queries, one JSON line each");
-  ask.add_option("--count", request.count, "How many [1]")->check(CLI::PositiveNumber);
+  ask.add_option("--count", request.count, "How many [1]")->check(CLI::Range(1, 100000));
   add_search(ask, request);
 
   CLI::App& tell = add_journal_verb(
@@ -150,6 +151,9 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
   } catch (const CLI::Success& help) {
     app.exit(help);
     return std::nullopt;
+  } catch (const CLI::ExtrasError& error) {
+    throw arise::InvalidInput{std::string{error.what()} +
+                              "; a simulator's command goes after \"--\""};
   } catch (const CLI::ParseError& error) {
     throw arise::InvalidInput{std::string{error.what()} + "; see arise --help"};
   }

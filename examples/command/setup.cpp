@@ -35,7 +35,8 @@ LoadedGame load_game(const Request& request) {
   }
   return io::at_place(request.game, [&]() -> LoadedGame {
     const std::string text = io::read_file(request.game);
-    if (text.find("NFG") >= text.find('{')) return {io::read_game(io::parse_json(text))};
+    if (text.find("NFG") >= text.find('{') && !request.game.ends_with(".nfg"))
+      return {io::read_game(io::parse_json(text))};
     io::TableGame game = io::read_nfg(text);
     return {std::move(game.description), fingerprint_of(game.utilities), std::move(game.utilities)};
   });
@@ -52,7 +53,15 @@ Search settle_search(const Request& request, const LoadedGame& game,
   io::Json settings{{"rule", "deviation"}};
   if (game.table && request.simulator.empty() && request.verb != "ask") settings["noise"] = 0;
   settings.update(journal_settings);
+  const io::Json earlier_noise = journal_settings.value("noise", io::Json());
   settings.update(request.settings);
+  detail::require(!game.table || !request.simulator.empty() || earlier_noise.is_null() ||
+                      settings["noise"] == earlier_noise,
+                  "the journal's calls had another --noise; a .nfg game's noise cannot change");
+  const bool proving = request.verb == "verify" || settings.value("verify", io::Json()) == true;
+  detail::require(
+      proving || !(request.settings.contains("delta") || request.settings.contains("range")),
+      "--delta and --range only apply with --verify");
   Search search{io::read_options(settings), io::to_text(settings["rule"])};
   search.options.jobs = request.jobs;
   search.options.validate();
@@ -60,9 +69,8 @@ Search settle_search(const Request& request, const LoadedGame& game,
 }
 
 Profile parse_profile(const ProfileSpace& space, const std::string& text) {
-  return io::at_place("--profile", [&] {
-    return io::read_profile(space, {{"indices", io::parse_json("[" + text + "]")}});
-  });
+  return io::at_place("--profile",
+                      [&] { return io::read_choices(space, io::parse_json("[" + text + "]")); });
 }
 
 }  // namespace command

@@ -1,5 +1,6 @@
 #include "command/simulators.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <stdexcept>
@@ -23,9 +24,11 @@ bool looks_like_an_answer(const std::string& line, const io::Json& value, Index 
     return list.is_array() && std::ssize(list) == players && list[0].is_number();
   };
   if (value.is_discarded())
-    return line.starts_with('{') && line.find("utilities") != std::string::npos;
-  return holds_utilities(value) ||
-         (value.is_object() && value.size() == 1 && holds_utilities(value.front()));
+    return line.find(R"("utilities")") != std::string::npos ||
+           line.find("'utilities'") != std::string::npos;
+  const std::size_t keys = value.contains("id") ? 2 : 1;
+  return holds_utilities(value) || (value.is_object() && value.size() == keys &&
+                                    std::any_of(value.begin(), value.end(), holds_utilities));
 }
 
 }  // namespace
@@ -71,9 +74,11 @@ std::unique_ptr<Simulators::Worker> Simulators::take_worker() {
 std::optional<io::Reply> Simulators::converse(Worker& worker, const Query& query) {
   examples::Child& child = worker.child;
   child.exchange(0ms);
+  worker.last_ignored.clear();
   if (next_reply(worker))
     throw std::runtime_error{
         "the simulator gave an answer that was not asked for; it must print one for each query"};
+  worker.asked = query.id;
   child.send(io::one_line(io::to_json(space_, query)) + '\n');
 
   const auto start = std::chrono::steady_clock::now();
@@ -83,7 +88,11 @@ std::optional<io::Reply> Simulators::converse(Worker& worker, const Query& query
     gone = !child.output_is_open() || (exited && !moved);
     if (gone && !child.output().empty()) child.output() += '\n';
     tend_errors(worker);
-    if (std::optional<io::Reply> reply = next_reply(worker)) return reply;
+    if (std::optional<io::Reply> reply = next_reply(worker)) {
+      if (!child.has_unread_input() || gone || child.has_exited()) return reply;
+      throw std::runtime_error{
+          "the simulator answered before it read the query; it must print one answer for each"};
+    }
     if (settings_.cancelled) throw Cancelled{};
 
     const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
@@ -91,6 +100,9 @@ std::optional<io::Reply> Simulators::converse(Worker& worker, const Query& query
       throw std::runtime_error{fmt::format("the simulator gave no answer within {} s{}{}",
                                            *settings_.timeout, last_words(worker),
                                            any_answer_ ? "" : std::string{". "} + flush_hint)};
+    }
+    if (waited > 10s && !worker.last_ignored.empty() && !doubted_.exchange(true)) {
+      settings_.note(fmt::format("still waiting for call {}{}", query.id, last_words(worker)));
     }
     if (waited > 3s && !any_answer_ && !hinted_.exchange(true)) {
       settings_.note(fmt::format("still waiting for the first answer. {}", flush_hint));
@@ -128,8 +140,11 @@ std::optional<io::Reply> Simulators::read_line(Worker& worker, const std::string
     if (io::is_reply(value) || looks_like_an_answer(line, value, space_.players())) {
       io::Reply reply = io::read_reply(value, space_.players());
       worker.has_answered = any_answer_ = true;
-      worker.in_doubt =
-          !value.contains("utilities") && value.size() > 1;  // a structured log, perhaps
+      const bool matches = value.contains("id") && value["id"] == worker.asked;
+      detail::require(matches || !worker.echoes_ids || !value.contains("id"),
+                      "it is for another query than ", worker.asked);
+      worker.echoes_ids = worker.echoes_ids || matches;
+      worker.in_doubt = !value.contains("utilities") && !matches;  // a log line, perhaps
       return reply;
     }
   } catch (const InvalidInput& error) {

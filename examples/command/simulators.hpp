@@ -42,7 +42,10 @@ class Simulators {
     explicit Worker(const std::vector<std::string>& command) : child{command} {}
 
     examples::Child child;
+    int asked = -1;
     bool has_answered = false;
+    /// Once it has repeated a query's id, any other id shows an answer out of step.
+    bool echoes_ids = false;
     /// An answer that it still owes could be taken for the next query's, so it must not be reused.
     bool in_doubt = false;
     std::string last_ignored;
@@ -62,6 +65,7 @@ class Simulators {
   std::vector<std::unique_ptr<Worker>> idle_;
   std::atomic<bool> any_answer_ = false;
   std::atomic<bool> hinted_ = false;
+  std::atomic<bool> doubted_ = false;
   std::atomic<int> ignored_lines_ = 0;
 };
 

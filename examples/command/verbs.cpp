@@ -1,5 +1,6 @@
 #include "command/verbs.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <filesystem>
@@ -27,14 +28,14 @@ constexpr std::chrono::seconds lock_patience{5};
 
 std::atomic<bool> interrupt_received = false;
 
-/// The first signal ends the run in good order, and a second one at once.
+/// Simulators are out of the terminal's reach, so every signal must end the run in good order.
 void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
     action.sa_handler = [](int /*signal*/) { interrupt_received = true; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    action.sa_flags = SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
 }
@@ -44,7 +45,9 @@ void check_report_path(const Request& request) {
   if (request.report.empty()) return;
   const std::filesystem::path path =
       std::filesystem::weakly_canonical(std::filesystem::absolute(request.report));
-  for (const std::string& other : {request.game, request.journal}) {
+  std::vector<std::string> others = request.simulator;
+  others.insert(others.end(), {request.game, request.journal});
+  for (const std::string& other : others) {
     detail::require(other.empty() ||
                         path != std::filesystem::weakly_canonical(std::filesystem::absolute(other)),
                     "--report would overwrite ", other);
@@ -86,7 +89,7 @@ void start_check(const Request& request, Engine& engine, const io::Json& setting
                   " needs --profile, or a --journal that holds an answer");
   double deviations = 0;
   for (Index i = 0; i < space.players(); ++i)
-    deviations += static_cast<double>(space.actions(i).size());
+    deviations += space.actions(i).is_finite() ? space.actions(i).count() : 100;
   const bool proof = request.verb == "verify";
   const int calls =
       request.calls.value_or(static_cast<int>(std::min((proof ? 100 : 10) * deviations, 1e9)));
@@ -126,18 +129,31 @@ io::History existing_history(const Request& request, const LoadedGame& game) {
   return history;
 }
 
+/// Every journal's ids start at 0, so an answer that repeats its query must repeat the right one.
+void require_same_query(const io::History& history, Index id, const io::Json& answer) {
+  for (const Query& query : history.pending()) {
+    const io::Json asked = io::to_json(history.game().space, query);
+    for (const char* key : {"seed", "indices"}) {
+      detail::require(query.id != id || !answer.contains(key) || answer[key] == asked[key],
+                      "its \"", key, "\" differs from that of query ", id);
+    }
+  }
+}
+
 }  // namespace
 
 int simulate(const Request& request) {
   const LoadedGame game = load_game(request);
   const ProfileSpace& space = game.description.space;
   check_report_path(request);
+  const bool checking = request.verb != "solve";
   if (!request.profile.empty()) parse_profile(space, request.profile);
   Display display{space};
-  catch_interrupts();
 
   const bool journaled = !request.journal.empty();
   const bool resumed = journaled && std::filesystem::exists(request.journal);
+  detail::require(!checking || resumed || !request.profile.empty(), request.verb,
+                  " needs --profile, or a --journal that holds an answer");
   std::optional<io::Journal> journal;
   if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
   const Search search =
@@ -159,12 +175,18 @@ int simulate(const Request& request) {
   Report report{game.description};
   const Observer for_report = observer_for(report, request);
   std::optional<io::Journaled<Engine>> kept;
-  if (journal) kept.emplace(engine, *journal, search.settings(), for_report);
-  if (request.verb != "solve") start_check(request, engine, search.settings());
+  // A check's options are its own, and leave the search's as they were.
+  if (journal)
+    kept.emplace(engine, *journal,
+                 checking && resumed ? journal->history().settings() : search.settings(),
+                 for_report);
+  if (checking) start_check(request, engine, search.settings());
   engine.observe([&](const Progress& progress) {
     display.update(progress, engine.options().budget);
     return for_report(progress);
   });
+
+  catch_interrupts();
   const Result result = kept ? run(*kept, simulator) : run(engine, simulator);
   processes.reset();
   display.clear_line();
@@ -172,13 +194,20 @@ int simulate(const Request& request) {
   present(request, game, engine, result, report, {});
   if (result.stop == Stop::interrupted) return exit_code::interrupted;
   if (result.stop != Stop::simulator_failed) return exit_code::done;
-  display.note("the simulator keeps failing: " + result.last_error);
+  display.note(fmt::format("the simulator keeps failing: {}{}", result.last_error,
+                           result.evaluations >= engine.options().budget
+                               ? ". The budget is spent too; raise it to go on"
+                               : ""));
   return exit_code::failed_run;
 }
 
 int ask(const Request& request) {
   require_no_simulator(request);
   const LoadedGame game = load_game(request);
+  if (!std::filesystem::exists(request.journal)) {  // a refused first ask leaves no file
+    const Search first = settle_search(request, game, io::Json::object());
+    const Engine trial{game.description.space, first.options, first.rule};
+  }
   io::Journal journal{request.journal, game.description, game.fingerprint, lock_patience};
   const Search search = settle_search(request, game, journal.history().settings());
   Engine engine{game.description.space, search.options, search.rule};
@@ -197,16 +226,25 @@ int ask(const Request& request) {
 }
 
 int tell(const Request& request) {
-  const LoadedGame game = load_game(request);
-  existing_history(request, game);
+  require_no_simulator(request);
+  // The journal is opened for each answer: at the end of a pipeline, it may not exist before the
+  // first.
   const auto record = [&](const io::Json& answer) {
+    detail::require(std::filesystem::exists(request.journal), "there is no journal ",
+                    request.journal);
+    const LoadedGame game = load_game(request);
     const io::Reply reply = io::read_reply(answer, game.description.space.players());
-    io::Journal{request.journal, game.description, game.fingerprint, lock_patience}.tell(
-        io::to_integer(io::member(answer, "id")), reply);
+    io::Journal journal{request.journal, game.description, game.fingerprint, lock_patience};
+    const Index id = io::to_integer(io::member(answer, "id"));
+    require_same_query(journal.history(), id, answer);
+    journal.tell(id, reply);
   };
   if (request.id) {
     detail::require(request.error || !request.utilities.empty(),
                     "--id needs --utilities or --error");
+    detail::require(std::all_of(request.variances.begin(), request.variances.end(),
+                                [](double v) { return v >= 0; }),
+                    "--variances must not be negative");
     record(request.error ? io::Json{{"id", *request.id}, {"error", *request.error}}
                          : io::Json{{"id", *request.id},
                                     {"utilities", request.utilities},
@@ -223,7 +261,8 @@ int tell(const Request& request) {
       if (line.find_first_not_of(" \t\r") != std::string::npos)
         record(io::parse_json(io::without_bare_constants(line)));
     } catch (const InvalidInput& error) {
-      fmt::print(stderr, "arise: line {} is not recorded: {}\n", number, printable(error.what()));
+      fmt::print(stderr, "arise: line {} is not recorded: {}. It was: {}\n", number,
+                 printable(error.what()), printable(line.substr(0, 2000)));
       code = exit_code::bad_input;
     }
   }

@@ -84,6 +84,30 @@ FormulaGame cournot3() {
           0.01};
 }
 
+/// Cournot competition with these unit costs, and 101 quantities up to `most`.
+FormulaGame oligopoly(const Eigen::ArrayXd& costs, double most) {
+  return {arise::ProfileSpace::repeated(ActionSet::linspace(0, most, 101), costs.size()),
+          [costs](const Profile& x) -> Eigen::VectorXd {
+            Eigen::ArrayXd quantity(costs.size());
+            for (arise::Index i = 0; i < costs.size(); ++i) quantity[i] = x.action(i)[0];
+            return quantity * (1 - quantity.sum() - costs);
+          },
+          0.002};
+}
+
+FormulaGame saddle_on(const ActionSet& actions, const std::vector<double>& first,
+                      const std::vector<double>& second, double noise) {
+  return {arise::ProfileSpace{actions, actions},
+          [first, second](const Profile& x) -> Eigen::VectorXd {
+            double value = 0;
+            for (arise::Index c = 0; c < x.action(0).size(); ++c)
+              value +=
+                  std::pow(x.action(1)[c] - second[c], 2) - std::pow(x.action(0)[c] - first[c], 2);
+            return Pair{value, -value};
+          },
+          noise};
+}
+
 FormulaGame rough() {
   return arise::games::payoff_table(
       arise::ProfileSpace::repeated(ActionSet::linspace(0, 11, 12), 2),
@@ -115,9 +139,34 @@ const std::vector<SuiteGame>& suite() {
   return all;
 }
 
+const std::vector<SuiteGame>& reach_suite() {
+  const ActionSet unit = ActionSet::interval(0, 1);
+  const ActionSet square = ActionSet::box(Pair{0, 0}, Pair{1, 1});
+  const auto of_one_role = [](const FormulaGame& game) {
+    return game.on(
+        game.space().with_roles(std::vector<std::string>(game.space().players(), "firm")));
+  };
+  static const std::vector<SuiteGame> all{
+      {"cournot6", oligopoly(Eigen::ArrayXd::LinSpaced(6, 0.1, 0.2), 0.25), 0.01, 12},
+      {"cournot20", of_one_role(oligopoly(Eigen::ArrayXd::Constant(20, 0.1), 0.1)), 0.05},
+      {"saddle-continuous", saddle_on(unit, {0.3137}, {0.7291}, 0), 0.001},
+      {"saddle-plane", saddle_on(square, {0.3137, 0.7291}, {0.7291, 0.3137}, 0.025), 0.05},
+      {"p1-continuous", duel(ActionSet::interval(-5, 10), ActionSet::interval(0, 15), p1, 0), 0.3,
+       6},
+      {"hotelling3-role", of_one_role(arise::games::hotelling({.players = 3, .side = 5})), 0.1},
+      {"budget3-role", of_one_role(arise::games::budget_allocation({.players = 3, .total = 4})),
+       0.05}};
+  return all;
+}
+
 const SuiteGame& suite_game(std::string_view name) {
+  static const std::vector<SuiteGame> both = [] {
+    std::vector<SuiteGame> all = suite();
+    all.insert(all.end(), reach_suite().begin(), reach_suite().end());
+    return all;
+  }();
   std::string known;
-  for (const SuiteGame& each : suite()) {
+  for (const SuiteGame& each : both) {
     if (each.name == name) return each;
     known += " " + each.name;
   }

@@ -17,7 +17,11 @@ struct SuiteGame {
   int initial = 10;
 };
 
+/// Games small enough to enumerate.
 const std::vector<SuiteGame>& suite();
+
+/// Huge, continuous and symmetric games.
+const std::vector<SuiteGame>& reach_suite();
 
 /// Throws `arise::InvalidInput`, with the names that there are, for any other.
 const SuiteGame& suite_game(std::string_view name);

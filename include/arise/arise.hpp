@@ -13,6 +13,7 @@
 #include <arise/core/parallel.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
+#include <arise/core/returned.hpp>
 #include <arise/core/types.hpp>
 #include <arise/games/budget_allocation.hpp>
 #include <arise/games/exact_loss.hpp>
@@ -22,6 +23,7 @@
 #include <arise/games/payoff_table.hpp>
 #include <arise/games/rock_paper_scissors.hpp>
 #include <arise/games/saddle.hpp>
+#include <arise/gp/crowd.hpp>
 #include <arise/gp/encoding.hpp>
 #include <arise/gp/evidence.hpp>
 #include <arise/gp/expansion.hpp>
@@ -51,9 +53,11 @@
 #include <arise/rules/named_rule.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/search/candidates.hpp>
+#include <arise/search/descent.hpp>
 #include <arise/search/failing_region.hpp>
 #include <arise/search/initial_design.hpp>
 #include <arise/search/search_state.hpp>
+#include <arise/search/sharpen.hpp>
 #include <arise/search/threats.hpp>
 #include <arise/solver/arise_loop.hpp>
 #include <arise/solver/auditor.hpp>
@@ -70,10 +74,13 @@
 #include <arise/solver/solver.hpp>
 #include <arise/solver/standards.hpp>
 #include <arise/solver/summary.hpp>
+#include <arise/solver/symmetry_check.hpp>
 #include <arise/solver/trial.hpp>
 #include <arise/space/action_set.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/lattice.hpp>
+#include <arise/space/line_maximum.hpp>
 #include <arise/space/lines.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
+#include <arise/space/sampling.hpp>

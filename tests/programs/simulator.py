@@ -33,6 +33,16 @@ for line in sys.stdin:
         sys.stderr.write("x" * 300_000)
     if fault == "chatty":
         print("starting step", query["id"], '\n{"level": "info"}')
+    if fault in ("stray", "twice"):
+        answer = json.dumps({"id": query["id"], "utilities": [value, -value]})
+    if fault == "stray" and unlucky:
+        print('{"error": "retrying connection"}', flush=True)
+        time.sleep(0.1)
+    if fault == "twice" and unlucky:
+        print(answer, flush=True)
+        time.sleep(0.1)
+    if fault == "dots" and unlucky:
+        print("solving... ", end="")
     if fault == "short":
         answer = '{"utilities": [1]}'
     if fault == "repr":

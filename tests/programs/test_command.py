@@ -98,11 +98,21 @@ class Command(unittest.TestCase):
         self.assertEqual(len({line.split()[0] for line in lines("calls.log")}), 3)
 
     def test_the_run_goes_on_past_a_simulators_faults(self):
-        for fault, failures in dict(crash=1, hang=1, error=1, once=0, flood=0, chatty=0).items():
+        faults = dict(crash=1, hang=1, error=1, dots=1, once=0, flood=0, chatty=0)
+        for fault, failures in faults.items():
             with self.subTest(fault):
                 timeout = 3 if fault == "hang" else 60
                 result = self.solved(solve("--budget", 25, "--timeout", timeout, fault=fault))
                 self.assertEqual(result["failures"], failures)
+
+    def test_an_extra_line_never_shifts_the_results(self):
+        for fault in ("stray", "twice"):
+            self.solved(solve("--budget", 25, "--journal", fault, fault=fault))
+            entries = list(map(json.loads, lines(fault)))
+            asked = {entry["ask"]: entry["indices"] for entry in entries if "ask" in entry}
+            for entry in (entry for entry in entries if "utilities" in entry):
+                a, b = ((index - 2) ** 2 for index in asked[entry["tell"]])
+                self.assertAlmostEqual(entry["utilities"][0], b - a, delta=0.1)
 
     def test_a_hopeless_simulator_stops_the_run_with_the_cause(self):
         for fault, cause in dict(broken="licence server is down", short=r'{\"utilities\": [1]}',
@@ -189,6 +199,29 @@ class Command(unittest.TestCase):
         status = self.solved(arise("status", *journal, "--json"))
         self.assertEqual((status["stop"], status["last_error"]), ("target_reached", "spilt"))
 
+    def test_ask_a_simulator_and_tell_make_a_pipeline(self):
+        tell = start("tell", "--journal", "run.jsonl")
+        time.sleep(0.2)
+        asked = arise("ask", MARKET / "game.json", "--journal", "run.jsonl", "--count", 2).output
+        market = [sys.executable, MARKET / "market.py"]
+        tell.communicate(subprocess.check_output(market, input=asked, text=True))
+        self.assertEqual(told(), [0, 1])
+
+    def test_continuous_players_and_roles_resume_and_may_be_withdrawn(self):
+        player = {"role": "shop", "actions": {"min": 1, "max": 5}}
+        Path("game.json").write_text(json.dumps({"players": [player, player]}))
+        market = ["--journal", "run.jsonl", "--json", "--", sys.executable, MARKET / "market.py"]
+        first = arise("audit", "game.json", "--profile", "3,3", "--quick-audit", *market)
+        result = json.loads(first.output)
+        self.assertEqual((result["indices"], result["loss_bound"]), ([None, None], None))
+        self.assertIn("shop", result["contradiction"])
+        Path("game.json").write_text(json.dumps({"players": [{"actions": player["actions"]}] * 2}))
+        arise("solve", "game.json", "--budget", len(told()) + 15, "--report", "page.html", *market)
+        result = json.loads(arise("status", "--journal", "run.jsonl", "--json").output)
+        self.assertIsNone(result["contradiction"])
+        self.assertAlmostEqual(result["actions"][0][0], 3, delta=0.4)
+        self.assertEqual(Page("page.html").tags.count("svg"), 3)
+
     def test_tell_keeps_the_good_lines_around_a_bad_one(self):
         arise("ask", "game.json", "--journal", "run.jsonl", "--count", 2)
         feed = '{"id": 0, "utilities": [1, 2]}\r\noops\n\n{"id": 1, "utilities": [NaN, 2]}'
@@ -203,6 +236,8 @@ class Command(unittest.TestCase):
         self.assertEqual(self.solved(arise(*proof, *simulator()))["check"]["kind"], "verification")
         refuted = json.loads(arise(*proof, "--profile", "1,2", *simulator()).output)
         self.assertEqual((refuted["stop"], refuted["check"]["witness"]["index"]), ("refuted", 2))
+        status = json.loads(arise("status", "--journal", "run.jsonl", "--json").output)
+        self.assertEqual(status["stop"], "budget_spent")
 
     def test_a_nfg_file_is_game_and_simulator(self):
         Path("pd.nfg").write_text('NFG 1 R "" {"A" "B"} {{"c" "d"} {"c" "d"}} 3 3 5 0 0 5 1 1')

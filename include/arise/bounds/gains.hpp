@@ -7,6 +7,7 @@
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/space/grid.hpp>
+#include <arise/space/line_maximum.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
@@ -20,23 +21,49 @@ struct Gains {
   [[nodiscard]] Eigen::ArrayXd bound(double z) const { return mean + z * deviation; }
 };
 
-/// The two utilities move together, so the gain's variance is s²(a, x_-i) + s²(x) - 2·cov.
+/// The two utilities move together, so the gain's variance is s²(a, x_-i) + s²(x) - 2·cov. A
+/// continuous player's line ends with the actions of greatest mean gain and of greatest bound at 3
+/// deviations.
 inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
-  const Grid line = Grid::line(posterior.space(), x, player);
-  const Index own = line.position(x);
-  const Eigen::ArrayXd mean = posterior.mean(player, line);
-  const Eigen::ArrayXd variance = posterior.variance(player, line);
-  const Eigen::ArrayXd covariance =
-      posterior.evaluate(posterior.covariance_with(player, {x}, Eigen::VectorXd::Ones(1)), line);
-  Gains out{line, mean - mean[own], (variance + variance[own] - 2 * covariance).max(0.0).sqrt()};
-  out.deviation[own] = 0;
-  return out;
+  const Expansion with_own = posterior.covariance_with(player, {x}, Eigen::VectorXd::Ones(1));
+  const auto along = [&](const Grid& line) {
+    const Index own = line.position(x);
+    const Eigen::ArrayXd mean = posterior.mean(player, line);
+    const Eigen::ArrayXd variance = posterior.variance(player, line);
+    const Eigen::ArrayXd covariance = posterior.evaluate(with_own, line);
+    Gains out{line, mean - mean[own], (variance + variance[own] - 2 * covariance).max(0.0).sqrt()};
+    out.deviation[own] = 0;
+    return out;
+  };
+  Gains sampled = along(Grid::line(posterior.space(), x, player));
+  if (posterior.space().actions(player).is_finite()) return sampled;
+
+  const auto actions_of = [](const Grid& line) -> const Eigen::MatrixXd& {
+    return line.axes().front().actions.rows();
+  };
+  Eigen::MatrixXd others = actions_of(sampled.line).bottomRows(sampled.line.size() - 1);
+  for (const double z : {0.0, 3.0}) {
+    const LineMaximum best =
+        line_maximum(sampled.line, sampled.bound(z), [&](const Grid& nearby) -> Eigen::ArrayXd {
+          return along(Grid::line(posterior.space(), x, player, actions_of(nearby)))
+              .bound(z)
+              .tail(nearby.size());
+        });
+    others = detail::stacked(others, detail::as_row(best.profile.action(player)));
+  }
+  return along(Grid::line(posterior.space(), x, player, others));
 }
 
 inline std::vector<Gains> gains(const Posterior& posterior, const Profile& x) {
+  const ProfileSpace& space = posterior.space();
   std::vector<Gains> all;
-  all.reserve(posterior.players());
-  for (Index i = 0; i < posterior.players(); ++i) all.push_back(gains(posterior, x, i));
+  all.reserve(space.players());
+  for (Index i = 0; i < space.players(); ++i) {
+    const Index twin = space.first_twin(x, i);
+    all.push_back(twin == i
+                      ? gains(posterior, x, i)
+                      : Gains{all[twin].line.for_twin(i), all[twin].mean, all[twin].deviation});
+  }
   return all;
 }
 

@@ -65,7 +65,7 @@ inline Bounds loss_bounds(const Grid& grid, const std::vector<Bounds>& utilities
 }
 
 /// Narrows `latest` to its overlap with `earlier`. An interval that would be empty, as happens
-/// after a refit, starts afresh. With bounds nested like this, the region of interest only shrinks.
+/// after a refit, starts afresh.
 inline void nest(Bounds& latest, const Bounds& earlier) {
   for (Index k = 0; k < earlier.lower.size(); ++k) {
     const double lower = std::max(latest.lower[k], earlier.lower[k]);

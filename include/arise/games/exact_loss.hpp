@@ -7,12 +7,14 @@
 #include <arise/core/types.hpp>
 #include <arise/games/game.hpp>
 #include <arise/space/grid.hpp>
+#include <arise/space/line_maximum.hpp>
 #include <arise/space/lines.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
 
-/// f(x) = Σ_i [max_a u_i(a, x_-i) - u_i(x)], by trying every deviation.
+/// f(x) = Σ_i [max_a u_i(a, x_-i) - u_i(x)], by trying every deviation. A continuous player's
+/// best is searched for, so a narrow spike could be missed.
 template <ExactGame G>
 double exact_loss(const G& game, const Profile& x) {
   const ProfileSpace& space = game.space();
@@ -20,11 +22,13 @@ double exact_loss(const G& game, const Profile& x) {
   const Eigen::VectorXd own = game.utilities(x);
   double loss = 0;
   for (Index i = 0; i < space.players(); ++i) {
-    double best = own[i];
-    for (Index a = 0; a < space.actions(i).size(); ++a) {
-      best = std::max(best, game.utilities(space.deviate(x, i, a))[i]);
-    }
-    loss += best - own[i];
+    const auto utility = [&](const Grid& line) {
+      Eigen::ArrayXd values(line.size());
+      for (Index a = 0; a < line.size(); ++a) values[a] = game.utilities(line.profile(a))[i];
+      return values;
+    };
+    const Grid line = Grid::line(space, x, i);
+    loss += line_maximum(line, utility(line), utility).value - own[i];
   }
   return loss;
 }

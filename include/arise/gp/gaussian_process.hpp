@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <optional>
 #include <utility>
 
@@ -28,8 +29,8 @@ struct RankOneUpdate {
 };
 
 /// Exact regression: μ(x) = k(x)ᵀ C⁻¹ y and s²(x) = k(x, x) - k(x)ᵀ C⁻¹ k(x), with C = K + noise.
-/// Variances leave out the noise. Points are rows. An observation costs O(t²) for t distinct
-/// points.
+/// Variances leave out the noise. Points are rows, in the units of the kernel's length scales. An
+/// observation costs O(t²) for t distinct points.
 ///
 ///     GaussianProcess gp{Matern52{0.5}};
 ///     gp.add(x, y);
@@ -37,6 +38,8 @@ struct RankOneUpdate {
 ///     Eigen::VectorXd mean = gp.mean(points);
 template <Kernel K>
 class GaussianProcess {
+  static_assert(std::copyable<K>, "this kernel cannot be assigned; wrap it in AnyKernel");
+
  public:
   explicit GaussianProcess(K kernel) : prior_{std::move(kernel)} {}
   explicit GaussianProcess(Prior<K> prior) : prior_{prior} { set_prior(std::move(prior)); }
@@ -112,6 +115,8 @@ class GaussianProcess {
   /// k(points, sites)
   [[nodiscard]] Eigen::MatrixXd against_sites(const Eigen::MatrixXd& points) const {
     if (data_.size() == 0) return Eigen::MatrixXd::Zero(points.rows(), 0);
+    detail::require(points.cols() == data_.points().cols(), "the points have ", points.cols(),
+                    " coordinates and the data have ", data_.points().cols(), "; points are rows");
     return kernels::matrix(prior_.kernel, points, data_.points());
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <utility>
@@ -31,7 +32,7 @@ class GridKernel {
   GridKernel(Encoding encoding, AnyKernel kernel)
       : encoding_{std::move(encoding)}, kernel_{std::move(kernel)}, columns_(players()) {
     const auto* const product = kernel_.as<PlayerProduct>();
-    bool fits = product != nullptr &&
+    bool fits = product != nullptr && !encoding_.by_role() &&
                 std::ssize(product->factors()) == players() + (encoding_.ordered() ? 1 : 0);
     for (Index i = 0; fits && i < players(); ++i) {
       fits = product->factors()[i].dimension == actions(i).dimension();
@@ -125,11 +126,17 @@ class GridKernel {
     std::vector<Table> tables;
     for (Index i = 0; i < players(); ++i) {
       const auto action_at = [&](Index j) { return sites.indices[j * players() + i]; };
-      if (actions(i).size() > most_tabled_actions) {
+      if (actions(i).count() > most_tabled_actions) {
         const Eigen::MatrixXd at_sites =
             sites.points.middleCols(encoding_.first_column(i), actions(i).dimension());
-        fixed.array() *=
-            factor(i).matrix(at_sites, encoding_.scaled(i, varying_actions(grid, i))).array();
+        Table direct{factor(i).matrix(encoding_.scaled(i, varying_actions(grid, i)), at_sites),
+                     std::vector<Index>(sites.size())};
+        std::iota(direct.slot.begin(), direct.slot.end(), Index{0});
+        if (grid.axis(i) == nullptr) {
+          fixed.array() *= direct.columns.row(0).transpose().array();
+        } else {
+          tables.push_back(std::move(direct));
+        }
       } else if (grid.axis(i) == nullptr) {
         const Eigen::VectorXd& against = column(i, grid.base().index(i));
         for (Index j = 0; j < sites.size(); ++j) fixed[j] *= against[action_at(j)];

@@ -25,7 +25,7 @@ inline std::vector<AnyKernel> default_starts(const Encoding& encoding) {
   constexpr double no_order = -16;
   const auto start = [&](Smoothness smoothness, double log_rough, double log_order) -> AnyKernel {
     std::vector<PlayerProduct::Factor> factors =
-        default_kernel(encoding.space(), smoothness, log_rough).factors();
+        default_kernel(encoding.blocks(), smoothness, log_rough).factors();
     if (encoding.ordered())
       factors.push_back({CategoryKernel{{log_order, no_order, 6, -40, 8}}, 1});
     return PlayerProduct{std::move(factors)};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <Eigen/Core>
 
@@ -18,8 +19,11 @@ inline constexpr double max_utility = 1e100;
 /// What one simulator call returned. A vector of utilities converts to it.
 struct Outcome {
   template <class Derived>
-  Outcome(const Eigen::MatrixBase<Derived>& each_utility, Eigen::VectorXd each_variance = {})
-      : utilities{each_utility}, variances{std::move(each_variance)} {}
+  Outcome(const Eigen::DenseBase<Derived>& each_utility, Eigen::VectorXd each_variance = {})
+      : utilities{each_utility.derived()}, variances{std::move(each_variance)} {}
+
+  Outcome(const std::vector<double>& each_utility)
+      : Outcome{Eigen::Map<const Eigen::VectorXd>(each_utility.data(), std::ssize(each_utility))} {}
 
   /// One a player.
   Eigen::VectorXd utilities;

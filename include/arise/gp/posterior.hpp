@@ -28,6 +28,7 @@
 namespace arise {
 
 /// What the data say about every player's utility over a profile space, in the user's units.
+/// Players of one role share a model, and so do the two of a constant-sum game.
 ///
 ///     Posterior posterior{space};
 ///     posterior.add(x, utilities);
@@ -41,18 +42,12 @@ class Posterior {
   template <KernelChoice K = DefaultKernel>
   explicit Posterior(ProfileSpace space, const ModelOptions& options = {},
                      [[maybe_unused]] const K& kernel = {}, std::uint64_t seed = 0)
-      : space_{std::move(space)}, options_{options}, random_{seed}, players_(space_.players()) {
+      : space_{std::move(space)}, options_{options}, random_{seed} {
     options_.validate();
-    for (Index i = 0; i < players(); ++i) {
-      if constexpr (std::same_as<K, DefaultKernel>) {
-        const bool ordered = options.who_bids_more && detail::Encoding::can_order(space_);
-        const detail::Encoding encoding{space_, options.standardise,
-                                        ordered ? std::optional{i} : std::nullopt};
-        models_.emplace_back(encoding, detail::default_starts(encoding));
-      } else {
-        models_.emplace_back(detail::Encoding{space_, options.standardise},
-                             std::vector<AnyKernel>{kernel});
-      }
+    if constexpr (std::same_as<K, DefaultKernel>) {
+      seat_players(std::nullopt);
+    } else {
+      seat_players(AnyKernel{kernel});
     }
   }
 
@@ -66,90 +61,106 @@ class Posterior {
   }
 
   /// Conditions on one simulator call.
-  void add(const Profile& x, const Outcome& outcome) {
+  void add(const Profile& x, Outcome outcome) {
     space_.require_member(x);
     outcome.validate(players());
     ++observations_;
+    if (space_.is_constant_sum()) remove_sum(outcome);
     for (Index i = 0; i < players(); ++i) {
-      const std::optional<double> variance = outcome.variance(i);
-      if (variance) players_[i].stated_noise.add(*variance);
-      if (learns()) {
-        const double error = outcome.utilities[i] - mean(i, x);
-        const double expected = this->variance(i, x) + variance.value_or(learnt_noise(i));
-        players_[i].surprise =
-            std::max(players_[i].surprise, std::abs(error) / std::sqrt(expected + least_noise(i)));
+      if (!teaches(x, i)) continue;
+      // Twins may share their noise, so their mean counts as one result.
+      Sample value;
+      for (Index j = i; j < players(); ++j) {
+        if (space_.first_twin(x, j) == i) value.add(outcome.utilities[j]);
       }
-      condition(i, x, outcome.utilities[i], variance);
+      const std::optional<double> variance = outcome.variance(i);
+      if (learns()) models_[players_[i].model].compare(players_[i].seat, x, value.mean, variance);
+      condition(i, x, value.mean, variance);
     }
+    for (Index i = 0; i < outcome.variances.size(); ++i)
+      players_[i].stated_noise.add(outcome.variances[i]);
   }
 
   /// Shrinks the variances as a call at `x` would, and leaves the means alone.
   void anticipate(const Profile& x) {
-    for (Index i = 0; i < players(); ++i) condition(i, x, mean(i, x), noise_variance(i));
+    for (Index i = 0; i < players(); ++i) {
+      if (teaches(x, i)) condition(i, x, process(i).mean(points(i, {x}))[0], noise_variance(i));
+    }
   }
 
-  /// Fits every player's model to the data so far, unless it already is.
+  /// Fits every model to the data so far, unless it already is.
   void fit() {
-    for (Index i = 0; i < players(); ++i) fit_player(i);
+    for (Index m = 0; m < std::ssize(models_); ++m) fit_model(m);
   }
 
   /// Fits the models whose data have grown by `refit_growth`, or that an observation surprised.
   void fit_if_due() {
-    for (Index i = 0; i < players(); ++i) {
-      const Player& player = players_[i];
-      if (player.surprise > some_surprise ||
-          observations_ >= options_.refit_growth * player.fitted_at)
-        fit_player(i);
+    for (Index m = 0; m < std::ssize(models_); ++m) {
+      if (models_[m].fit_is_due(observations_, options_)) fit_model(m);
     }
   }
 
   /// The noise to expect in the next call: the mean of the stated variances, or else the learnt
   /// one.
   [[nodiscard]] double noise_variance(Index player) const {
+    const double learnt = model(player).learnt_noise();
     const Sample& stated = players_[player].stated_noise;
-    return std::max(least_noise(player),
-                    2 * stated.count > observations_ ? stated.mean : learnt_noise(player));
-  }
-
-  /// Flags the actions of `player` that no call has used.
-  [[nodiscard]] Mask untried(Index player) const {
-    Mask flags = Mask::Constant(space_.actions(player).size(), true);
-    const detail::Sites& sites = model(player).sites();
-    for (Index j = 0; j < sites.size(); ++j) flags[sites.indices[j * players() + player]] = false;
-    return flags;
+    return std::max(least_noise(player), 2 * stated.count > observations_ ? stated.mean : learnt);
   }
 
   /// The model never treats a call as more exact than this variance.
-  [[nodiscard]] double least_noise(Index player) const {
-    return process(player).prior().amplitude() * detail::noise_floor(1);
+  [[nodiscard]] double least_noise(Index player) const { return model(player).least_noise(); }
+
+  /// Flags the listed actions of `player` that no call has used.
+  [[nodiscard]] Mask untried(Index player) const {
+    Mask flags = Mask::Constant(space_.actions(player).size(), true);
+    const detail::Sites& sites = model(player).sites();
+    for (Index i = 0; i < players(); ++i) {
+      if (space_.first_of_role(i) != space_.first_of_role(player)) continue;
+      for (Index j = 0; j < sites.size(); ++j) flags[sites.indices[j * players() + i]] = false;
+    }
+    return flags;
   }
 
   // At named profiles.
 
   [[nodiscard]] double mean(Index player, const Profile& x) const {
-    return process(player).mean(model(player).encoding().points({x}))[0];
+    const double modelled = process(player).mean(points(player, {x}))[0];
+    return level_ + players_[player].sign * modelled;
   }
 
   [[nodiscard]] double variance(Index player, const Profile& x) const {
-    return process(player).variance(model(player).encoding().points({x}))[0];
+    return process(player).variance(points(player, {x}))[0];
   }
 
   [[nodiscard]] Eigen::MatrixXd covariance(Index player, const std::vector<Profile>& at) const {
-    return process(player).covariance(model(player).encoding().points(at));
+    return process(player).covariance(points(player, at));
   }
 
   // Over a line or another grid.
 
   [[nodiscard]] Eigen::ArrayXd mean(Index player, const Grid& over) const {
     const detail::UtilityModel& source = model(player);
-    const Eigen::ArrayXd& kept = players_[player].means;
-    return kept.size() > 0 ? picked(kept, over) : source.mean(over);
+    const Player& each = players_[player];
+    if (each.means.size() > 0) return picked(each.means, over);
+    return each.sign * source.sum(each.seat, over, source.process().weights()) +
+           (level_ + each.sign * source.process().prior().shift);
   }
 
   [[nodiscard]] Eigen::ArrayXd variance(Index player, const Grid& over) const {
     const detail::UtilityModel& source = model(player);
-    const Eigen::ArrayXd& kept = players_[player].variances;
-    return kept.size() > 0 ? picked(kept, over) : source.variance(over);
+    const Player& each = players_[player];
+    return each.variances.size() > 0 ? picked(each.variances, over)
+                                     : source.variance(each.seat, over);
+  }
+
+  // As functions, for `evaluate`.
+
+  /// Each player's mean.
+  [[nodiscard]] std::vector<Expansion> mean_functions() const {
+    std::vector<Expansion> functions(players());
+    for (Index i = 0; i < players(); ++i) functions[i] = as_utility(i, model(i).mean_function());
+    return functions;
   }
 
   /// The function x ↦ Cov(u(x), Σ_k weights_k u(profiles_k)) for `player`'s utility u.
@@ -157,7 +168,9 @@ class Posterior {
                                           const Eigen::VectorXd& weights) const {
     detail::require(std::ssize(profiles) == weights.size(), "there are ", profiles.size(),
                     " profiles and ", weights.size(), " weights; each profile needs one");
-    Expansion function = std::move(model(player).covariance_functions(profiles, weights).front());
+    const detail::UtilityModel& source = model(player);
+    Expansion function =
+        std::move(source.covariance_functions(players_[player].seat, profiles, weights).front());
     function.player = player;
     return function;
   }
@@ -166,13 +179,27 @@ class Posterior {
   [[nodiscard]] std::vector<Expansion> draws(Index player, const std::vector<Profile>& anchors,
                                              Index count, Random& random) const {
     detail::require(!anchors.empty(), "a draw has no anchors; it needs at least one");
-    std::vector<Expansion> functions = model(player).draws(anchors, count, random);
-    for (Expansion& function : functions) function.player = player;
+    const detail::UtilityModel& source = model(player);
+    std::vector<Expansion> functions = source.draws(players_[player].seat, anchors, count, random);
+    for (Expansion& function : functions) function = as_utility(player, std::move(function));
+    return functions;
+  }
+
+  /// One draw of the whole game, with its declared symmetry.
+  [[nodiscard]] std::vector<Expansion> draw(const std::vector<Profile>& anchors,
+                                            Random& random) const {
+    detail::require(!anchors.empty(), "a draw has no anchors; it needs at least one");
+    std::vector<Expansion> drawn(models_.size());
+    for (Index m = 0; m < std::ssize(models_); ++m)
+      drawn[m] = std::move(models_[m].draws(0, anchors, 1, random).front());
+    std::vector<Expansion> functions(players());
+    for (Index i = 0; i < players(); ++i) functions[i] = as_utility(i, drawn[players_[i].model]);
     return functions;
   }
 
   [[nodiscard]] Eigen::ArrayXd evaluate(const Expansion& function, const Grid& over) const {
-    return model(function.player).evaluate(function, over);
+    const detail::UtilityModel& source = model(function.player);
+    return source.evaluate(players_[function.player].seat, function, over);
   }
 
   // Over the whole space. These throw `TooLarge` unless it `is_enumerable`.
@@ -183,29 +210,24 @@ class Posterior {
   }
 
   [[nodiscard]] const Eigen::ArrayXd& means(Index player) const {
-    const detail::UtilityModel& source = model(player);
-    Eigen::ArrayXd& kept = players_[player].means;
-    if (kept.size() == 0) kept = source.mean(grid());
-    return kept;
+    space_.require_player(player);
+    if (players_[player].means.size() == 0) players_[player].means = mean(player, grid());
+    return players_[player].means;
   }
 
   [[nodiscard]] const Eigen::ArrayXd& variances(Index player) const {
-    const detail::UtilityModel& source = model(player);
-    Eigen::ArrayXd& kept = players_[player].variances;
-    if (kept.size() == 0) kept = source.variance(grid());
-    return kept;
+    space_.require_player(player);
+    if (players_[player].variances.size() == 0)
+      players_[player].variances = variance(player, grid());
+    return players_[player].variances;
   }
 
  private:
-  /// An observation this many deviations from its prediction brings the next fit forward.
-  static constexpr double some_surprise = 3;
-  /// This many cast doubt on the kind of kernel, too.
-  static constexpr double great_surprise = 4.5;
-
+  /// The player's utility is level_ + sign · what their model gives from their seat.
   struct Player {
-    int fitted_at = 0;
-    /// The greatest error of a prediction since the last fit, in deviations.
-    double surprise = 0;
+    Index model;
+    Index seat = 0;
+    double sign = 1;
     Sample stated_noise{};
     /// Over the whole space; empty until asked for.
     mutable Eigen::ArrayXd means{};
@@ -217,37 +239,86 @@ class Posterior {
     }
   };
 
+  void seat_players(const std::optional<AnyKernel>& kernel) {
+    const bool by_role = space_.has_shared_roles();
+    detail::require(
+        !by_role || !kernel,
+        "players share a role and a kernel is given; shared roles need the default kernel");
+    const bool ordered = !kernel && options_.who_bids_more && detail::Encoding::can_order(space_);
+    for (Index i = 0; i < players(); ++i) {
+      const detail::Encoding encoding{space_, options_.standardise, {i, ordered, by_role}};
+      if (const Index first = space_.first_of_role(i); first < i) {
+        const Index shared = players_[first].model;
+        players_.push_back({shared, models_[shared].add_seat(encoding)});
+      } else if (space_.is_constant_sum() && i == 1) {
+        players_.push_back({0, 0, -1});
+      } else {
+        players_.push_back({std::ssize(models_)});
+        models_.emplace_back(encoding,
+                             kernel ? std::vector{*kernel} : detail::default_starts(encoding));
+      }
+    }
+  }
+
   [[nodiscard]] const detail::UtilityModel& model(Index player) const {
-    static_cast<void>(space_.actions(player));  // checks the number
-    return models_[player];
+    space_.require_player(player);
+    return models_[players_[player].model];
+  }
+
+  [[nodiscard]] Eigen::MatrixXd points(Index player, const std::vector<Profile>& profiles) const {
+    const detail::UtilityModel& source = model(player);
+    for (const Profile& x : profiles) space_.require_member(x);
+    return source.encoding(players_[player].seat).points(profiles);
+  }
+
+  [[nodiscard]] Expansion as_utility(Index player, Expansion function) const {
+    function.player = player;
+    function.weights *= players_[player].sign;
+    function.offset = level_ + players_[player].sign * function.offset;
+    return function;
   }
 
   [[nodiscard]] bool learns() const {
     return options_.standardise || options_.fitting != Fitting::fixed;
   }
 
-  [[nodiscard]] double learnt_noise(Index player) const {
-    const Prior<AnyKernel>& prior = process(player).prior();
-    return prior.noise_variance * prior.scale * prior.scale;
+  /// Whether `player`'s utility at `x` tells their model something that no earlier player's does.
+  [[nodiscard]] bool teaches(const Profile& x, Index player) const {
+    return players_[player].sign > 0 && space_.first_twin(x, player) == player;
+  }
+
+  /// In a constant-sum game the model learns half the difference, and `level_` is half the sum.
+  void remove_sum(Outcome& outcome) {
+    half_sum_.add(outcome.utilities.mean());
+    outcome.utilities.array() -= outcome.utilities.mean();
+    // The two noises may be one and the same, so halving the difference may not lessen them.
+    if (outcome.variances.size() > 0) outcome.variances.setConstant(outcome.variances.mean());
+    for (const Player& player : players_) player.means += half_sum_.mean - level_;
+    level_ = half_sum_.mean;
   }
 
   void condition(Index i, const Profile& x, double value, std::optional<double> variance) {
-    const std::optional<RankOneUpdate> update = models_[i].add(x, value, variance);
-    const Player& player = players_[i];
-    if (!update || player.variances.size() == 0) return player.forget_values();
-    const Eigen::ArrayXd change = models_[i].sum(grid(), update->weights);
-    if (player.means.size() > 0) player.means += update->mean_step * change;
-    player.variances = (player.variances - update->variance_step * change.square()).max(0.0);
+    detail::UtilityModel& source = models_[players_[i].model];
+    const std::optional<RankOneUpdate> update = source.add(players_[i].seat, x, value, variance);
+    for (const Player& player : players_) {
+      if (player.model != players_[i].model) continue;
+      if (!update || player.variances.size() == 0) {
+        player.forget_values();
+        continue;
+      }
+      const Eigen::ArrayXd change = source.sum(player.seat, grid(), update->weights);
+      if (player.means.size() > 0) player.means += (player.sign * update->mean_step) * change;
+      player.variances = (player.variances - update->variance_step * change.square()).max(0.0);
+    }
   }
 
-  void fit_player(Index i) {
-    Player& player = players_[i];
-    if (!learns() || player.fitted_at == observations_) return;
-    models_[i].fit(options_, fallback_scale(), player.surprise > great_surprise,
-                   random_.stream(observations_).stream(i));
-    player.fitted_at = observations_;
-    player.surprise = 0;
-    player.forget_values();
+  void fit_model(Index m) {
+    if (!learns() || models_[m].is_fitted(observations_)) return;
+    models_[m].fit(observations_, options_, fallback_scale(),
+                   random_.stream(observations_).stream(m));
+    for (const Player& player : players_) {
+      if (player.model == m) player.forget_values();
+    }
   }
 
   /// For a player whose utility has never varied: the scale of the others, in the game's units.
@@ -280,6 +351,8 @@ class Posterior {
   std::vector<Player> players_;
   std::vector<detail::UtilityModel> models_;
   int observations_ = 0;
+  Sample half_sum_;
+  double level_ = 0;
   mutable std::optional<Grid> grid_;
 };
 

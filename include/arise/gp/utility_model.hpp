@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -22,63 +23,94 @@
 
 namespace arise::detail {
 
-/// A Gaussian process for one utility, addressed by profiles and grids.
+/// A Gaussian process for one utility, addressed by profiles and grids. Each player who shares it
+/// has a seat, from which profiles are encoded their way.
 class UtilityModel {
  public:
   UtilityModel(const Encoding& encoding, std::vector<AnyKernel> starts)
-      : starts_{std::move(starts)}, gp_{starts_.front()}, kernel_{encoding, starts_.front()} {
+      : starts_{std::move(starts)}, gp_{starts_.front()} {
+    add_seat(encoding);
     // A kernel of the wrong dimension throws now, before any simulator call.
     const Eigen::MatrixXd origin = Eigen::MatrixXd::Zero(1, encoding.dimension());
     static_cast<void>(starts_.front().matrix(origin, origin));
   }
 
-  [[nodiscard]] const GaussianProcess<AnyKernel>& process() const { return gp_; }
-  [[nodiscard]] const Encoding& encoding() const { return kernel_.encoding(); }
-  [[nodiscard]] const Sites& sites() const { return sites_; }
-  [[nodiscard]] bool on_fast_path() const { return kernel_.is_product(); }
+  Index add_seat(const Encoding& encoding) {
+    seats_.emplace_back(encoding, gp_.prior().kernel);
+    return std::ssize(seats_) - 1;
+  }
 
-  std::optional<RankOneUpdate> add(const Profile& x, double value, std::optional<double> variance) {
-    std::optional<RankOneUpdate> update = gp_.add(encoding().points({x}).row(0), value, variance);
-    if (gp_.data().size() > sites_.size()) sites_.append(encoding(), {x});
+  [[nodiscard]] const GaussianProcess<AnyKernel>& process() const { return gp_; }
+  [[nodiscard]] const Encoding& encoding(Index seat) const { return seats_[seat].encoding(); }
+  [[nodiscard]] const Sites& sites() const { return sites_; }
+  [[nodiscard]] bool on_fast_path() const { return seats_.front().is_product(); }
+
+  /// The model never treats a call as more exact than this variance.
+  [[nodiscard]] double least_noise() const { return gp_.prior().amplitude() * noise_floor(1); }
+  [[nodiscard]] double learnt_noise() const {
+    return gp_.prior().noise_variance * gp_.prior().scale * gp_.prior().scale;
+  }
+
+  /// Notes how far a result is from its prediction, before it is added.
+  void compare(Index seat, const Profile& x, double value, std::optional<double> variance) {
+    const Eigen::MatrixXd point = encoding(seat).points({x});
+    const double expected =
+        gp_.variance(point)[0] + variance.value_or(learnt_noise()) + least_noise();
+    surprise_ = std::max(surprise_, std::abs(value - gp_.mean(point)[0]) / std::sqrt(expected));
+  }
+
+  std::optional<RankOneUpdate> add(Index seat, const Profile& x, double value,
+                                   std::optional<double> variance) {
+    std::optional<RankOneUpdate> update =
+        gp_.add(encoding(seat).points({x}).row(0), value, variance);
+    if (gp_.data().size() > sites_.size()) sites_.append(encoding(seat), {x});
     return update;
   }
 
+  [[nodiscard]] bool is_fitted(int calls) const { return fitted_at_ == calls; }
+
+  [[nodiscard]] bool fit_is_due(int calls, const ModelOptions& options) const {
+    // Each seat is another chance to be surprised, so a shared model takes more to surprise.
+    const double threshold = seats_.size() > 1 ? great_surprise : some_surprise;
+    return surprise_ > threshold || calls >= options.refit_growth * fitted_at_;
+  }
+
   /// Data that never vary are given `fallback_scale`.
-  void fit(const ModelOptions& options, double fallback_scale, bool surprised, Random random) {
+  void fit(int calls, const ModelOptions& options, double fallback_scale, Random random) {
     Prior<AnyKernel> prior = gp_.prior();
     if (options.standardise) prior.standardise(gp_.data(), fallback_scale);
     if (options.fitting != Fitting::fixed) {
       const Observations sample = fitting_sample(gp_.data(), misfit(), random.stream(0));
       // With many sites, fits are dear, and the best start seldom changes without a surprise.
-      const bool all = surprised || sample.size() <= 50;
+      const bool all = surprise_ > great_surprise || sample.size() <= 50;
       const std::vector<AnyKernel> starts =
           all ? starts_ : std::vector{starts_[random.below(std::ssize(starts_))]};
       prior = best_fit(prior, starts, sample, options, random.stream(1));
-      kernel_ = GridKernel{encoding(), prior.kernel};
     }
     gp_.set_prior(std::move(prior));
+    for (GridKernel& seat : seats_) seat = GridKernel{seat.encoding(), gp_.prior().kernel};
+    fitted_at_ = calls;
+    surprise_ = 0;
   }
 
   /// Σ_j weights_j k(·, site_j) over the observed sites.
-  [[nodiscard]] Eigen::ArrayXd sum(const Grid& grid, const Eigen::VectorXd& weights) const {
-    return kernel_.sum(grid, sites_, weights);
+  [[nodiscard]] Eigen::ArrayXd sum(Index seat, const Grid& grid,
+                                   const Eigen::VectorXd& weights) const {
+    return seats_[seat].sum(grid, sites_, weights);
   }
 
-  [[nodiscard]] Eigen::ArrayXd evaluate(const Expansion& function, const Grid& grid) const {
-    return kernel_.sum(grid, function.sites, function.weights) + function.offset;
+  [[nodiscard]] Eigen::ArrayXd evaluate(Index seat, const Expansion& function,
+                                        const Grid& grid) const {
+    return seats_[seat].sum(grid, function.sites, function.weights) + function.offset;
   }
 
-  [[nodiscard]] Eigen::ArrayXd mean(const Grid& grid) const {
-    return sum(grid, gp_.weights()) + gp_.prior().shift;
-  }
-
-  [[nodiscard]] Eigen::ArrayXd variance(const Grid& grid) const {
+  [[nodiscard]] Eigen::ArrayXd variance(Index seat, const Grid& grid) const {
     Eigen::ArrayXd out(grid.size());
-    kernel_.tiles(grid, sites_,
-                  [&](Index first, const Eigen::MatrixXd& points, Eigen::MatrixXd cross) {
-                    out.segment(first, points.rows()) =
-                        gp_.variance_given(gp_.prior().kernel.diagonal(points), std::move(cross));
-                  });
+    seats_[seat].tiles(
+        grid, sites_, [&](Index first, const Eigen::MatrixXd& points, Eigen::MatrixXd cross) {
+          out.segment(first, points.rows()) =
+              gp_.variance_given(gp_.prior().kernel.diagonal(points), std::move(cross));
+        });
     return out;
   }
 
@@ -87,10 +119,11 @@ class UtilityModel {
   }
 
   /// Cov(u(·), Σ_k w_k u(profiles_k)) for each column w of `weights`.
-  [[nodiscard]] std::vector<Expansion> covariance_functions(const std::vector<Profile>& profiles,
+  [[nodiscard]] std::vector<Expansion> covariance_functions(Index seat,
+                                                            const std::vector<Profile>& profiles,
                                                             const Eigen::MatrixXd& weights) const {
     Sites sites = sites_;
-    sites.append(encoding(), profiles);
+    sites.append(encoding(seat), profiles);
     const Eigen::MatrixXd cross = gp_.against_sites(sites.points.bottomRows(weights.rows()));
     std::vector<Expansion> functions;
     Eigen::VectorXd against(cross.cols());
@@ -105,9 +138,9 @@ class UtilityModel {
 
   /// μ(·) + Cov(u(·), u(Z)) L⁻ᵀ e, where L Lᵀ = Cov(u(Z)) and e is standard normal: an exact draw
   /// at the anchors Z, and elsewhere the mean given that draw.
-  [[nodiscard]] std::vector<Expansion> draws(const std::vector<Profile>& anchors, Index count,
-                                             Random& random) const {
-    Eigen::MatrixXd root = gp_.covariance(encoding().points(anchors));
+  [[nodiscard]] std::vector<Expansion> draws(Index seat, const std::vector<Profile>& anchors,
+                                             Index count, Random& random) const {
+    Eigen::MatrixXd root = gp_.covariance(encoding(seat).points(anchors));
     root.diagonal().array() +=
         1e-6 * root.diagonal().maxCoeff() + noise_floor(1) * gp_.prior().amplitude();
     Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(root.rows(), count);
@@ -115,7 +148,7 @@ class UtilityModel {
       for (Index k = 0; k < count; ++k)
         weights.col(k) = solve_upper(root, random.normals(root.rows()));
     }
-    std::vector<Expansion> functions = covariance_functions(anchors, weights);
+    std::vector<Expansion> functions = covariance_functions(seat, anchors, weights);
     for (Expansion& function : functions) {
       function.weights.head(sites_.size()) += gp_.weights();
       function.offset = gp_.prior().shift;
@@ -124,6 +157,11 @@ class UtilityModel {
   }
 
  private:
+  /// A result this many deviations from its prediction brings the next fit forward.
+  static constexpr double some_surprise = 3;
+  /// This many cast doubt on the kind of kernel, too.
+  static constexpr double great_surprise = 4.5;
+
   /// Each site's residual in deviations of its noise, up to a common factor.
   [[nodiscard]] Eigen::VectorXd misfit() const {
     Eigen::VectorXd out = gp_.weights().cwiseAbs();
@@ -135,8 +173,11 @@ class UtilityModel {
 
   std::vector<AnyKernel> starts_;
   GaussianProcess<AnyKernel> gp_;
-  GridKernel kernel_;
+  std::vector<GridKernel> seats_;
   Sites sites_;
+  int fitted_at_ = 0;
+  /// The greatest error of a prediction since the last fit, in deviations.
+  double surprise_ = 0;
 };
 
 }  // namespace arise::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -34,14 +35,16 @@ inline void require_keys(const Json& value, std::initializer_list<std::string_vi
   }
 }
 
-/// {"min", "max", "count"}, each a number or a list with one entry a coordinate.
+/// {"min", "max", "count"}, each a number or a list with one entry a coordinate. Without a count,
+/// the actions are continuous.
 inline ActionSet read_range(const Json& range) {
   require_keys(range, {"min", "max", "count"});
   const Eigen::VectorXd lower = at_place("min", [&] { return to_vector(member(range, "min")); });
   const Eigen::VectorXd upper = at_place("max", [&] { return to_vector(member(range, "max")); });
   detail::require(lower.size() == upper.size(), "min has ", lower.size(),
                   " coordinates and max has ", upper.size());
-  const Json& counts = member(range, "count");
+  if (!range.contains("count")) return ActionSet::box(lower, upper);
+  const Json& counts = range["count"];
   require_kind(!counts.is_array() || std::ssize(counts) == lower.size(), counts,
                "one count for each coordinate");
   std::vector<ActionSet> axes;
@@ -58,8 +61,13 @@ inline ActionSet read_range(const Json& range) {
   return ActionSet::grid(axes);
 }
 
-/// A range, a list of names, or a list of numbers or of rows of numbers.
+/// A range, a simplex, a list of names, or a list of numbers or of rows of numbers.
 inline ActionSet read_actions(const Json& actions) {
+  if (actions.contains("simplex")) {
+    require_keys(actions, {"simplex"});
+    return ActionSet::simplex(
+        static_cast<int>(std::clamp<Index>(to_integer(actions["simplex"]), -1, max_actions)));
+  }
   if (actions.is_object()) return read_range(actions);
   require_kind(actions.is_array() && !actions.empty(), actions,
                "a range or a list of at least one action");
@@ -84,29 +92,37 @@ inline ActionSet read_actions(const Json& actions) {
 
 /// The content of a game file.
 inline GameDescription read_game(const Json& game) {
-  require_keys(game, {"players"});
+  require_keys(game, {"players", "constant_sum"});
   const Json& players = member(game, "players");
   require_kind(players.is_array(), players, "a list of players");
   std::vector<ActionSet> sets;
   std::vector<std::string> names;
+  std::vector<std::string> roles;
   double listed = 0;
   for (const Json& player : players) {
     const std::string place = "player " + std::to_string(sets.size());
     at_place(place, [&] {
-      require_keys(player, {"name", "actions"});
+      require_keys(player, {"name", "role", "actions"});
       names.push_back(player.contains("name") ? to_text(player["name"]) : place);
+      roles.push_back(to_text(player.value("role", Json(""))));
       sets.push_back(read_actions(member(player, "actions")));
-      listed += static_cast<double>(sets.back().rows().size());
+      listed += sets.back().is_finite() ? static_cast<double>(sets.back().rows().size()) : 0;
       detail::require<TooLarge>(listed <= max_action_coordinates,
                                 "the actions of all players are over the limit of ",
                                 max_action_coordinates, " numbers");
     });
   }
-  return {ProfileSpace{std::move(sets)}, std::move(names)};
+  const ProfileSpace space = ProfileSpace{std::move(sets)}.with_roles(std::move(roles));
+  const Json constant_sum = game.value("constant_sum", Json(false));
+  require_kind(constant_sum.is_boolean(), constant_sum, "true or false for constant_sum");
+  return {constant_sum == true ? space.with_constant_sum() : space, std::move(names)};
 }
 
 /// A range where that gives exactly these actions, and otherwise their list.
 inline Json to_json(const ActionSet& actions) {
+  if (actions.is_simplex()) return {{"simplex", actions.dimension()}};
+  if (!actions.is_finite())
+    return {{"min", to_json(actions.lower())}, {"max", to_json(actions.upper())}};
   if (actions.dimension() == 1 && !actions.is_named() && actions.size() > 2 &&
       actions.rows() ==
           ActionSet::linspace(actions.lower()[0], actions.upper()[0], actions.size()).rows()) {
@@ -125,18 +141,37 @@ inline Json to_json(const GameDescription& game) {
   for (Index i = 0; i < game.space.players(); ++i) {
     Json& player = players.emplace_back(Json::object());
     if (i < std::ssize(game.names)) player["name"] = game.names[i];
+    if (!game.space.role(i).empty()) player["role"] = game.space.role(i);
     player["actions"] = to_json(game.space.actions(i));
   }
-  return {{"players", std::move(players)}};
+  Json out{{"players", std::move(players)}};
+  if (game.space.is_constant_sum()) out["constant_sum"] = true;
+  return out;
 }
 
-/// The profile with these `indices`.
+/// One entry a player: an action number or, for a continuous player, their coordinates.
+inline Profile read_choices(const ProfileSpace& space, const Json& choices) {
+  require_kind(choices.is_array() && std::ssize(choices) == space.players(), choices,
+               "one action for each player");
+  Random unused{0};
+  Profile x = space.random_profile(unused);
+  for (Index i = 0; i < space.players(); ++i) {
+    x = space.actions(i).is_finite() ? space.deviate(std::move(x), i, to_integer(choices[i]))
+                                     : space.deviate_to(std::move(x), i, to_vector(choices[i]));
+  }
+  return x;
+}
+
+/// The profile with these `indices` and, where one is null, these `actions`.
 inline Profile read_profile(const ProfileSpace& space, const Json& value) {
-  const Json& listed = member(value, "indices");
-  require_kind(listed.is_array(), listed, "a list of action numbers");
-  std::vector<Index> indices;
-  for (const Json& index : listed) indices.push_back(to_integer(index));
-  return space.profile(std::move(indices));
+  Json choices = member(value, "indices");
+  for (std::size_t i = 0; choices.is_array() && i < choices.size(); ++i) {
+    if (!choices[i].is_null()) continue;
+    const Json& actions = member(value, "actions");
+    require_kind(actions.is_array() && i < actions.size(), actions, "one action for each player");
+    choices[i] = actions[i];
+  }
+  return read_choices(space, choices);
 }
 
 }  // namespace arise::io

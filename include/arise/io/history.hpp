@@ -57,8 +57,13 @@ class History {
   }
 
   void require_game(const GameDescription& game, const std::string& fingerprint) const {
-    // Reading the description gives unnamed players the names that they have here.
-    const Json difference = Json::diff(to_json(game_), to_json(read_game(to_json(game))));
+    // Declared symmetry is a claim about a game, which may be withdrawn without losing its calls.
+    const auto identity = [](const GameDescription& each) {
+      Json players = to_json(read_game(to_json(each)))["players"];  // reading names unnamed players
+      for (Json& player : players) player.erase("role");
+      return Json{{"players", std::move(players)}};
+    };
+    const Json difference = Json::diff(identity(game_), identity(game));
     if (!difference.empty()) {
       throw InvalidInput{"it belongs to another game; the two differ at " +
                          to_text(difference[0]["path"])};
@@ -70,7 +75,12 @@ class History {
   /// Takes one line after the header. `commit` runs once the line is known to be sound.
   template <std::invocable Commit>
   void add(const Json& line, const Commit& commit) {
-    if (line.contains("settings")) {
+    if (line.contains("game")) {
+      GameDescription declared = read_game(line["game"]);
+      require_game(declared, fingerprint_);
+      commit();
+      game_ = std::move(declared);
+    } else if (line.contains("settings")) {
       require_kind(line["settings"].is_object(), line["settings"], "an object of settings");
       commit();
       settings_ = line["settings"];

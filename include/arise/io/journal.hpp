@@ -27,7 +27,10 @@ class Journal {
           const std::string& fingerprint = "", std::chrono::milliseconds patience = {})
       : file_{at_place("journal " + path.string(), [&] { return AppendFile{path, patience}; })},
         history_{at_place("journal " + path.string(),
-                          [&] { return open(path, journal_header(game, fingerprint)); })} {}
+                          [&] { return open(path, journal_header(game, fingerprint)); })} {
+    const Json declared = to_json(read_game(to_json(game)));
+    if (declared != to_json(history_.game())) write({{"game", declared}});
+  }
 
   [[nodiscard]] const History& history() const { return history_; }
 

@@ -39,7 +39,7 @@ inline Json to_json(const ProfileSpace& space, const Profile& x) {
   Json actions = Json::array();
   for (Index i = 0; i < x.players(); ++i) {
     const ActionSet& set = space.actions(i);
-    indices.push_back(x.index(i));
+    indices.push_back(set.is_finite() ? Json(x.index(i)) : Json());
     actions.push_back(set.is_named() ? Json(set.name(x.index(i))) : to_json(x.action(i)));
   }
   return {{"indices", std::move(indices)}, {"actions", std::move(actions)}};
@@ -77,7 +77,8 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
     out["check"] = {{"kind", name(result.check->kind)},
                     {"raw_loss", to_json(result.check->raw_loss)},
                     {"calls_lacking", result.check->calls_lacking},
-                    {"witness", to_json(space, result.check->witness)}};
+                    {"witness", to_json(space, result.check->witness)},
+                    {"obstacle", result.check->obstacle}};
   }
   out["model_loss"] = to_json(result.model_loss);
   out["unsimulated_deviations"] = result.unsimulated_deviations;
@@ -94,6 +95,7 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
                      {"no_equilibrium", result.region->no_equilibrium},
                      {"least_loss", to_json(result.region->least_loss)}};
   }
+  out["contradiction"] = result.contradiction ? Json(*result.contradiction) : Json();
   out["failures"] = result.failures;
   out["last_error"] = result.failures > 0 ? Json(result.last_error) : Json();
   return out;

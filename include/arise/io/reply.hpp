@@ -50,8 +50,8 @@ inline bool is_reply(const Json& value) {
 inline Reply read_reply(const Json& value, Index players) {
   require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
   const Json error = value.value("error", Json());
-  const bool says_no_error =
-      error.is_null() || error == false || (error.is_string() && error.get<std::string>().empty());
+  const bool says_no_error = error.is_null() || error == false || error == 0 ||
+                             (error.is_string() && error.get<std::string>().empty());
   if (!says_no_error || !value.contains("utilities")) {
     return {.error = error.is_string() ? error.get<std::string>() : one_line(error)};
   }

@@ -35,32 +35,59 @@ enum class Smoothness : char {
   quadratic
 };
 
-/// The default factor for one player's actions, in a game of `coordinates` in all.
-inline AnyKernel default_factor(const ActionSet& actions, Index coordinates, Smoothness smoothness,
-                                double log_rough) {
-  if (actions.is_named()) return CategoryKernel{};
-  const Eigen::VectorXd lengths = Eigen::VectorXd::Constant(
-      actions.dimension(), 0.5 * std::sqrt(static_cast<double>(coordinates)));
-  if (smoothness == Smoothness::kinked)
-    return ActionKernel<AnyKernel>{Matern32(lengths), log_rough};
-  if (smoothness == Smoothness::smooth)
-    return ActionKernel<AnyKernel>{SquaredExponential(lengths), log_rough};
-  const Constant weight{Hyperparameter{-3, -8, 4, -20, 6}};
-  return ActionKernel<AnyKernel>{Quadratic{} + weight * SquaredExponential(lengths), log_rough};
-}
+/// A run of coordinates that gets one factor of the default kernel.
+struct Block {
+  enum class Kind : char {
+    category,
+    /// Numbers with a length scale each.
+    numbers,
+    /// Numbers that share one length scale.
+    features
+  };
 
-/// The product of an `ActionKernel` for each numeric player and a `CategoryKernel` for each named
-/// one, for coordinates scaled to the unit box.
-inline PlayerProduct default_kernel(const ProfileSpace& space,
-                                    Smoothness smoothness = Smoothness::kinked,
-                                    double log_rough = usual_log_rough) {
+  Kind kind;
+  Index dimension;
+
+  static Block of(const ActionSet& actions) {
+    return {actions.is_named() ? Kind::category : Kind::numbers, actions.dimension()};
+  }
+};
+
+/// The product of a `CategoryKernel` or an `ActionKernel` for each block, for the unit box.
+inline PlayerProduct default_kernel(const std::vector<Block>& blocks, Smoothness smoothness,
+                                    double log_rough) {
+  double coordinates = 0;
+  for (const Block& block : blocks)
+    coordinates += block.kind == Block::Kind::features ? 1 : static_cast<double>(block.dimension);
+  const double length = 0.5 * std::sqrt(coordinates);
+  const auto smooth_part = [&](const Block& block) -> AnyKernel {
+    const Eigen::VectorXd lengths = Eigen::VectorXd::Constant(block.dimension, length);
+    const bool shared = block.kind == Block::Kind::features;
+    if (smoothness == Smoothness::kinked)
+      return shared ? Matern32::isotropic(length) : Matern32(lengths);
+    const SquaredExponential smooth =
+        shared ? SquaredExponential::isotropic(length) : SquaredExponential(lengths);
+    if (smoothness == Smoothness::smooth || shared) return smooth;
+    return Quadratic{} + Constant{Hyperparameter{-3, -8, 4, -20, 6}} * smooth;
+  };
   std::vector<PlayerProduct::Factor> factors;
-  factors.reserve(space.players());
-  for (Index i = 0; i < space.players(); ++i) {
-    factors.push_back({default_factor(space.actions(i), space.dimension(), smoothness, log_rough),
-                       space.actions(i).dimension()});
+  factors.reserve(blocks.size());
+  for (const Block& block : blocks) {
+    factors.push_back({block.kind == Block::Kind::category
+                           ? AnyKernel{CategoryKernel{}}
+                           : AnyKernel{ActionKernel{smooth_part(block), log_rough}},
+                       block.dimension});
   }
   return PlayerProduct{std::move(factors)};
+}
+
+/// With one block a player.
+inline PlayerProduct default_kernel(const ProfileSpace& space,
+                                    Smoothness smoothness = Smoothness::kinked) {
+  std::vector<Block> blocks;
+  blocks.reserve(space.players());
+  for (Index i = 0; i < space.players(); ++i) blocks.push_back(Block::of(space.actions(i)));
+  return default_kernel(blocks, smoothness, usual_log_rough);
 }
 
 }  // namespace arise

@@ -45,6 +45,10 @@ namespace kernels {
 
 template <Kernel K>
 std::vector<Hyperparameter> hyperparameters(const K& kernel) {
+  static_assert(
+      TunableKernel<K> || !requires { &K::set_hyperparameters; },
+      "to be fitted, a kernel needs hyperparameters() const and "
+      "set_hyperparameters(std::span<const double>)");
   if constexpr (TunableKernel<K>) {
     return kernel.hyperparameters();
   } else {

@@ -38,6 +38,13 @@ class Stationary {
       : Stationary(Eigen::VectorXd{
             Eigen::Map<const Eigen::VectorXd>(length_scales.begin(), std::ssize(length_scales))}) {}
 
+  /// One length scale for all the coordinates, however many.
+  static Stationary isotropic(double length_scale) {
+    Stationary kernel{length_scale};
+    kernel.isotropic_ = true;
+    return kernel;
+  }
+
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
     return matrix(detail::as_row(x), detail::as_row(y))(0, 0);
   }
@@ -60,7 +67,7 @@ class Stationary {
       }
       out[c] *= precision(c);
     }
-    return out;
+    return isotropic_ ? Eigen::VectorXd::Constant(1, out.sum()) : out;
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const { return log_lengths_; }
@@ -71,13 +78,15 @@ class Stationary {
   }
 
  private:
-  [[nodiscard]] double precision(Index c) const { return std::exp(-2 * log_lengths_[c].value); }
+  [[nodiscard]] double precision(Index c) const {
+    return std::exp(-2 * log_lengths_[isotropic_ ? 0 : c].value);
+  }
 
   [[nodiscard]] Eigen::ArrayXXd squared_distances(const Eigen::MatrixXd& a,
                                                   const Eigen::MatrixXd& b) const {
-    detail::require(a.cols() == std::ssize(log_lengths_) && b.cols() == a.cols(), "the kernel has ",
-                    log_lengths_.size(), " length scales and the points have ", a.cols(), " and ",
-                    b.cols(), " coordinates; it needs one for each coordinate");
+    detail::require((isotropic_ || a.cols() == std::ssize(log_lengths_)) && b.cols() == a.cols(),
+                    "the kernel has ", log_lengths_.size(), " length scales and the points have ",
+                    a.cols(), " and ", b.cols(), " coordinates; it needs one for each coordinate");
     Eigen::ArrayXXd q = Eigen::ArrayXXd::Zero(a.rows(), b.rows());
     for (Index c = 0; c < a.cols(); ++c) {
       const double weight = precision(c);
@@ -89,6 +98,7 @@ class Stationary {
   }
 
   std::vector<Hyperparameter> log_lengths_;
+  bool isotropic_ = false;
 };
 
 namespace shapes {

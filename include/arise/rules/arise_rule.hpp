@@ -19,8 +19,11 @@ namespace arise {
 struct AriseOptions {
   /// Intervals reach √β deviations each way. `theory::beta` gives the value that the theorems need.
   double beta = 4;
-  /// Intersect each interval with its earlier ones, so that the region only shrinks.
+  /// Intersect each interval with its earlier ones. With a fixed model, the region then only
+  /// shrinks.
   bool nested = false;
+  /// Theorem 1's variant: the acquisition ranges over all profiles, not over the region.
+  bool global = false;
 };
 
 /// ARISE as published (Han, Zhang and Chen, UAI 2024): simulate the profile whose loss is least
@@ -43,8 +46,9 @@ class AriseRule {
   Profile next(const SearchState& state, Random& /*random*/) {
     const Grid& grid = state.posterior.grid();
     std::vector<Bounds> utilities = bounds(state.posterior);
-    const Region region = region_of_interest(loss_bounds(grid, utilities));
-    Profile query = state.best(grid, acquisition(grid, utilities, region.members));
+    const Mask within = options_.global ? Mask{Mask::Constant(grid.size(), true)}
+                                        : region_of_interest(loss_bounds(grid, utilities)).members;
+    Profile query = state.best(grid, acquisition(grid, utilities, within));
     if (options_.nested) earlier_ = std::move(utilities);
     return query;
   }

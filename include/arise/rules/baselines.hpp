@@ -112,7 +112,10 @@ struct ProbabilityRule {
 
 /// Uniformly random profiles.
 struct RandomRule {
+  static void prepare(const ProfileSpace& /*space*/, ModelOptions& /*model*/) {}
+
   static Profile next(const SearchState& state, Random& random) {
+    if (!state.enumerates()) return state.posterior.space().random_profile(random);
     const Grid& grid = state.posterior.grid();
     Eigen::ArrayXd score(grid.size());
     for (double& each : score) each = random.uniform();

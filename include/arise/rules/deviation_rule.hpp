@@ -5,7 +5,7 @@
 #include <arise/core/random.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
-#include <arise/search/threats.hpp>
+#include <arise/search/sharpen.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
@@ -13,8 +13,11 @@ namespace arise {
 /// The default rule. It takes the leader and a challenger in turn, and simulates whatever profile
 /// tells most about the deviations that threaten that candidate.
 struct DeviationRule {
+  /// It takes a game of any size.
+  static void prepare(const ProfileSpace& /*space*/, ModelOptions& /*model*/) {}
+
   static Profile next(const SearchState& state, Random& random) {
-    if (state.round % 2 == 0) return sharpen(state, challenger(state, random), 0.75);
+    if (state.round % 2 == 0) return sharpen(state, challenger(state, random), 0.75, random);
     // No smooth model suspects a spike at an action that it has never seen. So half of the leader's
     // calls go there, and all of them once its loss seems too small for one call to show.
     const Candidate best = leader(state);
@@ -22,7 +25,7 @@ struct DeviationRule {
     for (Index i = 0; i < state.posterior.players(); ++i)
       noise += state.posterior.noise_variance(i);
     const bool explore = state.round % 4 == 3 || best.loss < std::sqrt(noise) / 2;
-    return sharpen(state, best.profile, 1.5, explore ? 100 : 1);
+    return sharpen(state, best.profile, 1.5, random, explore ? 100 : 1);
   }
 };
 

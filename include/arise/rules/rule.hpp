@@ -27,6 +27,9 @@ namespace rules {
 
 template <Rule R>
 Answer answer([[maybe_unused]] const R& rule, const SearchState& state) {
+  static_assert(
+      requires { rule.answer(state); } || !requires { &R::answer; },
+      "a rule's answer must be a const member that takes a SearchState");
   if constexpr (requires { rule.answer(state); }) {
     return rule.answer(state);
   } else {
@@ -38,6 +41,9 @@ Answer answer([[maybe_unused]] const R& rule, const SearchState& state) {
 template <Rule R>
 ModelOptions prepare([[maybe_unused]] const R& rule, const ProfileSpace& space,
                      ModelOptions model) {
+  static_assert(
+      requires { rule.prepare(space, model); } || !requires { &R::prepare; },
+      "a rule's prepare must be a const member that takes a ProfileSpace and ModelOptions&");
   if constexpr (requires { rule.prepare(space, model); }) {
     rule.prepare(space, model);
   } else {

@@ -11,15 +11,14 @@
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/expansion.hpp>
+#include <arise/search/descent.hpp>
+#include <arise/search/initial_design.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/lines.hpp>
 
+// Profiles of low loss: by enumeration where that is affordable, and otherwise by descent along
+// lines.
 namespace arise {
-
-struct Candidate {
-  Profile profile{};
-  double loss = infinity;
-};
 
 /// The loss of every profile if the posterior means were the utilities.
 inline Eigen::ArrayXd predicted_losses(const Posterior& posterior) {
@@ -29,38 +28,72 @@ inline Eigen::ArrayXd predicted_losses(const Posterior& posterior) {
 
 namespace detail {
 
-inline std::vector<Candidate> least_of(const SearchState& state, const Eigen::ArrayXd& loss,
-                                       Index count) {
+inline std::vector<Candidate> least_on_grid(const SearchState& state, const Eigen::ArrayXd& loss,
+                                            Index count) {
   const Grid& grid = state.posterior.grid();
   const Eigen::ArrayXd working = -state.where_working(grid, -loss);
   std::vector<Candidate> found;
   for (const Index position : least(working, count)) {
-    if (found.empty() || working[position] < infinity) {
+    if (found.empty() || working[position] < infinity)
       found.push_back({grid.profile(position), loss[position]});
-    }
   }
   return found;
 }
 
-}  // namespace detail
-
-/// Up to `count` profiles of least predicted loss, best first.
-inline std::vector<Candidate> shortlist(const SearchState& state, Index count) {
-  return detail::least_of(state, predicted_losses(state.posterior), count);
+inline std::vector<Candidate> least_visited(const SearchState& state, const Descent& descent,
+                                            Index count) {
+  std::vector<Profile> profiles;
+  Eigen::ArrayXd loss(std::ssize(descent.visits()));
+  for (const auto& [x, visit] : descent.visits()) {
+    loss[std::ssize(profiles)] = visit.loss;
+    profiles.push_back(x);
+  }
+  const Eigen::ArrayXd working =
+      state.failing.covers(state.posterior.space(), profiles).select(infinity, loss);
+  std::vector<Candidate> found;
+  for (const Index k : least(working, count)) {
+    if (found.empty() || working[k] < infinity) found.push_back({std::move(profiles[k]), loss[k]});
+  }
+  return found;
 }
 
-/// The profile of least paired bound at `z` deviations among a shortlist, with that bound. It is
-/// empty if no bound is below `ceiling`.
+inline std::vector<Candidate> descend_on_means(const SearchState& state, Index count) {
+  const ProfileSpace& space = state.posterior.space();
+  Random random(state.round);
+  Descent descent{state.posterior, state.posterior.mean_functions()};
+  for (Index k = 0; k < std::ssize(state.starts); ++k)
+    descent.run(state.starts[k], k == 0 ? 12 * state.effort : 0, random);
+  for (int k = 0; k < state.effort; ++k)
+    descent.run(with_few_actions(space, space.random_profile(random), 1 + k % 3, random), 12,
+                random);
+  return least_visited(state, descent, count);
+}
+
+}  // namespace detail
+
+/// The profiles of least predicted loss, best first.
+inline const std::vector<Candidate>& shortlist(const SearchState& state) {
+  if (state.shortlist.empty()) {
+    const Index extra = std::ssize(state.refuted);
+    state.shortlist =
+        state.enumerates()
+            ? detail::least_on_grid(state, predicted_losses(state.posterior), 96 + extra)
+            : detail::descend_on_means(state, 8 * state.effort + extra);
+  }
+  return state.shortlist;
+}
+
+/// The profile of least paired bound at `z` deviations in the better half of the shortlist, with
+/// that bound. It is empty if no bound is below `ceiling`.
 inline Candidate leader(const SearchState& state, double z = 1, double ceiling = infinity) {
   Candidate best{.loss = ceiling};
-  const Index count = 48 + std::ssize(state.refuted);
-  for (Candidate& each : shortlist(state, count)) {
-    if (each.loss >= best.loss) break;  // a bound is never below the predicted loss
-    each.loss = paired_bound(state.gains(each.profile), z);
-    if (const auto shown = state.refuted.find(each.profile); shown != state.refuted.end()) {
-      each.loss = std::max(each.loss, shown->second);
-    }
-    if (each.loss < best.loss) best = std::move(each);
+  Index left = (state.enumerates() ? 48 : 4 * state.effort) + std::ssize(state.refuted);
+  for (const Candidate& each : shortlist(state)) {
+    if (left-- == 0 || each.loss >= best.loss) break;  // a bound is never below the predicted loss
+    const auto shown = state.refuted.find(each.profile);
+    const double bound = std::max(paired_bound(state.gains(each.profile), z),
+                                  shown != state.refuted.end() ? shown->second : 0);
+    if (bound < best.loss) best = {each.profile, bound};
   }
   return best;
 }
@@ -69,24 +102,28 @@ inline Candidate leader(const SearchState& state, double z = 1, double ceiling =
 inline std::vector<Profile> draw_anchors(const SearchState& state, Random& random) {
   const ProfileSpace& space = state.posterior.space();
   constexpr Index count = 96;
+  const bool all = space.size() <= count;
   std::vector<Profile> anchors;
-  for (Candidate& each : shortlist(state, space.size() <= count ? count : count / 4)) {
-    anchors.push_back(std::move(each.profile));
+  for (const Candidate& each : shortlist(state)) {
+    if (all || std::ssize(anchors) < count / 4) anchors.push_back(each.profile);
   }
-  while (space.size() > count && std::ssize(anchors) < count) {
-    anchors.push_back(space.random_profile(random));
-  }
+  while (!all && std::ssize(anchors) < count) anchors.push_back(space.random_profile(random));
   return anchors;
 }
 
 /// The profile of least loss in one posterior draw.
 inline Profile challenger(const SearchState& state, Random& random) {
   const Posterior& posterior = state.posterior;
-  const std::vector<Profile> anchors = draw_anchors(state, random);
-  const Eigen::ArrayXd loss = losses(posterior.grid(), [&](Index i) {
-    return posterior.evaluate(posterior.draws(i, anchors, 1, random).front(), posterior.grid());
-  });
-  return detail::least_of(state, loss, 1).front().profile;
+  std::vector<Expansion> drawn = posterior.draw(draw_anchors(state, random), random);
+  if (state.enumerates()) {
+    const Eigen::ArrayXd loss = losses(
+        posterior.grid(), [&](Index i) { return posterior.evaluate(drawn[i], posterior.grid()); });
+    return detail::least_on_grid(state, loss, 1).front().profile;
+  }
+  const std::vector<Candidate>& likely = shortlist(state);
+  detail::Descent descent{posterior, std::move(drawn)};
+  descent.run(likely[random.below(std::ssize(likely))].profile, 12, random);
+  return detail::least_visited(state, descent, 1).front().profile;
 }
 
 }  // namespace arise

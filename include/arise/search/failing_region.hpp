@@ -21,7 +21,8 @@ class FailingRegion {
   FailingRegion() = default;
 
   FailingRegion(const ProfileSpace& space, const std::vector<Profile>& failing,
-                const std::vector<Profile>& working) {
+                const std::vector<Profile>& working)
+      : profiles_{failing} {
     const detail::Encoding encoding{space};
     failing_ = encoding.points(failing);
     working_ = encoding.points(working);
@@ -30,6 +31,7 @@ class FailingRegion {
     }
   }
 
+  [[nodiscard]] const std::vector<Profile>& profiles() const { return profiles_; }
   [[nodiscard]] bool empty() const { return failing_.rows() == 0; }
 
   [[nodiscard]] Mask covers(const Grid& grid) const {
@@ -37,13 +39,21 @@ class FailingRegion {
     if (empty()) return inside;
     const detail::Encoding encoding{grid.space()};
     detail::for_each_tile(grid.size(), 512, [&](Index first, Index count) {
-      const Eigen::MatrixXd points = encoding.points(grid, first, count);
-      inside.segment(first, count) = nearest(points, failing_) <= 0.9 * nearest(points, working_);
+      inside.segment(first, count) = covers(encoding.points(grid, first, count));
     });
     return inside;
   }
 
+  [[nodiscard]] Mask covers(const ProfileSpace& space, const std::vector<Profile>& profiles) const {
+    if (empty()) return Mask::Constant(std::ssize(profiles), false);
+    return covers(detail::Encoding{space}.points(profiles));
+  }
+
  private:
+  [[nodiscard]] Mask covers(const Eigen::MatrixXd& points) const {
+    return nearest(points, failing_) <= 0.9 * nearest(points, working_);
+  }
+
   /// Each point's squared distance to the nearest of `others`. Named actions are 0 or 1 apart.
   [[nodiscard]] Eigen::ArrayXd nearest(const Eigen::MatrixXd& points,
                                        const Eigen::MatrixXd& others) const {
@@ -63,6 +73,7 @@ class FailingRegion {
     return least;
   }
 
+  std::vector<Profile> profiles_;
   Eigen::MatrixXd failing_;
   Eigen::MatrixXd working_;
   std::vector<bool> named_;

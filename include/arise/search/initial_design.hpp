@@ -13,21 +13,50 @@
 #include <arise/space/profile_space.hpp>
 
 namespace arise {
-namespace detail {
 
-/// Cuts each player's actions into `count` runs and takes one from each, in a random order.
-inline std::vector<Profile> latin_design(const ProfileSpace& space, Index count, Random& random) {
-  std::vector<std::vector<Index>> indices(count, std::vector<Index>(space.players()));
+/// `x` with the players of each role kept to the first `most` of their actions, shared out at
+/// random. Each different action in a role is one more point for its model, and points are dear.
+inline Profile with_few_actions(const ProfileSpace& space, Profile x, Index most, Random& random) {
+  std::vector<std::vector<Index>> models(space.players());
   for (Index i = 0; i < space.players(); ++i) {
-    const Index actions = space.actions(i).size();
-    const std::vector<Index> runs = random.permutation(count);
-    for (Index k = 0; k < count; ++k) {
-      indices[k][i] = (runs[k] * actions + random.below(actions)) / count;
+    std::vector<Index>& earlier = models[space.first_of_role(i)];
+    if (std::ssize(earlier) < most) {
+      earlier.push_back(i);
+    } else {
+      x = ProfileSpace::imitate(x, i, x, earlier[random.below(most)]);
     }
   }
-  std::vector<Profile> design;
-  design.reserve(count);
-  for (std::vector<Index>& each : indices) design.push_back(space.profile(std::move(each)));
+  return x;
+}
+
+namespace detail {
+
+/// Cuts each player's list, or each continuous coordinate, into `count` runs and takes one value
+/// from each, in a random order.
+inline std::vector<Profile> latin_design(const ProfileSpace& space, Index count, Random& random) {
+  Random unused{0};
+  std::vector<Profile> design(count, space.random_profile(unused));
+  for (Index i = 0; i < space.players(); ++i) {
+    const ActionSet& actions = space.actions(i);
+    if (actions.is_finite()) {
+      const std::vector<Index> runs = random.permutation(count);
+      for (Index k = 0; k < count; ++k) {
+        design[k] =
+            space.deviate(std::move(design[k]), i,
+                          (runs[k] * actions.size() + random.below(actions.size())) / count);
+      }
+      continue;
+    }
+    Eigen::MatrixXd cube(actions.dimension(), count);
+    for (Index c = 0; c < cube.rows(); ++c) {
+      const std::vector<Index> runs = random.permutation(count);
+      for (Index k = 0; k < count; ++k)
+        cube(c, k) = (static_cast<double>(runs[k]) + random.uniform()) / static_cast<double>(count);
+    }
+    for (Index k = 0; k < count; ++k)
+      design[k] = space.move_towards(std::move(design[k]), i, actions.from_cube(cube.col(k)));
+  }
+  for (Profile& x : design) x = with_few_actions(space, std::move(x), 3, random);
   return design;
 }
 
@@ -46,7 +75,12 @@ inline double crowding(const Eigen::MatrixXd& points) {
 }  // namespace detail
 
 inline int usual_design_size(const ProfileSpace& space) {
-  return static_cast<int>(std::min(space.size(), std::max(10.0, 2.0 * space.dimension())));
+  double coordinates = 0;
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_of_role(i) == i)
+      coordinates += static_cast<double>(space.actions(i).dimension());
+  }
+  return static_cast<int>(std::min(space.size(), std::max(10.0, 2 * coordinates)));
 }
 
 /// `count` well-spread profiles: the least crowded of several Latin designs.

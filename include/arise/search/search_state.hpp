@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
@@ -16,6 +17,11 @@
 
 namespace arise {
 
+struct Candidate {
+  Profile profile{};
+  double loss = infinity;
+};
+
 /// What a rule may look at. A rule that picks its query with `best` need not think about pending
 /// calls or failures.
 struct SearchState {
@@ -28,6 +34,20 @@ struct SearchState {
   FailingRegion failing{};
   /// The profiles that an audit turned down, with the loss that their raw samples showed.
   std::map<Profile, double> refuted{};
+  /// Where a search along lines begins: the last round's best profiles, best first.
+  std::vector<Profile> starts{};
+  /// How hard such a search tries.
+  int effort = 1;
+  /// Filled by `shortlist()`.
+  mutable std::vector<Candidate> shortlist{};
+
+  /// Whether a round can afford values at every profile, rather than along a few lines.
+  [[nodiscard]] bool enumerates() const {
+    const ProfileSpace& space = posterior.space();
+    const double general = space.has_shared_roles() ? 4e3 : 2e5;
+    return space.size() * static_cast<double>(space.players()) <=
+           (posterior.on_fast_path() ? 4e6 : general);
+  }
 
   /// `score` with minus infinity where the simulator seems not to work.
   [[nodiscard]] Eigen::ArrayXd where_working(const Grid& grid, Eigen::ArrayXd score) const {
@@ -50,6 +70,23 @@ struct SearchState {
     const Index position = argmax(score);
     if (score[position] > -infinity) return grid.profile(position);
     return grid.profile(argmax(where_open(grid, posterior.variance(0, grid))));
+  }
+
+  /// The same among `queries`.
+  [[nodiscard]] Profile best(const std::vector<Profile>& queries, Eigen::ArrayXd score) const {
+    const Mask fails = failing.covers(posterior.space(), queries);
+    for (Index k = 0; k < score.size(); ++k) {
+      if (fails[k] || std::find(taken.begin(), taken.end(), queries[k]) != taken.end())
+        score[k] = -infinity;
+    }
+    return queries[argmax(score)];
+  }
+
+  /// Flags the listed actions of `player` that no call has used, not even one that failed.
+  [[nodiscard]] Mask untried(Index player) const {
+    Mask flags = posterior.untried(player);
+    for (const Profile& x : failing.profiles()) flags[x.index(player)] = false;
+    return flags;
   }
 
   /// Every player's gains at `x`. What cannot be simulated cannot be learnt, so it counts as known.

@@ -17,8 +17,9 @@ namespace arise {
 
 /// A gain that may spoil a candidate, and that a simulator call could make more certain.
 struct Threat {
-  /// The gain's covariance with the player's utility at each profile.
-  Expansion covariance;
+  Index player;
+  /// Where the deviation leads.
+  Profile profile;
   double deviation;
   double weight;
 };
@@ -49,56 +50,72 @@ inline std::vector<std::pair<Index, double>> most_threatening(const Eigen::Array
 
 }  // namespace detail
 
-/// Each player's gains at `x` with the greatest bounds at `z` deviations.
-inline std::vector<Threat> threats(const SearchState& state, const Profile& x, double z) {
-  const std::vector<Gains> all = state.gains(x);
+/// Each player's gains at `x` with the greatest bounds at `z` deviations. A player stands for their
+/// twins.
+inline std::vector<Threat> threats(const std::vector<Gains>& gains, const Profile& x, double z) {
+  std::vector<double> twins(gains.size());
+  for (Index i = 0; i < x.players(); ++i) ++twins[gains[i].line.space().first_twin(x, i)];
   std::vector<Threat> found;
-  for (Index i = 0; i < std::ssize(all); ++i) {
-    for (const auto& [a, weight] : detail::most_threatening(all[i].bound(z), all[i].deviation)) {
-      found.push_back(
-          {state.posterior.covariance_with(i, {all[i].line.profile(a), x}, Eigen::Vector2d{1, -1}),
-           all[i].deviation[a], weight});
+  for (Index i = 0; i < x.players(); ++i) {
+    if (twins[i] == 0) continue;
+    for (const auto& [a, weight] :
+         detail::most_threatening(gains[i].bound(z), gains[i].deviation)) {
+      found.push_back({i, gains[i].line.profile(a), gains[i].deviation[a], twins[i] * weight});
     }
   }
   return found;
 }
 
-/// For each profile of `grid`, how far one call there would shrink the threats' deviations:
-/// Σ weight·(s - √(s² - cov² / (variance + noise))).
-inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Threat>& threats,
-                                const Grid& grid) {
-  Eigen::ArrayXd score = Eigen::ArrayXd::Zero(grid.size());
-  Eigen::ArrayXd precision;
-  Index player = -1;
-  for (const Threat& threat : threats) {
-    if (player != threat.covariance.player) {
-      player = threat.covariance.player;
-      if (grid.is_whole()) static_cast<void>(posterior.variances(player));  // keeps them current
-      precision = 1 / (posterior.variance(player, grid) + posterior.noise_variance(player));
+namespace detail {
+
+/// weight·(s - √(s² - cov² / (variance + noise))), where `precision` is 1 / (variance + noise).
+inline void add_shrinkage(Eigen::ArrayXd& score, const Threat& threat,
+                          const Eigen::ArrayXd& covariance, const Eigen::ArrayXd& precision) {
+  const double s = threat.deviation;
+  score += threat.weight * (s - (s * s - covariance.square() * precision).max(0.0).sqrt());
+}
+
+}  // namespace detail
+
+/// For each profile of the space, how far one call there would shrink the deviations of the threats
+/// to `x`.
+inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
+                                const std::vector<Threat>& threats) {
+  Eigen::ArrayXd score = Eigen::ArrayXd::Zero(posterior.grid().size());
+  for (Index i = 0; i < x.players(); ++i) {
+    const Eigen::ArrayXd precision = 1 / (posterior.variances(i) + posterior.noise_variance(i));
+    for (const Threat& threat : threats) {
+      if (threat.player != i) continue;
+      const Expansion covariance =
+          posterior.covariance_with(i, {threat.profile, x}, Eigen::Vector2d{1, -1});
+      detail::add_shrinkage(score, threat, posterior.evaluate(covariance, posterior.grid()),
+                            precision);
     }
-    const Eigen::ArrayXd covariance = posterior.evaluate(threat.covariance, grid);
-    const double s = threat.deviation;
-    score += threat.weight * (s - (s * s - covariance.square() * precision).max(0.0).sqrt());
   }
   return score;
 }
 
-/// A factor of `bonus` for each action of a profile that no call has used.
-inline Eigen::ArrayXd novelty(const Posterior& posterior, const Grid& grid, double bonus) {
-  Eigen::ArrayXd weight = Eigen::ArrayXd::Ones(grid.size());
-  for (const Grid::Axis& axis : grid.axes()) {
-    const Mask untried = posterior.untried(axis.player);
-    for (Index k = 0; k < grid.size(); ++k) weight[k] *= untried[axis.step_at(k)] ? bonus : 1;
+/// The same for each of `queries`.
+inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
+                                const std::vector<Threat>& threats,
+                                const std::vector<Profile>& queries) {
+  const Index count = std::ssize(queries);
+  Eigen::ArrayXd score = Eigen::ArrayXd::Zero(count);
+  for (auto first = threats.begin(); first != threats.end();) {
+    const Index i = first->player;
+    std::vector<Profile> all = queries;
+    all.push_back(x);
+    for (auto each = first; each != threats.end() && each->player == i; ++each)
+      all.push_back(each->profile);
+    const Eigen::MatrixXd joint = posterior.covariance(i, all);
+    const Eigen::ArrayXd precision =
+        1 / (joint.diagonal().head(count).array().max(0.0) + posterior.noise_variance(i));
+    for (Index k = count + 1; k < joint.cols(); ++k, ++first) {
+      detail::add_shrinkage(score, *first, joint.col(k).head(count) - joint.col(count).head(count),
+                            precision);
+    }
   }
-  return weight;
-}
-
-/// The query that most shrinks the threats to `x`, with a bonus for `novelty`.
-inline Profile sharpen(const SearchState& state, const Profile& x, double z, double bonus = 1) {
-  const Grid& grid = state.posterior.grid();
-  Eigen::ArrayXd score = shrinkage(state.posterior, threats(state, x, z), grid);
-  if (bonus > 1) score *= novelty(state.posterior, grid, bonus);
-  return state.best(grid, std::move(score));
+  return score;
 }
 
 }  // namespace arise

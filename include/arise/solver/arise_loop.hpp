@@ -21,11 +21,20 @@ class Arise {
   explicit Arise(G game, const Options& options = {}, const K& kernel = {}, AriseRule rule = {})
       : game_{std::move(game)}, solver_{game_.space(), options, std::move(rule), kernel} {}
 
-  /// Makes one simulator call, whose exceptions reach the caller. False once the run is over.
+  Arise(G game, const Options& options, AriseRule rule)
+      : Arise{std::move(game), options, K{}, std::move(rule)} {}
+
+  /// Makes one simulator call, which fails if it throws. False once the run is over.
   bool step() {
     const std::optional<Query> query = solver_.ask();
-    if (query) solver_.tell(query->id, simulator_of(game_)(*query));
-    return query.has_value();
+    if (!query) return false;
+    const detail::Call call = detail::make_call(simulator_of(game_), *query);
+    if (call.outcome) {
+      solver_.tell(call.id, *call.outcome);
+    } else {
+      solver_.fail(call.id, call.error.value_or("cancelled"));
+    }
+    return true;
   }
 
   Result run() { return arise::run(solver_, simulator_of(game_)); }

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include <Eigen/Core>
+
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/search/candidates.hpp>
@@ -12,8 +14,26 @@
 #include <arise/solver/options.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/solver/trial.hpp>
+#include <arise/space/lines.hpp>
 
 namespace arise::detail {
+
+/// The profile of least loss on the raw means, among those that have any.
+inline Profile least_raw_loss(const Grid& grid, const Records& records) {
+  const Eigen::ArrayXd loss = losses(grid, [&](Index i) {
+    Eigen::ArrayXd means = Eigen::ArrayXd::Constant(grid.size(), -1e200);
+    for (const auto& [x, record] : records.all()) {
+      if (record.count() > 0) means[grid.position(x)] = record.utilities[i].mean;
+    }
+    return means;
+  });
+  Candidate best;
+  for (const auto& [x, record] : records.all()) {
+    if (record.count() > 0 && loss[grid.position(x)] < best.loss)
+      best = {x, loss[grid.position(x)]};
+  }
+  return best.profile;
+}
 
 /// Decides which candidate is on trial, and remembers how earlier ones fared.
 class Auditor {
@@ -22,42 +42,56 @@ class Auditor {
   [[nodiscard]] const std::map<Profile, double>& refuted() const { return refuted_; }
 
   /// The user chose the candidate, so its verdict ends the run.
-  [[nodiscard]] bool is_requested() const { return requested_; }
+  [[nodiscard]] bool is_requested() const { return origin_ == Origin::request; }
 
   /// Why the run is over, if a trial has ended it.
   [[nodiscard]] std::optional<Stop> verdict(std::optional<double> epsilon) const {
     if (!trial_ || trial_->is_open()) return std::nullopt;
     if (trial_->status() == Trial::Status::refuted) return Stop::refuted;
-    if (trial_->status() == Trial::Status::set_aside) return Stop::undecided;
-    return epsilon && trial_->bound() <= *epsilon ? Stop::target_reached : Stop::audited;
+    if (trial_->status() != Trial::Status::passed) return Stop::undecided;
+    if (epsilon && trial_->bound() <= *epsilon) return Stop::target_reached;
+    return origin_ == Origin::exhaustion ? Stop::exhausted : Stop::audited;
   }
 
   void request(Trial trial) {
     trial_ = std::move(trial);
-    requested_ = true;
+    origin_ = Origin::request;
+  }
+
+  /// Every profile is known exactly, so the model has no more say.
+  void conclude(const Grid& grid, const Records& records) {
+    if (is_requested() || (trial_ && trial_->status() == Trial::Status::passed)) return;
+    trial_.emplace(least_raw_loss(grid, records), Trial::Terms{});
+    origin_ = Origin::exhaustion;
   }
 
   /// `state` must refer to `posterior`.
-  void review(Posterior& posterior, SearchState state, const Records& records,
+  void review(Posterior& posterior, SearchState& state, const Records& records,
               const Options& options) {
     if (!trial_ && options.epsilon) open(state, options);
     if (!trial_) return;
     trial_->review(posterior, state, records, options);
-    if (requested_) return;
-    if (trial_->status() == Trial::Status::refuted) {
-      const Finding& finding = trial_->finding();
-      refuted_[trial_->candidate()] = std::max(finding.loss.lower, finding.witness_gain);
-      trial_.reset();
-    } else if (trial_->status() == Trial::Status::set_aside) {
-      Pause& pause = pauses_[trial_->candidate()];
-      pause.patience *= 2;
-      pause.until = state.round + 2 * pause.patience;
-      trial_.reset();
+    if (origin_ != Origin::search) return;
+    const Trial::Status status = trial_->status();
+    if (status == Trial::Status::refuted) {
+      refuted_[trial_->candidate()] =
+          std::max(trial_->finding().loss.lower, trial_->finding().witness_gain);
+    } else if (status != Trial::Status::set_aside) {
+      return;
     }
+    Pause& pause = pauses_[trial_->candidate()];
+    pause.patience *= 2;
+    const double spent =
+        status == Trial::Status::refuted ? state.round + 100 : state.round - opened_at_;
+    pause.until = state.round + std::max(2 * pause.patience, spent / 4);
+    trial_.reset();
   }
 
  private:
-  /// A candidate that was set aside waits, and then gets a longer hearing. Both double each time.
+  enum class Origin : char { search, request, exhaustion };
+
+  /// No verdict against a candidate is final, as bad luck could bar the only equilibrium. It waits,
+  /// and if the model still believes in it, gets a hearing twice as long.
   struct Pause {
     double patience = 1;
     double until = 0;
@@ -66,18 +100,26 @@ class Auditor {
   /// An audit's calls narrow the model's bound too, so it starts before that bound is on target.
   void open(SearchState& state, const Options& options) {
     const double target = *options.epsilon + resolution(state.posterior);
+    const bool exact = options.noise == 0.0;
     for (const auto& [x, pause] : pauses_) {
-      if (state.round < pause.until) state.refuted[x] = infinity;
+      if (state.round < pause.until) {
+        state.refuted[x] = infinity;
+      } else if (!exact) {
+        state.refuted.erase(x);
+      }
     }
     const Candidate best = leader(state, 2, target);
     if (best.profile.empty()) return;
     const auto pause = pauses_.find(best.profile);
-    trial_.emplace(best.profile, Trial::Terms{options.epsilon, options.audit, options.verify,
-                                              pause != pauses_.end() ? pause->second.patience : 1});
+    trial_.emplace(best.profile,
+                   Trial::Terms{Trial::kind_of(options.audit), options.epsilon, options.verify,
+                                pause != pauses_.end() ? pause->second.patience : 1});
+    opened_at_ = state.round;
   }
 
   std::optional<Trial> trial_;
-  bool requested_ = false;
+  Origin origin_ = Origin::search;
+  int opened_at_ = 0;
   std::map<Profile, double> refuted_;
   std::map<Profile, Pause> pauses_;
 };

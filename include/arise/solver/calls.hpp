@@ -32,6 +32,20 @@ struct Call {
   std::optional<std::string> error{};
 };
 
+inline Call make_call(const std::function<Outcome(const Query&)>& simulator, const Query& query) {
+  Call call{query.id};
+  try {
+    call.outcome = simulator(query);
+  } catch (const Cancelled&) {
+    call.outcome.reset();
+  } catch (const std::exception& error) {
+    call.error = error.what();
+  } catch (...) {
+    call.error = "the simulator threw something that is not a std::exception";
+  }
+  return call;
+}
+
 /// Makes calls on a thread each, or on the caller's own thread when there is one job.
 class Calls {
  public:
@@ -76,16 +90,7 @@ class Calls {
 
  private:
   void make(const Query& query) {
-    Call call{query.id};
-    try {
-      call.outcome = simulator_(query);
-    } catch (const Cancelled&) {
-      call.outcome.reset();
-    } catch (const std::exception& error) {
-      call.error = error.what();
-    } catch (...) {
-      call.error = "the simulator threw something that is not a std::exception";
-    }
+    Call call = make_call(simulator_, query);
     on_end_(call);
     const std::scoped_lock lock{mutex_};
     ended_.push_back(std::move(call));

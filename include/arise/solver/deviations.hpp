@@ -25,7 +25,7 @@ inline constexpr Index most_audited_actions = 256;
 inline std::optional<Index> deviator(const Profile& x, const Profile& y) {
   std::optional<Index> found;
   for (Index i = 0; i < x.players(); ++i) {
-    if (x.index(i) == y.index(i)) continue;
+    if (x.agrees(i, y)) continue;
     if (found) return std::nullopt;
     found = i;
   }
@@ -37,8 +37,11 @@ inline std::optional<Index> deviator(const Profile& x, const Profile& y) {
 inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, Index own) {
   std::vector<Index> chosen;
   const ActionSet& actions = gains.line.space().actions(player);
+  // The last two actions of a continuous line move with every call, so they cannot be ticked off.
+  const Index fixed = gains.line.size() - (actions.is_finite() ? 0 : 2);
   if (!actions.is_named()) {
-    const Eigen::MatrixXd unit = actions.to_unit(gains.line.axes().front().actions.rows());
+    const Eigen::MatrixXd unit =
+        actions.to_unit(gains.line.axes().front().actions.rows().topRows(fixed));
     Eigen::ArrayXd distance(unit.rows());
     for (Index a = 0; a < unit.rows(); ++a)
       distance[a] = (unit.row(a) - unit.row(own)).squaredNorm();
@@ -50,41 +53,65 @@ inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, Inde
       }
     }
   }
-  for (const Index a : least(-gains.bound(3), 3)) chosen.push_back(a);
+  for (const Index a : least(-gains.bound(3).head(fixed), 3)) chosen.push_back(a);
   return chosen;
 }
 
 enum class Coverage : char { spoilers, spread, all };
 
+/// How many players' gains each player's deviations stand for. In an audit, two of any set of twins
+/// stand for them all: two, so that their samples also test the declared symmetry.
+inline std::vector<double> constituencies(const ProfileSpace& space, const Profile& x,
+                                          Coverage coverage) {
+  std::vector<double> weights(x.players(), 1.0);
+  std::vector<std::vector<Index>> twins(x.players());
+  for (Index i = 0; i < x.players() && coverage != Coverage::all; ++i)
+    twins[space.first_twin(x, i)].push_back(i);
+  for (const std::vector<Index>& set : twins) {
+    for (Index k = 0; k < std::ssize(set) && set.size() > 2; ++k)
+      weights[set[k]] = k < 2 ? static_cast<double>(set.size()) / 2 : 0;
+  }
+  return weights;
+}
+
+/// The positions on `line` that `coverage` asks for, beyond the likely spoilers.
+inline std::vector<Index> covered_positions(const Grid& line, Index player, Coverage coverage) {
+  if (coverage == Coverage::spoilers) return {};
+  const Index size = line.space().actions(player).is_finite() ? line.size() : 1 + Grid::spread_size;
+  const Index count = coverage == Coverage::all ? size : std::min(size, most_audited_actions);
+  std::vector<Index> positions(count);
+  for (Index k = 1; k < count; ++k) positions[k] = k * (size - 1) / (count - 1);
+  return positions;
+}
+
 /// The deviations from `x` that `coverage` asks for, most urgent first, and then any others that
 /// have been simulated.
 inline std::vector<Contrast> deviations(const Profile& x, const std::vector<Gains>& gains,
                                         const Records& records, Coverage coverage) {
+  const std::vector<double> weights = constituencies(gains.front().line.space(), x, coverage);
   std::vector<Contrast> listed;
   std::set<Profile> seen{x};
   const auto list = [&](Index player, Profile moved) {
-    if (seen.insert(moved).second) listed.push_back({player, {{std::move(moved), 1}, {x, -1}}});
+    const double weight = weights[player];
+    if (weight > 0 && seen.insert(moved).second)
+      listed.push_back({player, {{std::move(moved), weight}, {x, -weight}}});
   };
 
   std::vector<std::pair<Index, Index>> rest;
   std::vector<double> calm;
   for (Index i = 0; i < x.players(); ++i) {
+    if (weights[i] == 0) continue;
     const Grid& line = gains[i].line;
     for (const Index a : likely_spoilers(gains[i], i, line.position(x))) list(i, line.profile(a));
-    if (coverage == Coverage::spoilers) continue;
     const Eigen::ArrayXd bound = gains[i].bound(3);
-    const Index count =
-        coverage == Coverage::all ? line.size() : std::min(line.size(), most_audited_actions);
-    for (Index k = 0; k < count; ++k) {
-      const Index a = k * (line.size() - 1) / std::max(count - 1, Index{1});
+    for (const Index a : covered_positions(line, i, coverage)) {
       rest.emplace_back(i, a);
       calm.push_back(-bound[a]);
     }
   }
   const Eigen::ArrayXd order = Eigen::Map<const Eigen::ArrayXd>(calm.data(), std::ssize(calm));
-  for (const Index k : least(order, order.size())) {
+  for (const Index k : least(order, order.size()))
     list(rest[k].first, gains[rest[k].first].line.profile(rest[k].second));
-  }
   for (const auto& [other, record] : records.all()) {
     if (const std::optional<Index> player = deviator(x, other)) list(*player, other);
   }

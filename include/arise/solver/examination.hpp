@@ -31,14 +31,18 @@ struct Contrast {
   std::vector<Term> terms;
 };
 
+/// Around a player's mean at one profile: what a pass must allow for, and what a rejection must.
+struct Margins {
+  double passing;
+  double rejecting;
+};
+
 /// How much doubt the samples are given.
 struct Standard {
-  /// The margin around a player's mean at one profile.
-  std::function<double(const Record&, Index)> margin;
+  std::function<Margins(const Record&, Index)> margins;
   /// Margins add as independent errors do, rather than as worst cases.
   bool in_quadrature = false;
-  /// A rejection must clear this many margins, on this many calls.
-  double rejection_margins = 1;
+  /// The fewest calls that a rejection may rest on.
   double rejection_calls = 1;
   /// A close call that this many repeats do not settle is left undecided.
   double most_repeats = infinity;
@@ -53,6 +57,7 @@ struct Reading {
   const Contrast* contrast = nullptr;
   double gain = 0;
   double margin = 0;
+  double rejecting_margin = 0;
   double fewest_calls = infinity;
 
   [[nodiscard]] double upper() const { return gain + margin; }
@@ -67,6 +72,8 @@ struct Finding {
   Index unseen = 0;
   /// How many contrasts rest on a profile that could not be simulated.
   Index unreachable = 0;
+  /// How many have samples.
+  double readings = 0;
   /// The deviation that is most surely profitable, if one is.
   std::optional<Contrast> witness{};
   double witness_gain = 0;
@@ -83,7 +90,7 @@ class Examination {
   /// Nothing is wanted once the loss is shown to be within `epsilon` or above it, or when more
   /// repeats would not help. Without a target, the leading deviations get all their repeats.
   [[nodiscard]] Finding judge(std::optional<double> epsilon) const {
-    Finding finding{.unreachable = unreachable_};
+    Finding finding{.unreachable = unreachable_, .readings = static_cast<double>(readings_.size())};
     finding.loss.upper = upper_figure();
     add_lower_figure(finding);
     if (epsilon && finding.loss.lower > *epsilon) return finding;
@@ -111,7 +118,9 @@ class Examination {
       reading.fewest_calls = std::min(reading.fewest_calls, record.count());
       if (record.count() > 0) {
         reading.gain += term.weight * record.utilities[contrast.player].mean;
-        reading.margin = standard_.add(reading.margin, margin_of(term, contrast.player));
+        const Margins margins = margins_of(term, record, contrast.player);
+        reading.margin = standard_.add(reading.margin, margins.passing);
+        reading.rejecting_margin = standard_.add(reading.rejecting_margin, margins.rejecting);
       } else if (records_.given_up(record)) {
         ++unreachable_;
       } else if (listed_.insert(term.profile).second) {
@@ -125,8 +134,10 @@ class Examination {
     if (reading.upper() > top.upper()) top = reading;
   }
 
-  [[nodiscard]] double margin_of(const Contrast::Term& term, Index player) const {
-    return std::abs(term.weight) * standard_.margin(records_.at(term.profile), player);
+  [[nodiscard]] Margins margins_of(const Contrast::Term& term, const Record& record,
+                                   Index player) const {
+    const Margins plain = standard_.margins(record, player);
+    return {std::abs(term.weight) * plain.passing, std::abs(term.weight) * plain.rejecting};
   }
 
   /// The players' leading gains and their joint margin. A gain below zero counts only if it adds
@@ -147,13 +158,13 @@ class Examination {
     double greatest = 0;
     for (const Reading& reading : readings_) {
       if (reading.fewest_calls < standard_.rejection_calls) continue;
-      const double sure = reading.gain - standard_.rejection_margins * reading.margin;
+      const double sure = reading.gain - reading.rejecting_margin;
       double& kept = surest[reading.contrast->player];
       kept = std::max(kept, sure);
       if (sure <= greatest) continue;
       greatest = sure;
       finding.witness = *reading.contrast;
-      finding.witness_gain = reading.gain;
+      finding.witness_gain = reading.gain / reading.contrast->terms.front().weight;
     }
     for (const auto& [player, sure] : surest) finding.loss.lower += sure;
   }
@@ -184,7 +195,7 @@ class Examination {
       if (leading && reading.fewest_calls >= standard_.most_repeats) continue;
       for (const Contrast::Term& term : reading.contrast->terms) {
         const Record& record = records_.at(term.profile);
-        const double margin = margin_of(term, reading.contrast->player);
+        const double margin = margins_of(term, record, reading.contrast->player).passing;
         if (margin == 0 || records_.given_up(record)) continue;
         const double narrowing = standard_.in_quadrature ? margin * margin : margin;
         worth[term.profile] += (leading ? 1.0 : 0.1) * narrowing / (record.count() + 1);

@@ -23,6 +23,11 @@ struct Record {
   /// One a player; empty until a call has succeeded.
   std::vector<Sample> utilities{};
   std::vector<Sample> stated_variances{};
+  /// Of all the players' utilities.
+  Sample sum{};
+  /// How often each player's value equalled the one before it.
+  std::vector<double> ties{};
+  Eigen::VectorXd latest{};
   /// Since the last success.
   int failures = 0;
 
@@ -49,21 +54,43 @@ class Records {
   /// The squared differences between repeats, and their degrees of freedom in `count`.
   [[nodiscard]] const Sample& within_repeats(Index player) const { return within_[player]; }
 
+  /// The least and the greatest utility so far.
+  [[nodiscard]] Interval values() const { return values_; }
+
+  /// Differences this small may be the simulator's rounding.
+  [[nodiscard]] double rounding() const {
+    return 1e-6 * values_.width() +
+           1e-12 * std::max(std::abs(values_.lower), std::abs(values_.upper));
+  }
+
+  /// The user says that there is no noise, and no repeat says otherwise.
+  [[nodiscard]] bool is_exact(std::optional<double> noise) const {
+    return noise == 0.0 && std::all_of(within_.begin(), within_.end(), [&](const Sample& each) {
+             return each.count == 0 || std::sqrt(each.scatter) <= 1e-3 * rounding();
+           });
+  }
+
   void add(const Profile& x, const Outcome& outcome) {
     Record& record = records_[x];
     if (record.count() == 0) {
       record.ordinal = ++distinct_;
       record.utilities.resize(within_.size());
       record.stated_variances.resize(within_.size());
+      record.ties.resize(within_.size());
     }
     for (Index i = 0; i < std::ssize(within_); ++i) {
       Sample& sample = record.utilities[i];
       const double before = sample.scatter;
+      if (sample.count > 0 && record.latest[i] == outcome.utilities[i]) ++record.ties[i];
       sample.add(outcome.utilities[i]);
+      values_ = {std::min(values_.lower, outcome.utilities[i]),
+                 std::max(values_.upper, outcome.utilities[i])};
       within_[i].scatter += sample.scatter - before;
       within_[i].count += sample.count > 1 ? 1 : 0;
       if (const auto stated = outcome.variance(i)) record.stated_variances[i].add(*stated);
     }
+    record.latest = outcome.utilities;
+    record.sum.add(outcome.utilities.sum());
     ++successes_;
     passing_failures_ += std::exchange(record.failures, 0);
     latest_failures_.clear();
@@ -141,6 +168,7 @@ class Records {
 
   std::map<Profile, Record> records_;
   std::vector<Sample> within_;
+  Interval values_{infinity, -infinity};
   int distinct_ = 0;
   int successes_ = 0;
   int failures_ = 0;

@@ -23,13 +23,13 @@ enum class Stop : char {
   interrupted,
   /// The simulator keeps failing; `last_error` has its message.
   simulator_failed,
-  /// The simulator has no noise and every profile is known.
+  /// The simulator has no noise and every profile is known, so `loss_bound` is the least loss.
   exhausted,
   /// A requested audit ended with a `loss_bound` that meets no target.
   audited,
   /// A requested verification showed that the loss is above epsilon.
   refuted,
-  /// A requested check can go no further, because calls that it needs keep failing.
+  /// A check can go no further; `check->obstacle` says why.
   undecided
 };
 
@@ -71,6 +71,8 @@ struct Check {
   Index calls_lacking = 0;
   /// The deviation that the raw samples most surely show to be profitable.
   std::optional<Deviation> witness{};
+  /// Why it ended `undecided`.
+  std::string obstacle{};
 };
 
 constexpr std::string_view name(Check::Kind kind) {
@@ -98,6 +100,8 @@ struct Result {
   std::vector<Profile> alternatives{};
   /// Only from `AriseRule`.
   std::optional<RegionSummary> region{};
+  /// What the samples say against a declared symmetry. There is then no `loss_bound`.
+  std::optional<std::string> contradiction{};
   int failures = 0;
   std::string last_error{};
 };

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <arise/core/returned.hpp>
 #include <arise/gp/outcome.hpp>
 #include <arise/solver/calls.hpp>
 #include <arise/solver/options.hpp>
@@ -16,12 +17,13 @@
 namespace arise {
 
 /// A function of a `Profile`, or of a `Query` if it wants a seed. It returns one utility a player,
-/// as an Eigen vector or an `Outcome`, and throws to report a failed call.
+/// as an Eigen vector, a `std::vector` or an `Outcome`, and throws to report a failed call.
 template <class S>
 concept Simulator = std::is_invocable_r_v<Outcome, S&, const Profile&> ||
                     std::is_invocable_r_v<Outcome, S&, const Query&>;
 
-/// A `Solver`, or something in front of one.
+/// A `Solver`, or something in front of one. If it has `keep(call)`, that hears of each call on the
+/// call's own thread, as soon as it ends.
 template <class S>
 concept AskAndTell = requires(S& solver, const Outcome& outcome, const std::string& message) {
   { solver.ask() } -> std::same_as<std::optional<Query>>;
@@ -38,8 +40,10 @@ template <AskAndTell S, Simulator F>
 auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
   const auto simulate = [&](const Query& query) -> Outcome {
     if constexpr (std::invocable<F&, const Profile&>) {
+      detail::require_evaluated<decltype(simulator(query.profile))>();
       return simulator(query.profile);
     } else {
+      detail::require_evaluated<decltype(simulator(query))>();
       return simulator(query);
     }
   };

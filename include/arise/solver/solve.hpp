@@ -4,6 +4,7 @@
 
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
+#include <arise/core/returned.hpp>
 #include <arise/games/game.hpp>
 #include <arise/gp/outcome.hpp>
 #include <arise/solver/options.hpp>
@@ -19,6 +20,7 @@ template <Game G>
 auto simulator_of(const G& game) {
   return [&game](const Query& query) -> Outcome {
     Random random{query.seed};
+    detail::require_evaluated<decltype(game.simulate(query.profile, random))>();
     return game.simulate(query.profile, random);
   };
 }

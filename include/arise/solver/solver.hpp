@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -17,7 +18,7 @@
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/search/initial_design.hpp>
-#include <arise/search/threats.hpp>
+#include <arise/search/sharpen.hpp>
 #include <arise/solver/auditor.hpp>
 #include <arise/solver/ledger.hpp>
 #include <arise/solver/options.hpp>
@@ -47,6 +48,7 @@ class Solver {
         records_{space.players()},
         ledger_{Random{options_.seed}.stream(seed_stream)} {
     options_.validate();
+    if (options_.verify) require_provable();
     for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
       learn(earlier.profile, earlier.outcome);
     }
@@ -102,7 +104,9 @@ class Solver {
   }
 
   /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples count.
-  void audit(const Profile& x, int calls) { request(x, {.audit = options_.audit}, calls); }
+  void audit(const Profile& x, int calls) {
+    request(x, {detail::Trial::kind_of(options_.audit)}, calls);
+  }
 
   /// Turns the run to a proof that the loss of `x` is within `epsilon`, or that it is not.
   void verify(const Profile& x, double epsilon, int calls, const Verification& verification = {}) {
@@ -110,7 +114,13 @@ class Solver {
     changed.epsilon = epsilon;
     changed.verify = verification;
     changed.validate();
-    request(x, {.epsilon = epsilon, .verification = verification}, calls);
+    require_provable();
+    if (records_.distinct_successes() > 0) {
+      const double sign = options_.minimise ? -1 : 1;
+      verification.require_in_range(
+          sign * Eigen::Vector2d{records_.values().lower, records_.values().upper});
+    }
+    request(x, {Check::Kind::verification, epsilon, verification, infinity}, calls);
     options_.epsilon = epsilon;
     options_.verify = verification;
   }
@@ -121,9 +131,7 @@ class Solver {
     if (ledger_.told() >= options_.budget) {
       return records_.distinct_successes() > 0 ? Stop::budget_spent : Stop::simulator_failed;
     }
-    if (interrupted_) return Stop::interrupted;
-    const bool known = options_.noise == 0.0 && records_.settled() >= space().size();
-    return known ? Stop::exhausted : Stop::running;
+    return interrupted_ ? Stop::interrupted : Stop::running;
   }
 
   /// A copy of the model, fitted to all the data.
@@ -140,10 +148,9 @@ class Solver {
                .last_error = records_.last_error()};
     if (records_.distinct_successes() == 0) return out;
     const Posterior fitted = posterior();
-    const SearchState state{.posterior = fitted,
-                            .round = ledger_.asked(),
-                            .failing = records_.failing_region(space(), true),
-                            .refuted = auditor_.refuted()};
+    SearchState state = state_of(fitted);
+    state.failing = records_.failing_region(space(), true);
+    state.effort = 4;
     const std::optional<detail::Trial>& trial = auditor_.trial();
     Answer answer = rules::answer(rule_, state);
     const bool on_trial =
@@ -151,6 +158,8 @@ class Solver {
     out.profile = on_trial ? trial->candidate() : std::move(answer.profile);
     out.region = answer.region;
     detail::describe_model(out, state, options_);
+    if (records_.distinct_successes() < enough_to_fit_) out.model_loss = {0, infinity};
+    out.contradiction = detail::contradiction(space(), records_, options_.noise);
     detail::describe_coverage(out, space(), records_);
     if (on_trial) detail::describe_trial(out, *trial);
     return out;
@@ -165,7 +174,22 @@ class Solver {
     return {.posterior = posterior,
             .round = ledger_.asked(),
             .failing = records_.failing_region(space(), false),
-            .refuted = auditor_.refuted()};
+            .refuted = auditor_.refuted(),
+            .starts = starts_};
+  }
+
+  /// The next search along lines begins where this one ended.
+  void keep_starts(const SearchState& state) {
+    if (state.shortlist.empty()) return;
+    starts_.clear();
+    for (Index k = 0; k < std::min(std::ssize(state.shortlist), Index{4}); ++k)
+      starts_.push_back(state.shortlist[k].profile);
+  }
+
+  void require_provable() const {
+    detail::require(
+        std::isfinite(space().deviation_count()),
+        "a player's actions are continuous, and a proof must try every deviation; audit instead");
   }
 
   std::optional<Profile> choose() {
@@ -174,28 +198,41 @@ class Solver {
     if (trial && trial->status() == detail::Trial::Status::sampling) {
       return ledger_.first_not_pending(trial->finding().wanted);
     }
-    if (designed_ < std::ssize(design_)) return design_[designed_++];
-    Random random = Random{options_.seed}.stream(rule_stream).stream(ledger_.asked());
-    if (records_.distinct_successes() < enough_to_fit_ && ledger_.asked() < 4 * enough_to_fit_) {
-      return space().random_profile(random);
+    const bool exact = records_.is_exact(options_.noise);
+    while (designed_ < std::ssize(design_)) {
+      const Profile& x = design_[designed_++];
+      if (!exact || (records_.at(x).count() == 0 && ledger_.first_not_pending({x}))) return x;
     }
+    Random random = Random{options_.seed}.stream(rule_stream).stream(ledger_.asked());
+    if (!exact && records_.distinct_successes() < enough_to_fit_ &&
+        ledger_.asked() < 4 * enough_to_fit_) {
+      return with_few_actions(space(), space().random_profile(random), 3, random);
+    }
+    return search(random, exact);
+  }
 
+  /// The rule's choice, or the call that an open trial needs from the model.
+  std::optional<Profile> search(Random& random, bool exact) {
+    const std::optional<detail::Trial>& trial = auditor_.trial();
     posterior_.fit_if_due();
     const std::vector<Profile> awaited = ledger_.pending_profiles();
+    // What cannot be simulated must not lure a rule by its uncertainty either.
+    std::vector<Profile> settled = records_.failing_region(space(), false).profiles();
+    settled.insert(settled.end(), awaited.begin(), awaited.end());
     std::optional<Posterior> anticipated;
-    if (!awaited.empty()) anticipated = posterior_;
-    for (const Profile& x : awaited) anticipated->anticipate(x);
+    if (!settled.empty()) anticipated = posterior_;
+    for (const Profile& x : settled) anticipated->anticipate(x);
     SearchState state = state_of(anticipated ? *anticipated : posterior_);
     // In a small game with noise, pending profiles may be well worth asking again.
-    const bool exact = options_.noise == 0.0;
     if (exact || 4.0 * std::ssize(awaited) < space().size()) state.taken = awaited;
     if (exact) {
       for (const auto& [x, record] : records_.all()) state.taken.push_back(x);
       if (static_cast<double>(state.taken.size()) >= space().size() && !awaited.empty())
         return std::nullopt;
     }
-    Profile chosen = trial && trial->is_open() ? sharpen(state, trial->candidate(), 3)
+    Profile chosen = trial && trial->is_open() ? sharpen(state, trial->candidate(), 3, random)
                                                : rule_.next(state, random);
+    keep_starts(state);
     space().require_member(chosen);
     return records_.given_up(records_.at(chosen)) ? space().random_profile(random) : chosen;
   }
@@ -222,9 +259,15 @@ class Solver {
   void review() {
     const bool searching = options_.epsilon && designed_ == std::ssize(design_) &&
                            records_.distinct_successes() >= std::max(enough_to_fit_, 1);
-    if (!searching && !auditor_.is_requested()) return;
+    const bool known = records_.is_exact(options_.noise) && records_.distinct_successes() > 0 &&
+                       static_cast<double>(records_.all().size()) >= space().size() &&
+                       records_.settled() >= space().size();
+    if (!searching && !known && !auditor_.is_requested()) return;
     posterior_.fit_if_due();
-    auditor_.review(posterior_, state_of(posterior_), records_, options_);
+    if (known) auditor_.conclude(posterior_.grid(), records_);
+    SearchState state = state_of(posterior_);
+    auditor_.review(posterior_, state, records_, options_);
+    keep_starts(state);
   }
 
   void request(const Profile& x, const detail::Trial::Terms& terms, int calls) {
@@ -245,6 +288,7 @@ class Solver {
   detail::Auditor auditor_;
   std::vector<Profile> design_;
   Index designed_ = 0;
+  std::vector<Profile> starts_;
   /// With fewer distinct results than this, queries stay random.
   int enough_to_fit_ = 1;
   bool interrupted_ = false;

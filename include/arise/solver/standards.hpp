@@ -16,49 +16,93 @@
 // The margins that make an examination an audit or a verification.
 namespace arise::detail {
 
-/// The noise variance between repeats. The model's figure can only raise it, and only while repeats
-/// are few: three equal coin flips do not show that a simulator is exact.
-inline double repeat_variance(const Records& records, const Posterior& posterior, Index player) {
-  const Sample& within = records.within_repeats(player);
-  return std::max(within.scatter / std::max(within.count, 1.0),
-                  (within.scatter + 2 * posterior.noise_variance(player)) / (within.count + 2));
+/// The least difference between two of a player's values, or else of anyone's; 0 if all are equal.
+/// Payoffs that move in steps, such as wins and losses, can only vary by a whole step.
+inline double least_step(const Records& records, Index player) {
+  std::vector<double> values;
+  for (const auto& [x, record] : records.all()) {
+    if (record.count() > 0) values.push_back(record.latest[player]);
+  }
+  std::sort(values.begin(), values.end());
+  double step = std::max(records.values().width(), 0.0);
+  for (Index k = 1; k < std::ssize(values); ++k) {
+    if (values[k] > values[k - 1]) step = std::min(step, values[k] - values[k - 1]);
+  }
+  return step;
+}
+
+/// Each player's noise variance, from the repeats. While those are few, the model's figure or one
+/// unseen step can raise it: three equal coin flips do not show that a simulator is exact.
+inline std::vector<double> repeat_variances(const Records& records, const Posterior& posterior,
+                                            const Options& options) {
+  std::vector<double> variances(posterior.players());
+  for (Index i = 0; i < posterior.players(); ++i) {
+    const Sample& within = records.within_repeats(i);
+    const double seen = within.scatter / std::max(within.count, 1.0);
+    if (options.noise) {
+      const double stated = *options.noise * *options.noise;
+      variances[i] = seen > 3 * stated ? seen : stated;
+      continue;
+    }
+    // If nothing has varied at all, only the target gives a scale.
+    const double step =
+        records.values().width() > 0 ? least_step(records, i) : 20 * options.epsilon.value_or(0);
+    const double unseen = std::max(2 * posterior.noise_variance(i), step * step);
+    variances[i] = std::max(seen, (within.scatter + unseen) / (within.count + 2));
+  }
+  return variances;
+}
+
+/// One profile's noise variance: as stated or pooled, unless its own repeats show much more.
+inline double variance_at(const Record& record, Index player, double pooled) {
+  const Sample& stated = record.stated_variances[player];
+  const double expected = stated.count == record.count() ? stated.mean : pooled;
+  const double own = record.utilities[player].scatter / std::max(record.count() - 1, 1.0);
+  return own > 4 * expected ? own : expected;
 }
 
 /// A margin of z standard errors, where z is as large as the target affords: 0.4 ε / noise, kept
-/// between 0.5 and 2.5.
+/// between `least_z` and 2.5. What a standard error has above ε counts twice more, since a sample
+/// that coarse can clear a gain of ε by luck.
 inline Standard audit_standard(const Records& records, const Posterior& posterior,
-                               const Options& options, std::optional<double> epsilon) {
-  std::vector<double> variances;
-  for (Index i = 0; i < posterior.players(); ++i) {
-    variances.push_back(options.noise ? *options.noise * *options.noise
-                                      : repeat_variance(records, posterior, i));
-  }
-  const double noise = std::sqrt(*std::max_element(variances.begin(), variances.end()));
-  const double z = epsilon && noise > 0 ? std::clamp(0.4 * *epsilon / noise, 0.5, 2.5) : 1;
-  const auto margin = [z, variances = std::move(variances)](const Record& record, Index player) {
-    const Sample& stated = record.stated_variances[player];
-    const double variance = stated.count == record.count() ? stated.mean : variances[player];
-    return z * std::sqrt(variance / record.count());
+                               const Options& options, double least_z) {
+  std::vector<double> variances = repeat_variances(records, posterior, options);
+  const double most = *std::max_element(variances.begin(), variances.end());
+  const auto margins = [variances = std::move(variances), epsilon = options.epsilon, least_z](
+                           const Record& record, Index player) -> Margins {
+    const double noise = std::sqrt(variance_at(record, player, variances[player]));
+    const double error = noise / std::sqrt(record.count());
+    if (!epsilon || noise == 0) return {least_z * error, 2.5 * error};
+    return {std::clamp(0.4 * *epsilon / noise, least_z, 2.5) * error +
+                2 * std::max(error - *epsilon, 0.0),
+            2.5 * error};
   };
-  return {.margin = margin,
-          .in_quadrature = true,
-          .rejection_margins = 2.5 / z,
-          .rejection_calls = noise > 0 ? 3.0 : 1.0,
-          .most_repeats = epsilon ? 24.0 : 6.0};
+  return {.margins = margins, .in_quadrature = true, .rejection_calls = most > 0 ? 3.0 : 1.0};
+}
+
+/// Gaussian noise never gives one value twice, so many ties rule it out.
+inline bool has_many_ties(const Record& record, Index player) {
+  return 4 * record.ties[player] > record.count() - 1;
 }
 
 /// Confidence sequences. The profile under test was chosen from the data, so every profile ever
 /// simulated needs a share of δ: the k-th gets δ / (n·k·(k + 1)) for each of the n players.
 inline Standard verification_standard(const Verification& verification,
                                       std::optional<double> noise) {
-  return {.margin = [verification, noise](const Record& record, Index player) {
+  const auto margin = [verification, noise](const Record& record, Index player) {
     const double k = record.ordinal;
     const double alpha =
         verification.delta / (static_cast<double>(record.utilities.size()) * k * (k + 1));
     if (noise == 0.0) return 0.0;
     if (verification.range) return confidence::bounded(record.count(), *verification.range, alpha);
     if (noise) return confidence::known_noise(record.count(), *noise, alpha);
-    return confidence::unknown_noise(record.utilities[player], alpha);
+    return has_many_ties(record, player)
+               ? infinity
+               : confidence::unknown_noise(record.utilities[player], alpha);
+  };
+  return {.margins = [margin](const Record& record, Index player) -> Margins {
+    const double both = margin(record, player);
+    return {both, both};
   }};
 }
 

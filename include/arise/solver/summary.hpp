@@ -50,7 +50,7 @@ inline std::vector<Profile> alternatives(const SearchState& state, const Profile
   };
   std::vector<Profile> visited{x};
   std::vector<Profile> found;
-  for (const Candidate& each : shortlist(state, 64)) {
+  for (const Candidate& each : shortlist(state)) {
     const bool apart = std::none_of(visited.begin(), visited.end(), [&](const Profile& other) {
       return close(each.profile, other);
     });
@@ -76,9 +76,7 @@ inline void describe_model(Result& result, const SearchState& state, const Optio
 }
 
 inline void describe_coverage(Result& result, const ProfileSpace& space, const Records& records) {
-  for (Index i = 0; i < space.players(); ++i) {
-    result.unsimulated_deviations += static_cast<double>(space.actions(i).size() - 1);
-  }
+  result.unsimulated_deviations = space.deviation_count();
   for (const auto& [other, record] : records.all()) {
     if (!deviator(result.profile, other)) continue;
     if (record.count() > 0) {
@@ -91,9 +89,7 @@ inline void describe_coverage(Result& result, const ProfileSpace& space, const R
 
 inline void describe_trial(Result& result, const Trial& trial) {
   const Finding& finding = trial.finding();
-  Check check{.raw_loss = finding.loss};
-  if (trial.is_verification()) check.kind = Check::Kind::verification;
-  if (trial.terms().audit == Audit::quick) check.kind = Check::Kind::quick_audit;
+  Check check{.kind = trial.kind(), .raw_loss = finding.loss, .obstacle = trial.obstacle()};
   if (trial.is_open()) check.calls_lacking = std::max(finding.unseen, Index{1});
   if (finding.witness) {
     check.witness = Deviation{finding.witness->player, finding.witness->terms.front().profile,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,15 +17,14 @@
 #include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/standards.hpp>
+#include <arise/solver/symmetry_check.hpp>
 
 namespace arise::detail {
 
 /// The least loss that the model can tell from zero, since it never treats a call as quite exact.
 inline double resolution(const Posterior& posterior) {
   double total = 0;
-  for (Index i = 0; i < posterior.players(); ++i) {
-    total += 10 * std::sqrt(posterior.least_noise(i));
-  }
+  for (Index i = 0; i < posterior.players(); ++i) total += 10 * std::sqrt(posterior.least_noise(i));
   return total;
 }
 
@@ -32,67 +32,80 @@ inline double resolution(const Posterior& posterior) {
 class Trial {
  public:
   enum class Status : char {
-    /// It needs the calls in `wanted`.
+    /// It needs the calls that the finding wants.
     sampling,
     /// The raw samples pass, but the model's bound is still above the target.
     sharpening,
     passed,
     refuted,
-    /// The model no longer believes in the candidate, or repeats cannot settle it.
-    set_aside
+    /// Another candidate may do better; `obstacle` says why.
+    set_aside,
+    /// No candidate can pass; `obstacle` says why.
+    blocked
   };
 
   struct Terms {
+    Check::Kind kind = Check::Kind::full_audit;
     std::optional<double> epsilon{};
-    /// Empty to skip the audit.
-    std::optional<Audit> audit{};
-    /// Follows the audit.
+    /// If set, an audit that passes turns into a verification.
     std::optional<Verification> verification{};
-    /// Scales the number of repeats that a close call may take.
+    /// Scales the number of calls that a close case may take.
     double patience = 1;
   };
+
+  static Check::Kind kind_of(Audit audit) {
+    return audit == Audit::quick ? Check::Kind::quick_audit : Check::Kind::full_audit;
+  }
 
   Trial(Profile candidate, const Terms& terms) : candidate_{std::move(candidate)}, terms_{terms} {}
 
   [[nodiscard]] const Profile& candidate() const { return candidate_; }
+  [[nodiscard]] Check::Kind kind() const { return terms_.kind; }
   [[nodiscard]] Status status() const { return status_; }
   [[nodiscard]] bool is_open() const {
     return status_ == Status::sampling || status_ == Status::sharpening;
   }
   [[nodiscard]] const Finding& finding() const { return finding_; }
   [[nodiscard]] double bound() const { return bound_; }
-  [[nodiscard]] bool is_verification() const { return !terms_.audit; }
-  [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
   /// Brings the status up to date with the data. `state` must refer to `posterior`.
   void review(Posterior& posterior, const SearchState& state, const Records& records,
               const Options& options) {
-    if (terms_.audit) audit(posterior, state, records, options);
-    if (terms_.audit && terms_.verification && status_ == Status::passed) terms_.audit.reset();
-    if (!terms_.audit && terms_.verification) verify(state, records, options);
+    obstacle_.clear();
+    if (kind() != Check::Kind::verification) audit(posterior, state, records, options);
+    if (terms_.verification && status_ == Status::passed) terms_.kind = Check::Kind::verification;
+    if (kind() == Check::Kind::verification) verify(state, records, options);
+    if (status_ != Status::passed) return;
+    if (auto found = contradiction(posterior.space(), records, options.noise))
+      halt(Status::blocked, std::move(*found));
   }
 
  private:
+  void halt(Status status, std::string obstacle) {
+    status_ = status;
+    obstacle_ = std::move(obstacle);
+  }
+
   void audit(Posterior& posterior, const SearchState& state, const Records& records,
              const Options& options) {
     const std::vector<Gains> gains = state.gains(candidate_);
-    const Coverage coverage = terms_.audit == Audit::quick ? Coverage::spoilers : Coverage::spread;
-    Standard standard = audit_standard(records, posterior, options, terms_.epsilon);
-    standard.most_repeats *= terms_.patience;
-    examine(records, deviations(candidate_, gains, records, coverage), standard,
-            options.noise == 0.0 ? 1 : 3);
-    if (status_ == Status::refuted) return;
+    const Coverage coverage =
+        kind() == Check::Kind::quick_audit ? Coverage::spoilers : Coverage::spread;
+    const std::vector<Contrast> contrasts = deviations(candidate_, gains, records, coverage);
+    Standard standard = audit_standard(records, posterior, options, terms_.epsilon ? 0.5 : 1);
+    standard.most_repeats = terms_.epsilon ? 24 * terms_.patience : 6;
+    standard.rejection_calls *= standard.rejection_calls > 1 ? terms_.patience : 1;
+    const bool exact = records.is_exact(options.noise);
+    examine(records, contrasts, standard, exact ? 1 : 3);
 
-    // With no noise and every deviation simulated, the raw figure is the loss itself.
-    const bool exact = options.noise == 0.0 && coverage == Coverage::spread &&
-                       std::all_of(gains.begin(), gains.end(), [](const Gains& player) {
-                         return player.line.size() <= most_audited_actions;
-                       });
     const double target = terms_.epsilon.value_or(infinity);
-    if (status_ == Status::sampling && paired_bound(gains, 0) > target + resolution(posterior)) {
-      status_ = Status::set_aside;
-    }
-    if (status_ != Status::passed || exact) return;
+    const bool believable = paired_bound(gains, 0) <= target + resolution(posterior);
+    if (status_ == Status::sampling && !believable) halt(Status::set_aside, "the model doubts it");
+    // With no noise and every deviation simulated, the raw figure is the loss itself.
+    const bool complete = finding_.readings >= posterior.space().deviation_count();
+    if (status_ != Status::passed || (exact && complete)) return;
+
     double believed = paired_bound(gains, 3);
     if (believed <= target) {
       posterior.fit();
@@ -100,15 +113,28 @@ class Trial {
     }
     bound_ = std::max(bound_, believed);
     if (believed <= target) return;
-    const bool hopeful = paired_bound(gains, 0) <= target && ++sharpened_ <= 40 * terms_.patience;
-    status_ = hopeful ? Status::sharpening : Status::set_aside;
+    status_ = Status::sharpening;
+    if (!believable || ++sharpened_ > 40 * terms_.patience)
+      halt(Status::set_aside, "the model doubts it");
   }
 
   void verify(const SearchState& state, const Records& records, const Options& options) {
+    Standard standard = verification_standard(*terms_.verification, options.noise);
+    standard.most_repeats = 100 * terms_.patience;
     examine(records, deviations(candidate_, state.gains(candidate_), records, Coverage::all),
-            verification_standard(*terms_.verification, options.noise), 1);
-    // A proof cannot pass over a deviation that was never simulated.
-    if (status_ == Status::passed && finding_.unreachable > 0) status_ = Status::set_aside;
+            standard, 1);
+    if (status_ == Status::passed && finding_.unreachable > 0)
+      halt(Status::set_aside, "a deviation cannot be simulated");
+    if (options.noise == 0.0 && !records.is_exact(options.noise))
+      halt(Status::blocked, "the noise is stated as 0, but repeated calls differ");
+    if (options.noise || terms_.verification->range || finding_.wanted.empty()) return;
+    const Record& next = records.at(finding_.wanted.front());
+    for (Index i = 0; i < candidate_.players() && next.count() >= 20; ++i) {
+      if (!has_many_ties(next, i)) continue;
+      halt(Status::blocked,
+           "repeated calls give equal values, so the noise is not Gaussian; state the values' "
+           "range, or a noise of 0");
+    }
   }
 
   void examine(const Records& records, const std::vector<Contrast>& contrasts,
@@ -122,14 +148,13 @@ class Trial {
       finding_.unseen += lacking - static_cast<Index>(std::erase(finding_.wanted, candidate_));
       finding_.wanted.insert(finding_.wanted.begin(), lacking, candidate_);
     }
+    status_ = finding_.wanted.empty() ? Status::passed : Status::sampling;
     if (finding_.loss.lower > target) {
       status_ = Status::refuted;
     } else if (records.given_up(own)) {
-      status_ = Status::set_aside;
-    } else if (!finding_.wanted.empty()) {
-      status_ = Status::sampling;
-    } else {
-      status_ = bound_ <= target ? Status::passed : Status::set_aside;
+      halt(Status::set_aside, "the profile cannot be simulated");
+    } else if (status_ == Status::passed && bound_ > target) {
+      halt(Status::set_aside, "repeats cannot settle it");
     }
   }
 
@@ -138,6 +163,7 @@ class Trial {
   Status status_ = Status::sampling;
   Finding finding_;
   double bound_ = infinity;
+  std::string obstacle_;
   int sharpened_ = 0;
 };
 

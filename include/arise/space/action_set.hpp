@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <utility>
@@ -23,6 +26,13 @@ class ActionSet {
  public:
   /// One action a row.
   explicit ActionSet(Eigen::MatrixXd rows) : ActionSet{std::move(rows), {}} {}
+
+  /// These numbers.
+  explicit ActionSet(const std::vector<double>& values)
+      : ActionSet{Eigen::MatrixXd{
+            Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values))}} {}
+  explicit ActionSet(std::initializer_list<double> values)
+      : ActionSet(std::vector<double>(values)) {}
 
   /// `count` evenly spaced numbers from `first` to `last`.
   static ActionSet linspace(double first, double last, Index count) {
@@ -98,10 +108,48 @@ class ActionSet {
     return ActionSet{std::move(rows), std::move(names)};
   }
 
-  [[nodiscard]] Index size() const { return data_->rows.rows(); }
+  /// Every point from `lower` to `upper`.
+  static ActionSet box(const Eigen::VectorXd& lower, const Eigen::VectorXd& upper) {
+    detail::require(lower.size() == upper.size(), "box: the corners have ", lower.size(), " and ",
+                    upper.size(), " coordinates; they need equally many");
+    Eigen::MatrixXd corners(2, lower.size());
+    for (Index c = 0; c < lower.size(); ++c) {
+      detail::require(lower[c] <= upper[c], "box: coordinate ", c, " runs from ", lower[c], " to ",
+                      upper[c], "; the first must not be above the second");
+      corners(0, c) = lower[c];
+      corners(1, c) = upper[c];
+    }
+    return ActionSet{std::move(corners), {}, Kind::box};
+  }
+
+  /// Every number from `lower` to `upper`.
+  static ActionSet interval(double lower, double upper) {
+    return box(Eigen::VectorXd::Constant(1, lower), Eigen::VectorXd::Constant(1, upper));
+  }
+
+  /// Every mixture of `parts` things.
+  static ActionSet simplex(int parts) {
+    detail::require(parts >= 1, "simplex: parts is ", parts, "; it must be at least 1");
+    require_searchable(parts);
+    return ActionSet{Eigen::MatrixXd::Identity(parts, parts), {}, Kind::simplex};
+  }
+
+  [[nodiscard]] bool is_finite() const { return data_->kind == Kind::listed; }
+  [[nodiscard]] bool is_simplex() const { return data_->kind == Kind::simplex; }
+  [[nodiscard]] Index size() const { return rows().rows(); }
   [[nodiscard]] Index dimension() const { return data_->rows.cols(); }
   [[nodiscard]] bool is_named() const { return !data_->names.empty(); }
-  [[nodiscard]] const Eigen::MatrixXd& rows() const { return data_->rows; }
+
+  [[nodiscard]] const Eigen::MatrixXd& rows() const {
+    detail::require(is_finite(),
+                    "these actions are continuous, so they have no list, count or numbers");
+    return data_->rows;
+  }
+
+  /// The number of actions, which is infinite for a continuous set.
+  [[nodiscard]] double count() const {
+    return is_finite() ? static_cast<double>(size()) : infinity;
+  }
 
   /// The least and the greatest value of each coordinate.
   [[nodiscard]] const Eigen::VectorXd& lower() const { return data_->lower; }
@@ -128,15 +176,67 @@ class ActionSet {
     return actions;
   }
 
+  /// The number of the listed action nearest to `point`.
+  [[nodiscard]] Index nearest_index(const Eigen::VectorXd& point) const {
+    Eigen::ArrayXd squared = Eigen::ArrayXd::Zero(size());
+    for (Index c = 0; c < dimension(); ++c) {
+      if (upper()[c] > lower()[c])
+        squared += ((rows().col(c).array() - point[c]) / (upper()[c] - lower()[c])).square();
+    }
+    return std::min_element(squared.begin(), squared.end()) - squared.begin();
+  }
+
+  /// The action nearest to `point`.
+  [[nodiscard]] Eigen::VectorXd nearest(const Eigen::VectorXd& point) const {
+    if (is_finite()) return action(nearest_index(point));
+    if (!is_simplex()) return point.cwiseMax(lower()).cwiseMin(upper());
+    // The projection lowers every part by the one level at which what stays positive sums to 1.
+    std::vector<double> parts(point.begin(), point.end());
+    std::sort(parts.begin(), parts.end(), std::greater{});
+    double total = -1;
+    double level = -infinity;
+    for (Index k = 0; k < point.size(); ++k)
+      level = std::max(level, (total += parts[k]) / static_cast<double>(k + 1));
+    return (point.array() - level).max(0.0);
+  }
+
+  /// For a continuous set: maps the unit cube onto it, and uniform points to uniform actions.
+  [[nodiscard]] Eigen::VectorXd from_cube(Eigen::VectorXd cube) const {
+    for (Index c = 0; c < dimension(); ++c) {
+      cube[c] = is_simplex() ? 1e-300 - std::log(std::max(1 - cube[c], 1e-300))
+                             : (1 - cube[c]) * lower()[c] + cube[c] * upper()[c];
+    }
+    return is_simplex() ? Eigen::VectorXd{cube / cube.sum()} : nearest(cube);
+  }
+
+  friend bool operator==(const ActionSet& a, const ActionSet& b) {
+    const Data& x = *a.data_;
+    const Data& y = *b.data_;
+    return x.kind == y.kind && x.names == y.names && x.rows.rows() == y.rows.rows() &&
+           x.rows.cols() == y.rows.cols() && x.rows == y.rows;
+  }
+
  private:
+  enum class Kind : char { listed, box, simplex };
+
+  static void require_searchable(Index dimension) {
+    constexpr Index most = 100;
+    detail::require<TooLarge>(dimension <= most, "a continuous action has ", dimension,
+                              " coordinates; the limit is ", most);
+  }
+
   struct Data {
+    Kind kind;
+    /// A continuous set keeps its corners here.
+
     Eigen::MatrixXd rows;
     std::vector<std::string> names;
     Eigen::VectorXd lower;
     Eigen::VectorXd upper;
   };
 
-  ActionSet(Eigen::MatrixXd rows, std::vector<std::string> names) {
+  ActionSet(Eigen::MatrixXd rows, std::vector<std::string> names, Kind kind = Kind::listed) {
+    if (kind != Kind::listed) require_searchable(rows.cols());
     detail::require(rows.size() > 0, "an action set is empty (", rows.rows(), " actions of ",
                     rows.cols(), " coordinates); a player needs at least one action");
     detail::require_listable(static_cast<double>(rows.rows()), rows.cols());
@@ -151,7 +251,7 @@ class ActionSet {
       upper[c] = rows.col(c).maxCoeff();
     }
     data_ = std::make_shared<const Data>(
-        Data{std::move(rows), std::move(names), std::move(lower), std::move(upper)});
+        Data{kind, std::move(rows), std::move(names), std::move(lower), std::move(upper)});
   }
 
   void require_index(Index index) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include <arise/space/action_set.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
+#include <arise/space/sampling.hpp>
 
 namespace arise {
 
@@ -22,9 +24,10 @@ inline constexpr double max_enumerated_utilities = 4e7;
 
 inline void require_enumerable(const ProfileSpace& space) {
   const auto limit = static_cast<Index>(max_enumerated_utilities) / space.players();
-  detail::require<TooLarge>(is_enumerable(space), "the game has ", space.size(),
-                            " profiles; enumeration takes at most ", limit, " for ",
-                            space.players(), " players. Use coarser action sets");
+  detail::require<TooLarge>(
+      is_enumerable(space), "the game has ", space.size(), " profiles; enumeration takes at most ",
+      limit, " for ", space.players(),
+      " players. Use the default rule, which needs no enumeration, or coarser action sets");
 }
 
 /// Numbers the profiles of a whole space, or of one line through it, so that values over them fit
@@ -42,9 +45,9 @@ class Grid {
   };
 
   /// Every profile of `space`. Throws `TooLarge` unless it `is_enumerable`.
-  explicit Grid(ProfileSpace space)
-      : space_{std::move(space)}, base_{space_.profile(std::vector<Index>(space_.players(), 0))} {
+  explicit Grid(ProfileSpace space) : space_{std::move(space)}, whole_{true} {
     require_enumerable(space_);
+    base_ = space_.profile(std::vector<Index>(space_.players(), 0));
     size_ = static_cast<Index>(space_.size());
     Index stride = size_;
     for (Index i = 0; i < space_.players(); ++i) {
@@ -53,15 +56,35 @@ class Grid {
     }
   }
 
-  /// The profiles that `player` can reach from `through`, in the order of their actions.
+  /// The profiles that `player` can reach from `through`, in the order of their actions. For a
+  /// continuous player they are their own action, an even spread, and steps of every size.
   static Grid line(const ProfileSpace& space, Profile through, Index player) {
-    return Grid{space, std::move(through), Axis{player, space.actions(player), 1}};
+    const ActionSet& actions = space.actions(player);
+    if (actions.is_finite()) return Grid{space, std::move(through), Axis{player, actions, 1}};
+    const Eigen::MatrixXd others = detail::stacked(spread(actions, spread_size),
+                                                   steps_around(actions, through.action(player)));
+    return line(space, std::move(through), player, others);
+  }
+
+  /// For a continuous player: their own action, and then the rows of `others`.
+  static Grid line(const ProfileSpace& space, Profile through, Index player,
+                   const Eigen::MatrixXd& others) {
+    const ActionSet actions{detail::stacked(through.action(player).transpose(), others)};
+    return Grid{space, std::move(through), Axis{player, actions, 1}};
+  }
+
+  /// The actions in a continuous line's even spread.
+  static constexpr Index spread_size = 65;
+
+  /// This line's actions, taken by a twin of its player.
+  [[nodiscard]] Grid for_twin(Index twin) const {
+    return Grid{space_, base_, Axis{twin, axes_.front().actions, 1}};
   }
 
   [[nodiscard]] const ProfileSpace& space() const { return space_; }
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
-  [[nodiscard]] bool is_whole() const { return std::ssize(axes_) == space_.players(); }
+  [[nodiscard]] bool is_whole() const { return whole_; }
 
   /// Holds the actions of the players who have no axis.
   [[nodiscard]] const Profile& base() const { return base_; }
@@ -79,7 +102,10 @@ class Grid {
                     " in a grid of ", size_, " profiles");
     Profile x = base_;
     for (const Axis& axis : axes_) {
-      x = space_.deviate(std::move(x), axis.player, axis.step_at(position));
+      const Index step = axis.step_at(position);
+      x = x.index(axis.player) == Profile::no_index
+              ? ProfileSpace::place(std::move(x), axis.player, axis.actions.action(step))
+              : space_.deviate(std::move(x), axis.player, step);
     }
     return x;
   }
@@ -100,7 +126,8 @@ class Grid {
 
   [[nodiscard]] bool contains(const Profile& x) const {
     for (Index i = 0; i < space_.players(); ++i) {
-      if (x.index(i) != base_.index(i) && axis(i) == nullptr) return false;
+      if (!x.agrees(i, base_) && (axis(i) == nullptr || x.index(i) == Profile::no_index))
+        return false;
     }
     return true;
   }
@@ -108,7 +135,8 @@ class Grid {
   /// The position of `x`, which the grid must contain.
   [[nodiscard]] Index position(const Profile& x) const {
     Index position = 0;
-    for (const Axis& axis : axes_) position += x.index(axis.player) * axis.stride;
+    for (const Axis& axis : axes_)
+      position += std::max(x.index(axis.player), Index{0}) * axis.stride;
     return position;
   }
 
@@ -120,6 +148,7 @@ class Grid {
   Profile base_;
   std::vector<Axis> axes_;
   Index size_ = 1;
+  bool whole_ = false;
 };
 
 }  // namespace arise

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <ostream>
 #include <utility>
 #include <vector>
@@ -14,6 +15,9 @@ namespace arise {
 /// One action for each player. It owns its data; `ProfileSpace::profile` makes one.
 class Profile {
  public:
+  /// The action number of a player whose actions are continuous.
+  static constexpr Index no_index = -1;
+
   /// The profile of no players, which stands for "no answer".
   Profile() = default;
 
@@ -29,8 +33,27 @@ class Profile {
     return actions_[checked(player)];
   }
 
-  friend bool operator==(const Profile& a, const Profile& b) { return a.indices_ == b.indices_; }
-  friend bool operator<(const Profile& a, const Profile& b) { return a.indices_ < b.indices_; }
+  /// Whether `player` acts the same here and in `other`.
+  [[nodiscard]] bool agrees(Index player, const Profile& other) const {
+    return compare(player, other, player) == 0;
+  }
+
+  /// Below, at or above zero as `player`'s action comes before, equals or follows `rival`'s in
+  /// `other`.
+  [[nodiscard]] int compare(Index player, const Profile& other, Index rival) const {
+    const Index own = indices_[player];
+    if (own != other.indices_[rival]) return own < other.indices_[rival] ? -1 : 1;
+    if (own != no_index) return 0;
+    const Eigen::VectorXd& a = actions_[player];
+    const Eigen::VectorXd& b = other.actions_[rival];
+    for (Index c = 0; c < std::min(a.size(), b.size()); ++c) {
+      if (a[c] != b[c]) return a[c] < b[c] ? -1 : 1;
+    }
+    return 0;
+  }
+
+  friend bool operator==(const Profile& a, const Profile& b) { return a.compare(b) == 0; }
+  friend bool operator<(const Profile& a, const Profile& b) { return a.compare(b) < 0; }
 
   /// Prints the coordinates, as in `(0.5, [0, 1])`.
   friend std::ostream& operator<<(std::ostream& out, const Profile& profile) {
@@ -46,6 +69,13 @@ class Profile {
 
  private:
   friend class ProfileSpace;
+
+  [[nodiscard]] int compare(const Profile& other) const {
+    if (players() != other.players()) return players() < other.players() ? -1 : 1;
+    int order = 0;
+    for (Index i = 0; i < players() && order == 0; ++i) order = compare(i, other, i);
+    return order;
+  }
 
   [[nodiscard]] Index checked(Index player) const {
     detail::require(!empty(), "the profile is empty: no simulator call has succeeded");

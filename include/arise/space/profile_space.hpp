@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -36,18 +39,79 @@ class ProfileSpace {
     return ProfileSpace(std::vector<ActionSet>(players, actions));
   }
 
+  /// Declares that players of one role are interchangeable: they have the same actions, and
+  /// swapping two of them swaps their utilities. A player whose role is empty shares it with
+  /// nobody.
+  [[nodiscard]] ProfileSpace with_roles(std::vector<std::string> roles) const {
+    detail::require(std::ssize(roles) == players(), "there are ", roles.size(),
+                    " roles; each of the ", players(), " players needs one");
+    std::vector<Index> firsts(players());
+    for (Index i = 0; i < players(); ++i) {
+      firsts[i] =
+          roles[i].empty() ? i : std::find(roles.begin(), roles.end(), roles[i]) - roles.begin();
+      detail::require(actions(i) == actions(firsts[i]), "players ", firsts[i], " and ", i,
+                      " share the role '", roles[i].c_str(), "'; they must have the same actions");
+    }
+    ProfileSpace declared = *this;
+    declared.roles_ = std::make_shared<const Roles>(Roles{std::move(roles), std::move(firsts)});
+    return declared;
+  }
+
+  /// Declares that the two players' expected utilities have the same sum at every profile.
+  [[nodiscard]] ProfileSpace with_constant_sum() const {
+    detail::require(players() == 2, "a constant sum is declared for ", players(),
+                    " players; it needs two");
+    ProfileSpace declared = *this;
+    declared.constant_sum_ = true;
+    return declared;
+  }
+
+  [[nodiscard]] bool is_constant_sum() const { return constant_sum_; }
+  [[nodiscard]] std::string role(Index player) const { return roles_ ? roles_->names[player] : ""; }
+
+  /// The first player who has `player`'s role.
+  [[nodiscard]] Index first_of_role(Index player) const {
+    return roles_ ? roles_->firsts[player] : player;
+  }
+
+  [[nodiscard]] bool has_shared_roles() const {
+    for (Index i = 0; i < players(); ++i) {
+      if (first_of_role(i) != i) return true;
+    }
+    return false;
+  }
+
+  /// The first player who has both `player`'s role and their action in `x`, and so the same
+  /// prospects.
+  [[nodiscard]] Index first_twin(const Profile& x, Index player) const {
+    Index twin = first_of_role(player);
+    while (first_of_role(twin) != first_of_role(player) || x.compare(twin, x, player) != 0) ++twin;
+    return twin;
+  }
+
   [[nodiscard]] Index players() const { return std::ssize(*sets_); }
 
-  [[nodiscard]] const ActionSet& actions(Index player) const {
+  void require_player(Index player) const {
     detail::require(player >= 0 && player < players(), "there is no player ", player,
                     "; the players are numbered 0 to ", players() - 1);
+  }
+
+  [[nodiscard]] const ActionSet& actions(Index player) const {
+    require_player(player);
     return (*sets_)[player];
   }
 
-  /// The number of profiles, which may be past any integer type.
+  /// The number of profiles, which may be past any integer type, or infinite.
   [[nodiscard]] double size() const {
     double count = 1;
-    for (const ActionSet& set : *sets_) count *= static_cast<double>(set.size());
+    for (const ActionSet& set : *sets_) count *= set.count();
+    return count;
+  }
+
+  /// The number of ways in which one player can leave a profile.
+  [[nodiscard]] double deviation_count() const {
+    double count = 0;
+    for (const ActionSet& set : *sets_) count += set.count() - 1;
     return count;
   }
 
@@ -75,24 +139,100 @@ class ProfileSpace {
     return x;
   }
 
+  /// `x` with `player`'s action replaced by the one at `point`, which must be an action to within
+  /// rounding.
+  [[nodiscard]] Profile deviate_to(Profile x, Index player, const Eigen::VectorXd& point) const {
+    require_action(player, point);
+    require_players(x.players());
+    return actions(player).is_finite() ? move_towards(std::move(x), player, point)
+                                       : place(std::move(x), player, point);
+  }
+
+  /// The profile with these coordinates.
+  [[nodiscard]] Profile profile_at(const std::vector<Eigen::VectorXd>& coordinates) const {
+    require_players(std::ssize(coordinates));
+    Profile x = blank();
+    for (Index i = 0; i < players(); ++i) x = deviate_to(std::move(x), i, coordinates[i]);
+    return x;
+  }
+
+  /// `x` with `player`'s action replaced by their nearest to `point`.
+  [[nodiscard]] Profile move_towards(Profile x, Index player, const Eigen::VectorXd& point) const {
+    if (actions(player).is_finite())
+      return deviate(std::move(x), player, actions(player).nearest_index(point));
+    x.actions_[x.checked(player)] = actions(player).nearest(point);
+    return x;
+  }
+
+  /// `x` with `player` doing what `model`, who has the same actions, does in `source`.
+  [[nodiscard]] static Profile imitate(Profile x, Index player, const Profile& source,
+                                       Index model) {
+    x.actions_[x.checked(player)] = source.action(model);
+    x.indices_[player] = source.index(model);
+    return x;
+  }
+
   [[nodiscard]] Profile random_profile(Random& random) const {
-    std::vector<Index> indices(players());
-    for (Index i = 0; i < players(); ++i) indices[i] = random.below(actions(i).size());
-    return profile(std::move(indices));
+    Profile x = blank();
+    for (Index i = 0; i < players(); ++i) {
+      if (actions(i).is_finite()) {
+        x = deviate(std::move(x), i, random.below(actions(i).size()));
+      } else {
+        Eigen::VectorXd cube(actions(i).dimension());
+        for (double& each : cube) each = random.uniform();
+        x.actions_[i] = actions(i).from_cube(std::move(cube));
+      }
+    }
+    return x;
   }
 
   /// Throws unless `x` is a profile of this space.
   void require_member(const Profile& x) const {
     require_players(x.players());
     for (Index i = 0; i < players(); ++i) {
+      const bool listed = actions(i).is_finite();
       detail::require(x.action(i).size() == actions(i).dimension() &&
-                          x.action(i) == actions(i).action(x.index(i)),
+                          (listed ? x.action(i) == actions(i).action(x.index(i))
+                                  : x.index(i) == Profile::no_index),
                       "player ", i, "'s action in the profile is not action ", x.index(i),
                       " of this space; the profile belongs to another game");
+      if (!listed) require_action(i, x.action(i));
     }
   }
 
  private:
+  friend class Grid;
+
+  struct Roles {
+    std::vector<std::string> names;
+    std::vector<Index> firsts;
+  };
+
+  [[nodiscard]] Profile blank() const {
+    Profile x;
+    x.indices_.assign(players(), Profile::no_index);
+    x.actions_.resize(players());
+    return x;
+  }
+
+  /// For a continuous action that is known to be in the set, and must keep every bit.
+  static Profile place(Profile x, Index player, Eigen::VectorXd action) {
+    x.actions_[player] = std::move(action);
+    return x;
+  }
+
+  void require_action(Index player, const Eigen::VectorXd& point) const {
+    const ActionSet& set = actions(player);
+    detail::require(point.size() == set.dimension(), "player ", player, "'s action has ",
+                    point.size(), " coordinates; it needs ", set.dimension());
+    const Eigen::VectorXd nearest = set.nearest(point);
+    for (Index c = 0; c < point.size(); ++c) {
+      detail::require(std::abs(point[c] - nearest[c]) <= 1e-9 * (set.upper()[c] - set.lower()[c]),
+                      "coordinate ", c, " of player ", player, "'s action is ", point[c],
+                      "; the nearest action has ", nearest[c]);
+    }
+  }
+
   static void require_player_count(Index count) {
     detail::require(count >= 1, "there are ", count, " players; a game needs at least one");
     detail::require<TooLarge>(count <= max_players, "there are ", count, " players; the limit is ",
@@ -105,6 +245,8 @@ class ProfileSpace {
   }
 
   std::shared_ptr<const std::vector<ActionSet>> sets_;
+  std::shared_ptr<const Roles> roles_;
+  bool constant_sum_ = false;
 };
 
 }  // namespace arise

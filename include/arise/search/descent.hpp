@@ -1,0 +1,139 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/random.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/posterior.hpp>
+#include <arise/space/line_maximum.hpp>
+
+namespace arise::detail {
+
+/// Looks for profiles of low loss under given utility functions, along lines alone. It steps
+/// towards the best responses, which is quick where they converge, and otherwise at random; a step
+/// counts only if it lowers the loss, so the search cannot cycle.
+class Descent {
+ public:
+  struct Visit {
+    double loss = 0;
+    /// Each player's best response.
+    Profile responses{};
+    Index most_tempted = 0;
+  };
+
+  Descent(const Posterior& posterior, std::vector<Expansion> utilities)
+      : posterior_{posterior}, space_{posterior.space()}, utilities_{std::move(utilities)} {}
+
+  [[nodiscard]] const std::map<Profile, Visit>& visits() const { return visits_; }
+
+  /// Tries at most `steps` moves.
+  void run(Profile x, int steps, Random& random) {
+    const Visit* here = &visit(x);
+    int misses = 0;
+    int first_share = 0;
+    for (int step = 0; step < steps && here->loss > 0; ++step) {
+      // The share of the way that last worked is the likeliest to work again.
+      const int share = (first_share + misses) % shares;
+      Profile next = misses < shares ? towards_responses(x, *here, std::pow(0.4, share))
+                                     : other_move(x, *here, misses == shares, random);
+      const Visit& there = visit(next);
+      if (there.loss >= here->loss) {
+        ++misses;
+        continue;
+      }
+      if (misses < shares) first_share = share;
+      x = std::move(next);
+      here = &there;
+      misses = 0;
+    }
+  }
+
+ private:
+  static constexpr int shares = 4;
+
+  const Visit& visit(const Profile& x) {
+    const auto [entry, is_new] = visits_.try_emplace(x, Visit{.responses = x});
+    Visit& found = entry->second;
+    std::vector<double> gains(space_.players());
+    for (Index i = 0; is_new && i < space_.players(); ++i) {
+      const Index twin = space_.first_twin(x, i);
+      if (twin == i) {
+        const LineMaximum best = respond(x, i);
+        gains[i] = best.value;
+        found.responses = ProfileSpace::imitate(std::move(found.responses), i, best.profile, i);
+      } else {
+        gains[i] = gains[twin];
+        found.responses = ProfileSpace::imitate(found.responses, i, found.responses, twin);
+      }
+      found.loss += gains[i];
+      if (gains[i] > gains[found.most_tempted]) found.most_tempted = i;
+    }
+    return found;
+  }
+
+  /// The best response, with its gain as the value.
+  [[nodiscard]] LineMaximum respond(const Profile& x, Index player) const {
+    const auto utility = [&](const Grid& line) {
+      return posterior_.evaluate(utilities_[player], line);
+    };
+    const Grid line = Grid::line(space_, x, player);
+    const Eigen::ArrayXd values = utility(line);
+    LineMaximum best = line_maximum(line, values, utility);
+    best.value -= values[line.position(x)];
+    return best;
+  }
+
+  [[nodiscard]] Profile towards_responses(Profile x, const Visit& here, double share) const {
+    for (Index i = 0; i < space_.players(); ++i) {
+      if (share == 1) {
+        x = ProfileSpace::imitate(std::move(x), i, here.responses, i);
+      } else if (!space_.actions(i).is_named()) {
+        const Eigen::VectorXd point =
+            x.action(i) + share * (here.responses.action(i) - x.action(i));
+        x = space_.move_towards(std::move(x), i, point);
+      }
+    }
+    return x;
+  }
+
+  /// One player's best response, or a random step by one player and perhaps their twins.
+  [[nodiscard]] Profile other_move(const Profile& x, const Visit& here, bool most_tempted,
+                                   Random& random) const {
+    const Index player = most_tempted ? here.most_tempted : random.below(space_.players());
+    if (most_tempted || random.uniform() < 0.25)
+      return ProfileSpace::imitate(x, player, here.responses, player);
+    Profile moved = random_step(x, player, random);
+    const bool together = random.uniform() < 0.5;
+    for (Index i = 0; together && i < space_.players(); ++i) {
+      if (space_.first_twin(x, i) == space_.first_twin(x, player))
+        moved = ProfileSpace::imitate(moved, i, moved, player);
+    }
+    return moved;
+  }
+
+  /// Its length is log-uniform, from the spacing of the actions to half their range.
+  [[nodiscard]] Profile random_step(const Profile& x, Index player, Random& random) const {
+    const ActionSet& actions = space_.actions(player);
+    if (actions.is_named()) return space_.deviate(x, player, random.below(actions.size()));
+    const double spacing =
+        std::max(std::pow(actions.count(), -1 / static_cast<double>(actions.dimension())), 1e-4);
+    const double length = spacing * std::pow(0.5 / spacing, random.uniform());
+    const Eigen::VectorXd direction = random.normals(actions.dimension()).normalized();
+    return space_.move_towards(
+        x, player,
+        x.action(player) + length * direction.cwiseProduct(actions.upper() - actions.lower()));
+  }
+
+  const Posterior& posterior_;
+  const ProfileSpace& space_;
+  std::vector<Expansion> utilities_;
+  std::map<Profile, Visit> visits_;
+};
+
+}  // namespace arise::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <Eigen/Core>
+
+#include <arise/core/types.hpp>
+#include <arise/space/action_set.hpp>
+
+// Finite samples of a continuous action set, one action a row.
+namespace arise {
+namespace detail {
+
+inline Eigen::MatrixXd stacked(const Eigen::MatrixXd& top, const Eigen::MatrixXd& bottom) {
+  Eigen::MatrixXd out(top.rows() + bottom.rows(), top.cols());
+  out.topRows(top.rows()) = top;
+  out.bottomRows(bottom.rows()) = bottom;
+  return out;
+}
+
+}  // namespace detail
+
+/// Equal steps along the first coordinate, and irrational rotations, which never bunch, along the
+/// others.
+inline Eigen::MatrixXd spread(const ActionSet& actions, Index count) {
+  const Index dimension = actions.dimension();
+  double root = 2;  // of x^d = x + 1, whose powers are the rotations
+  for (int k = 0; k < 30; ++k)
+    root = std::pow(1 + root, 1 / static_cast<double>(std::max(dimension, Index{2})));
+  Eigen::MatrixXd rows(count, dimension);
+  Eigen::VectorXd cube = Eigen::VectorXd::Constant(dimension, 0.5);
+  for (Index k = 0; k < count; ++k) {
+    cube[0] = static_cast<double>(k) / static_cast<double>(count - 1);
+    double turn = 1;
+    for (Index c = 1; c < dimension; ++c) cube[c] = std::fmod(cube[c] + (turn /= root), 1.0);
+    rows.row(k) = actions.from_cube(cube);
+  }
+  return rows;
+}
+
+/// Steps both ways along each coordinate, from the whole range down to a hundred-thousandth of it.
+inline Eigen::MatrixXd steps_around(const ActionSet& actions, const Eigen::VectorXd& centre) {
+  constexpr Index sizes = 12;
+  Eigen::MatrixXd rows(2 * sizes * actions.dimension(), actions.dimension());
+  Index k = 0;
+  for (Index c = 0; c < actions.dimension(); ++c) {
+    double step = actions.upper()[c] - actions.lower()[c];
+    for (Index size = 0; size < sizes; ++size, step *= 0.35) {
+      for (const double sign : {-1.0, 1.0}) {
+        Eigen::VectorXd moved = centre;
+        moved[c] += sign * step;
+        rows.row(k++) = actions.nearest(moved);
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace arise
