@@ -30,7 +30,7 @@ endif()
 
 function(expect_output name pattern)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}" LABELS samples)
 endfunction()
 expect_output("the first solve finds Cournot's equilibrium" "^\\(0.4, 0.4\\).*at most" arise_first_solve)
 expect_output("the sample game and kernel find their equilibrium" "^\\(23, 1\\)" arise_own_game_and_kernel)
@@ -51,6 +51,6 @@ if(TARGET arise_mpi)
   # Open MPI's settings for a small machine, shared memory only, and perhaps root.
   set(settings OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader
                OMPI_MCA_oob_tcp_if_include=lo OMPI_ALLOW_RUN_AS_ROOT=1
-               OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0)
+               OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 )
   set_tests_properties("one solver rank feeds two simulator ranks" PROPERTIES ENVIRONMENT "${settings}")
 endif()

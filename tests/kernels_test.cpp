@@ -36,6 +36,7 @@ std::map<std::string, AnyKernel> every_kernel() {
           {"product", Matern12{1, 2, 3} * Cauchy{}},
           {"player product", PlayerProduct{{Matern52{0.5}, 1}, {Linear{}, 1}, {Cauchy{}, 1}}},
           {"default", default_kernel(space)},
+          {"player product with zeros", PlayerProduct{{0.5 * SamePoint{}, 1}, {Matern32{1, 2}, 2}}},
           {"a user's", Cauchy{}}};
 }
 

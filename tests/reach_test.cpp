@@ -84,6 +84,37 @@ TEST_CASE("a simplex, a box and named actions mix, and the bound covers every de
         result.loss_bound.value());
 }
 
+TEST_CASE("an audit of a box finds a gain in its corner") {
+  const Index d = GENERATE(2, 4, 7);
+  const ProfileSpace space{ActionSet::box(VectorXd::Zero(d), VectorXd::Ones(d))};
+  const auto utility = [](const VectorXd& a) {
+    return 10 * std::max(a.mean() - 0.85, 0.0) - 0.1 * (a.array() - 0.3).square().sum();
+  };
+  const FormulaGame game{space, [&](const Profile& x) { return vector_of({utility(x.action(0))}); },
+                         0};
+  Solver<NamedRule> solver{space, {.noise = 0, .audit = Audit::quick}, NamedRule{}};
+  solver.audit(space.profile_at({VectorXd::Constant(d, 0.3)}), 200);
+  CHECK(run(solver, simulator_of(game)).loss_bound.value() >= utility(VectorXd::Ones(d)) - 1e-9);
+}
+
+TEST_CASE("an audit tries one deviation of every twin") {
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"out", "in"}), 6)
+                                 .with_roles(std::vector<std::string>(6, "firm"));
+  const FormulaGame game{space,
+                         [](const Profile& x) -> VectorXd {
+                           VectorXd profit(6);
+                           for (Index i = 0; i < 6; ++i)
+                             profit[i] = x.action(i)[0] * (i == 5 ? 1 : -1);
+                           return profit;
+                         },
+                         0};
+  Solver<NamedRule> solver{space, {.noise = 0}, NamedRule{}};
+  solver.audit(space.profile(std::vector<Index>(6, 0)), 50);
+  const Result result = run(solver, simulator_of(game));
+  CHECK(result.stop == Stop::undecided);
+  CHECK(result.contradiction);
+}
+
 TEST_CASE("a descent finds the least loss where best responses cycle") {
   const FormulaGame pursuit{ProfileSpace::repeated(ActionSet::linspace(-1, 1, 41), 2),
                             [](const Profile& x) -> VectorXd {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -102,6 +103,10 @@ void Display::update(const Progress& progress, int budget) {
   if (look) {
     // A look costs a fit, so looks take a tenth of the time at most.
     const Result result = progress.result();
+    if (result.contradiction && !std::exchange(warned_, true)) {
+      note(*result.contradiction +
+           ". There will be no bound; remove the declaration and resume from the journal");
+    }
     if (!result.profile.empty()) best_ = ", best " + printable(describe(space_, result.profile));
     next_look_ =
         now + std::max<Clock::duration>(10 * (Clock::now() - now), on_terminal_ ? 200ms : 10s);

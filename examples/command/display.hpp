@@ -34,6 +34,7 @@ class Display {
   Clock::time_point next_look_;
   int calls_seen_ = 0;
   int failures_ = 0;
+  bool warned_ = false;
   std::string best_;
   std::mutex mutex_;
 };

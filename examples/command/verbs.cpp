@@ -89,7 +89,7 @@ void start_check(const Request& request, Engine& engine, const io::Json& setting
                   " needs --profile, or a --journal that holds an answer");
   double deviations = 0;
   for (Index i = 0; i < space.players(); ++i)
-    deviations += space.actions(i).is_finite() ? space.actions(i).count() : 100;
+    deviations += space.actions(i).is_finite() ? space.actions(i).count() : 300;
   const bool proof = request.verb == "verify";
   const int calls =
       request.calls.value_or(static_cast<int>(std::min((proof ? 100 : 10) * deviations, 1e9)));

@@ -56,6 +56,9 @@ class GridKernel {
       });
       return out;
     }
+    const Index mover = grid.axes().front().player;
+    if (!grid.is_whole() && pattern_share_ == 0 && actions(mover).is_finite())
+      return line_sum(grid, sites, weights);
     const FactoredCross cross = factored(grid, sites);
     if (pattern_share_ == 0) return cross.sum(weights);
 
@@ -121,30 +124,60 @@ class GridKernel {
     return out;
   }
 
-  [[nodiscard]] FactoredCross factored(const Grid& grid, const Sites& sites) const {
+  [[nodiscard]] bool is_listed(Index i) const { return actions(i).count() <= most_tabled_actions; }
+
+  /// For a player with no table: k_i(their actions in `grid`, each site).
+  [[nodiscard]] Eigen::MatrixXd direct(Index i, const Grid& grid, const Sites& sites) const {
+    return factor(i).matrix(
+        encoding_.scaled(i, varying_actions(grid, i)),
+        sites.points.middleCols(encoding_.first_column(i), actions(i).dimension()));
+  }
+
+  /// For each site, the product of the factors of the players who have no axis.
+  [[nodiscard]] Eigen::VectorXd fixed_factors(const Grid& grid, const Sites& sites) const {
+    const Index n = players();
     Eigen::VectorXd fixed = Eigen::VectorXd::Ones(sites.size());
-    std::vector<Table> tables;
-    for (Index i = 0; i < players(); ++i) {
-      const auto action_at = [&](Index j) { return sites.indices[j * players() + i]; };
-      if (actions(i).count() > most_tabled_actions) {
-        const Eigen::MatrixXd at_sites =
-            sites.points.middleCols(encoding_.first_column(i), actions(i).dimension());
-        Table direct{factor(i).matrix(encoding_.scaled(i, varying_actions(grid, i)), at_sites),
-                     std::vector<Index>(sites.size())};
-        std::iota(direct.slot.begin(), direct.slot.end(), Index{0});
-        if (grid.axis(i) == nullptr) {
-          fixed.array() *= direct.columns.row(0).transpose().array();
-        } else {
-          tables.push_back(std::move(direct));
-        }
-      } else if (grid.axis(i) == nullptr) {
+    for (Index i = 0; i < n; ++i) {
+      if (grid.axis(i) != nullptr) continue;
+      if (is_listed(i)) {
         const Eigen::VectorXd& against = column(i, grid.base().index(i));
-        for (Index j = 0; j < sites.size(); ++j) fixed[j] *= against[action_at(j)];
+        for (Index j = 0; j < sites.size(); ++j) fixed[j] *= against[sites.indices[j * n + i]];
       } else {
-        tables.push_back(table(i, sites));
+        fixed.array() *= direct(i, grid, sites).row(0).transpose().array();
       }
     }
-    return {std::move(fixed), std::move(tables)};
+    return fixed;
+  }
+
+  /// A line's sum reads each column once, so it is not worth gathering them into a table.
+  [[nodiscard]] Eigen::ArrayXd line_sum(const Grid& line, const Sites& sites,
+                                        const Eigen::VectorXd& weights) const {
+    const Index i = line.axes().front().player;
+    const Index n = players();
+    const Eigen::VectorXd fixed = fixed_factors(line, sites);
+    Eigen::VectorXd by_action = Eigen::VectorXd::Zero(line.size());
+    for (Index j = 0; j < sites.size(); ++j)
+      by_action[sites.indices[j * n + i]] += weights[j] * fixed[j];
+    Eigen::VectorXd out = Eigen::VectorXd::Zero(line.size());
+    for (Index a = 0; a < line.size(); ++a) {
+      if (by_action[a] != 0) out += by_action[a] * column(i, a);
+    }
+    return out;
+  }
+
+  [[nodiscard]] FactoredCross factored(const Grid& grid, const Sites& sites) const {
+    std::vector<Table> tables;
+    tables.reserve(grid.axes().size());
+    for (const Grid::Axis& axis : grid.axes()) {
+      if (is_listed(axis.player)) {
+        tables.push_back(table(axis.player, sites));
+      } else {
+        Table& each = tables.emplace_back(
+            Table{direct(axis.player, grid, sites), std::vector<Index>(sites.size())});
+        std::iota(each.slot.begin(), each.slot.end(), Index{0});
+      }
+    }
+    return {fixed_factors(grid, sites), std::move(tables)};
   }
 
   [[nodiscard]] Table table(Index i, const Sites& sites) const {
@@ -166,7 +199,7 @@ class GridKernel {
 
   /// k_i(every action, `action`), computed once.
   const Eigen::VectorXd& column(Index i, Index action) const {
-    columns_[i].resize(actions(i).size());
+    if (columns_[i].empty()) columns_[i].resize(actions(i).size());
     Eigen::VectorXd& kept = columns_[i][action];
     if (kept.size() == 0) {
       const Eigen::MatrixXd all = encoding_.scaled(i, actions(i).rows());

@@ -64,8 +64,8 @@ inline Observations fitting_sample(const Observations& data, const Eigen::Vector
 /// The best fit from `current` and from each of `starts`.
 inline Prior<AnyKernel> best_fit(const Prior<AnyKernel>& current,
                                  const std::vector<AnyKernel>& starts, const Observations& data,
-                                 const ModelOptions& options, Random random) {
-  FitOptions settings{.priors = options.fitting == Fitting::with_priors};
+                                 const ModelOptions& options, double tolerance, Random random) {
+  FitOptions settings{.priors = options.fitting == Fitting::with_priors, .tolerance = tolerance};
   Fitted<AnyKernel> best = fit(current, data, settings);
   settings.restarts = options.restarts;
   for (const AnyKernel& kernel : starts) {

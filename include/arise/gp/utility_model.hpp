@@ -81,11 +81,8 @@ class UtilityModel {
     if (options.standardise) prior.standardise(gp_.data(), fallback_scale);
     if (options.fitting != Fitting::fixed) {
       const Observations sample = fitting_sample(gp_.data(), misfit(), random.stream(0));
-      // With many sites, fits are dear, and the best start seldom changes without a surprise.
-      const bool all = surprise_ > great_surprise || sample.size() <= 50;
-      const std::vector<AnyKernel> starts =
-          all ? starts_ : std::vector{starts_[random.below(std::ssize(starts_))]};
-      prior = best_fit(prior, starts, sample, options, random.stream(1));
+      prior = best_fit(prior, starts_to_try(sample.size(), random), sample, options,
+                       is_wide() ? 0.3 : 0.01, random.stream(1));
     }
     gp_.set_prior(std::move(prior));
     for (GridKernel& seat : seats_) seat = GridKernel{seat.encoding(), gp_.prior().kernel};
@@ -161,6 +158,17 @@ class UtilityModel {
   static constexpr double some_surprise = 3;
   /// This many cast doubt on the kind of kernel, too.
   static constexpr double great_surprise = 4.5;
+
+  /// A kernel of many factors has many hyperparameters, each of which matters little.
+  [[nodiscard]] bool is_wide() const { return encoding(0).blocks().size() > 4; }
+
+  /// With many sites or factors, fits are dear, and the best start seldom changes without a
+  /// surprise.
+  [[nodiscard]] std::vector<AnyKernel> starts_to_try(Index sites, Random& random) const {
+    if (surprise_ > great_surprise || sites <= (is_wide() ? 30 : 50)) return starts_;
+    const Index pick = random.below(std::ssize(starts_) * (is_wide() ? 3 : 1));
+    return pick < std::ssize(starts_) ? std::vector{starts_[pick]} : std::vector<AnyKernel>{};
+  }
 
   /// Each site's residual in deviations of its noise, up to a common factor.
   [[nodiscard]] Eigen::VectorXd misfit() const {

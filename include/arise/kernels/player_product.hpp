@@ -88,7 +88,13 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
     Eigen::MatrixXd out = Eigen::MatrixXd::Ones(a.rows(), b.rows());
+    require_dimension(a);
+    require_dimension(b);
     for (Index i = 0; i < count(); ++i) {
+      if (a.rows() == 1) {  // sorting out the distinct actions would cost more than it saves
+        out.array() *= factors_[i].kernel.matrix(part(b, i), part(a, i)).transpose().array();
+        continue;
+      }
       const detail::DistinctRows left = actions(a, i);
       const detail::DistinctRows right = &a == &b ? left : actions(b, i);
       detail::multiply_by_lookup(out, factors_[i].kernel.matrix(left.rows, right.rows), left.slot,
@@ -101,8 +107,7 @@ class PlayerProduct {
     require_dimension(points);
     Eigen::VectorXd out = Eigen::VectorXd::Ones(points.rows());
     for (Index i = 0; i < count(); ++i) {
-      const Eigen::MatrixXd part = points.middleCols(first_column_[i], factors_[i].dimension);
-      out.array() *= factors_[i].kernel.diagonal(part).array();
+      out.array() *= factors_[i].kernel.diagonal(part(points, i)).array();
     }
     return out;
   }
@@ -116,7 +121,26 @@ class PlayerProduct {
       distinct.push_back(actions(points, i));
       tables.push_back(factors_[i].kernel.matrix(distinct[i].rows, distinct[i].rows));
     }
-    return gradient_of_factors(0, count(), weights, distinct, tables);
+    const auto times_factors = [&](Index skipped) {
+      Eigen::MatrixXd product = weights;
+      for (Index i = 0; i < count(); ++i) {
+        if (i != skipped)
+          detail::multiply_by_lookup(product, tables[i], distinct[i].slot, distinct[i].slot);
+      }
+      return product;
+    };
+    const Eigen::MatrixXd whole = times_factors(-1);
+    Eigen::VectorXd out;
+    for (Index i = 0; i < count(); ++i) {
+      // Dividing a factor out of the whole is cheaper than multiplying the others, where it can be
+      // done.
+      const bool divisible = tables[i].cwiseAbs().minCoeff() > 1e-100;
+      Eigen::MatrixXd others =
+          divisible ? pooled(whole, distinct[i]) : pooled(times_factors(i), distinct[i]);
+      if (divisible) others.array() /= tables[i].array();
+      out = detail::joined(out, factors_[i].kernel.gradient(distinct[i].rows, others));
+    }
+    return out;
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {
@@ -140,30 +164,13 @@ class PlayerProduct {
                     first_column_.back(), " coordinates and the points have ", points.cols());
   }
 
+  [[nodiscard]] Eigen::MatrixXd part(const Eigen::MatrixXd& points, Index i) const {
+    return points.middleCols(first_column_[i], factors_[i].dimension);
+  }
+
   [[nodiscard]] detail::DistinctRows actions(const Eigen::MatrixXd& points, Index i) const {
     require_dimension(points);
     return detail::distinct_rows(points, first_column_[i], factors_[i].dimension);
-  }
-
-  /// `weights` already holds the factors outside [first, last). Halving takes n log n products.
-  [[nodiscard]] Eigen::VectorXd gradient_of_factors(
-      Index first, Index last, const Eigen::MatrixXd& weights,
-      const std::vector<detail::DistinctRows>& distinct,
-      const std::vector<Eigen::MatrixXd>& tables) const {
-    if (last == first) return {};
-    if (last == first + 1) {
-      const detail::DistinctRows& own = distinct[first];
-      return factors_[first].kernel.gradient(own.rows, pooled(weights, own));
-    }
-    const Index middle = (first + last) / 2;
-    const auto half = [&](Index from, Index to, Index others_from, Index others_to) {
-      Eigen::MatrixXd weighed = weights;
-      for (Index i = others_from; i < others_to; ++i) {
-        detail::multiply_by_lookup(weighed, tables[i], distinct[i].slot, distinct[i].slot);
-      }
-      return gradient_of_factors(from, to, weighed, distinct, tables);
-    };
-    return detail::joined(half(first, middle, middle, last), half(middle, last, first, middle));
   }
 
   static Eigen::MatrixXd pooled(const Eigen::MatrixXd& weights, const detail::DistinctRows& by) {
@@ -171,8 +178,8 @@ class PlayerProduct {
     Eigen::MatrixXd columns = Eigen::MatrixXd::Zero(weights.rows(), size);
     for (Index j = 0; j < weights.cols(); ++j) columns.col(by.slot[j]) += weights.col(j);
     Eigen::MatrixXd out = Eigen::MatrixXd::Zero(size, size);
-    for (Index i = 0; i < weights.rows(); ++i) {
-      for (Index j = 0; j < size; ++j) out(by.slot[i], j) += columns(i, j);
+    for (Index j = 0; j < size; ++j) {
+      for (Index i = 0; i < weights.rows(); ++i) out(by.slot[i], j) += columns(i, j);
     }
     return out;
   }

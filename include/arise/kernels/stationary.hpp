@@ -29,14 +29,12 @@ template <RadialShape Shape>
 class Stationary {
  public:
   explicit Stationary(const Eigen::VectorXd& length_scales) {
-    for (const double length : length_scales) {
-      log_lengths_.push_back(detail::log_hyperparameter("a length scale", length, 1.0));
-    }
+    for (const double length : length_scales) add_length(length);
   }
 
-  Stationary(std::initializer_list<double> length_scales)
-      : Stationary(Eigen::VectorXd{
-            Eigen::Map<const Eigen::VectorXd>(length_scales.begin(), std::ssize(length_scales))}) {}
+  Stationary(std::initializer_list<double> length_scales) {
+    for (const double length : length_scales) add_length(length);
+  }
 
   /// One length scale for all the coordinates, however many.
   static Stationary isotropic(double length_scale) {
@@ -78,6 +76,10 @@ class Stationary {
   }
 
  private:
+  void add_length(double length) {
+    log_lengths_.push_back(detail::log_hyperparameter("a length scale", length, 1.0));
+  }
+
   [[nodiscard]] double precision(Index c) const {
     return std::exp(-2 * log_lengths_[isotropic_ ? 0 : c].value);
   }

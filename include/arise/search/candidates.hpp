@@ -101,7 +101,7 @@ inline Candidate leader(const SearchState& state, double z = 1, double ceiling =
 /// Where a posterior draw is exact: the likeliest equilibria, and a random sample of the rest.
 inline std::vector<Profile> draw_anchors(const SearchState& state, Random& random) {
   const ProfileSpace& space = state.posterior.space();
-  constexpr Index count = 96;
+  const Index count = state.enumerates() ? 96 : 48;
   const bool all = space.size() <= count;
   std::vector<Profile> anchors;
   for (const Candidate& each : shortlist(state)) {

@@ -32,8 +32,9 @@ inline std::optional<Index> deviator(const Profile& x, const Profile& y) {
   return found;
 }
 
-/// The 2d nearest actions, the nearest at each end of each coordinate, and the three most
-/// threatening: where a jump that the model has smoothed over is likeliest to be.
+/// The 2d nearest actions, the nearest at each end of each coordinate, a continuous set's corners,
+/// and the three most threatening: where a jump that the model has smoothed over is likeliest to
+/// be.
 inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, Index own) {
   std::vector<Index> chosen;
   const ActionSet& actions = gains.line.space().actions(player);
@@ -53,6 +54,7 @@ inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, Inde
       }
     }
   }
+  for (Index k = actions.is_finite() ? 0 : corners(actions).rows(); k > 0; --k) chosen.push_back(k);
   for (const Index a : least(-gains.bound(3).head(fixed), 3)) chosen.push_back(a);
   return chosen;
 }
@@ -77,8 +79,11 @@ inline std::vector<double> constituencies(const ProfileSpace& space, const Profi
 /// The positions on `line` that `coverage` asks for, beyond the likely spoilers.
 inline std::vector<Index> covered_positions(const Grid& line, Index player, Coverage coverage) {
   if (coverage == Coverage::spoilers) return {};
-  const Index size = line.space().actions(player).is_finite() ? line.size() : 1 + Grid::spread_size;
-  const Index count = coverage == Coverage::all ? size : std::min(size, most_audited_actions);
+  const ActionSet& actions = line.space().actions(player);
+  const Index size = actions.is_finite() ? line.size() : 1 + cover(actions).rows();
+  const Index count = coverage == Coverage::all || !actions.is_finite()
+                          ? size
+                          : std::min(size, most_audited_actions);
   std::vector<Index> positions(count);
   for (Index k = 1; k < count; ++k) positions[k] = k * (size - 1) / (count - 1);
   return positions;
@@ -116,6 +121,25 @@ inline std::vector<Contrast> deviations(const Profile& x, const std::vector<Gain
     if (const std::optional<Index> player = deviator(x, other)) list(*player, other);
   }
   return listed;
+}
+
+/// For each twin whom others stand for, one deviation that those have made too, to test the role.
+inline std::vector<Profile> role_probes(const ProfileSpace& space, const Profile& x,
+                                        const std::vector<Contrast>& contrasts,
+                                        const Records& records) {
+  std::vector<double> covered = constituencies(space, x, Coverage::spread);
+  for (const auto& [other, record] : records.all()) {
+    if (const std::optional<Index> player = deviator(x, other)) covered[*player] = 1;
+  }
+  std::vector<Profile> probes;
+  for (Index i = 0; i < x.players(); ++i) {
+    const Index twin = space.first_twin(x, i);
+    const auto made = std::find_if(contrasts.begin(), contrasts.end(),
+                                   [&](const Contrast& each) { return each.player == twin; });
+    if (covered[i] == 0 && made != contrasts.end())
+      probes.push_back(ProfileSpace::imitate(x, i, made->terms.front().profile, twin));
+  }
+  return probes;
 }
 
 }  // namespace arise::detail

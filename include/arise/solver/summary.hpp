@@ -48,14 +48,18 @@ inline std::vector<Profile> alternatives(const SearchState& state, const Profile
     }
     return true;
   };
-  std::vector<Profile> visited{x};
+  std::vector<Profile> visited{seen_by(space, x, std::nullopt)};
   std::vector<Profile> found;
+  // What is merely unexplored is no rival: its predicted loss must be within the answer's own
+  // doubt.
+  const double plausible = target + paired_bound(state.gains(x), 2);
   for (const Candidate& each : shortlist(state)) {
-    const bool apart = std::none_of(visited.begin(), visited.end(), [&](const Profile& other) {
-      return close(each.profile, other);
-    });
-    visited.push_back(each.profile);
-    if (apart && std::ssize(found) < most && !state.refuted.contains(each.profile) &&
+    const Profile ordered = seen_by(space, each.profile, std::nullopt);
+    const bool apart = std::none_of(visited.begin(), visited.end(),
+                                    [&](const Profile& other) { return close(ordered, other); });
+    visited.push_back(ordered);
+    if (apart && each.loss <= plausible && std::ssize(found) < most &&
+        !state.refuted.contains(each.profile) &&
         paired_bound(state.gains(each.profile), -2) <= target) {
       found.push_back(each.profile);
     }

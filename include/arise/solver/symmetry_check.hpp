@@ -55,8 +55,8 @@ class SameMeans {
 };
 
 /// `x` as `player` sees it: their action goes to the first of their role, and the others of each
-/// role follow in order.
-inline Profile seen_by(const ProfileSpace& space, const Profile& x, Index player) {
+/// role follow in order. With no player, all are in order.
+inline Profile seen_by(const ProfileSpace& space, const Profile& x, std::optional<Index> player) {
   std::vector<std::vector<Index>> members(space.players());
   for (Index i = 0; i < space.players(); ++i) members[space.first_of_role(i)].push_back(i);
   Profile seen = x;

@@ -98,6 +98,11 @@ class Trial {
     standard.rejection_calls *= standard.rejection_calls > 1 ? terms_.patience : 1;
     const bool exact = records.is_exact(options.noise);
     examine(records, contrasts, standard, exact ? 1 : 3);
+    if (status_ == Status::passed) {
+      finding_.wanted = role_probes(posterior.space(), candidate_, contrasts, records);
+      if (finding_.wanted.empty()) climb(gains);
+      if (!finding_.wanted.empty()) status_ = Status::sampling;
+    }
 
     const double target = terms_.epsilon.value_or(infinity);
     const bool believable = paired_bound(gains, 0) <= target + resolution(posterior);
@@ -116,6 +121,17 @@ class Trial {
     status_ = Status::sharpening;
     if (!believable || ++sharpened_ > 40 * terms_.patience)
       halt(Status::set_aside, "the model doubts it");
+  }
+
+  /// A continuous deviation that pays may be the foot of a greater one, so follow it while it may
+  /// rise.
+  void climb(const std::vector<Gains>& gains) {
+    if (!finding_.witness) return;
+    const Gains& player = gains[finding_.witness->player];
+    const ActionSet& actions = player.line.space().actions(finding_.witness->player);
+    const Index top = player.line.size() - 1;
+    if (actions.is_finite() || player.bound(3)[top] <= 1.02 * finding_.witness_gain) return;
+    if (++climbed_ <= 8 * actions.dimension()) finding_.wanted = {player.line.profile(top)};
   }
 
   void verify(const SearchState& state, const Records& records, const Options& options) {
@@ -165,6 +181,7 @@ class Trial {
   double bound_ = infinity;
   std::string obstacle_;
   int sharpened_ = 0;
+  int climbed_ = 0;
 };
 
 }  // namespace arise::detail

@@ -28,9 +28,7 @@ class ActionSet {
   explicit ActionSet(Eigen::MatrixXd rows) : ActionSet{std::move(rows), {}} {}
 
   /// These numbers.
-  explicit ActionSet(const std::vector<double>& values)
-      : ActionSet{Eigen::MatrixXd{
-            Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values))}} {}
+  explicit ActionSet(const std::vector<double>& values) : ActionSet{as_column(values)} {}
   explicit ActionSet(std::initializer_list<double> values)
       : ActionSet(std::vector<double>(values)) {}
 
@@ -218,6 +216,12 @@ class ActionSet {
 
  private:
   enum class Kind : char { listed, box, simplex };
+
+  static Eigen::MatrixXd as_column(const std::vector<double>& values) {
+    Eigen::MatrixXd rows(std::ssize(values), 1);
+    std::copy(values.begin(), values.end(), rows.data());
+    return rows;
+  }
 
   static void require_searchable(Index dimension) {
     constexpr Index most = 100;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,9 @@ inline constexpr double max_enumerated_utilities = 4e7;
 }
 
 inline void require_enumerable(const ProfileSpace& space) {
+  detail::require(std::isfinite(space.deviation_count()),
+                  "a player's actions are continuous, and cannot be enumerated. Use the default "
+                  "rule, or list the actions");
   const auto limit = static_cast<Index>(max_enumerated_utilities) / space.players();
   detail::require<TooLarge>(
       is_enumerable(space), "the game has ", space.size(), " profiles; enumeration takes at most ",
@@ -57,12 +61,12 @@ class Grid {
   }
 
   /// The profiles that `player` can reach from `through`, in the order of their actions. For a
-  /// continuous player they are their own action, an even spread, and steps of every size.
+  /// continuous player they are their own action, the set's `cover`, and steps of every size.
   static Grid line(const ProfileSpace& space, Profile through, Index player) {
     const ActionSet& actions = space.actions(player);
     if (actions.is_finite()) return Grid{space, std::move(through), Axis{player, actions, 1}};
-    const Eigen::MatrixXd others = detail::stacked(spread(actions, spread_size),
-                                                   steps_around(actions, through.action(player)));
+    const Eigen::MatrixXd others =
+        detail::stacked(cover(actions), steps_around(actions, through.action(player)));
     return line(space, std::move(through), player, others);
   }
 
@@ -72,9 +76,6 @@ class Grid {
     const ActionSet actions{detail::stacked(through.action(player).transpose(), others)};
     return Grid{space, std::move(through), Axis{player, actions, 1}};
   }
-
-  /// The actions in a continuous line's even spread.
-  static constexpr Index spread_size = 65;
 
   /// This line's actions, taken by a twin of its player.
   [[nodiscard]] Grid for_twin(Index twin) const {
@@ -124,6 +125,7 @@ class Grid {
     return rows;
   }
 
+  /// A continuous line knows the position of its own action only.
   [[nodiscard]] bool contains(const Profile& x) const {
     for (Index i = 0; i < space_.players(); ++i) {
       if (!x.agrees(i, base_) && (axis(i) == nullptr || x.index(i) == Profile::no_index))

@@ -225,6 +225,8 @@ class ProfileSpace {
     const ActionSet& set = actions(player);
     detail::require(point.size() == set.dimension(), "player ", player, "'s action has ",
                     point.size(), " coordinates; it needs ", set.dimension());
+    detail::require(!set.is_simplex() || std::abs(point.sum() - 1) <= 1e-9, "the parts of player ",
+                    player, "'s mixture sum to ", point.sum(), "; they must sum to 1");
     const Eigen::VectorXd nearest = set.nearest(point);
     for (Index c = 0; c < point.size(); ++c) {
       detail::require(std::abs(point[c] - nearest[c]) <= 1e-9 * (set.upper()[c] - set.lower()[c]),

@@ -5,6 +5,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/space/action_set.hpp>
 
@@ -24,6 +25,7 @@ inline Eigen::MatrixXd stacked(const Eigen::MatrixXd& top, const Eigen::MatrixXd
 /// Equal steps along the first coordinate, and irrational rotations, which never bunch, along the
 /// others.
 inline Eigen::MatrixXd spread(const ActionSet& actions, Index count) {
+  detail::require(count >= 2, "spread: count is ", count, "; it must be at least 2");
   const Index dimension = actions.dimension();
   double root = 2;  // of x^d = x + 1, whose powers are the rotations
   for (int k = 0; k < 30; ++k)
@@ -37,6 +39,28 @@ inline Eigen::MatrixXd spread(const ActionSet& actions, Index count) {
     rows.row(k) = actions.from_cube(cube);
   }
   return rows;
+}
+
+/// Where a convex utility peaks. Past five coordinates, a box gives its two extreme corners and
+/// their neighbours.
+inline Eigen::MatrixXd corners(const ActionSet& actions) {
+  const Index d = actions.dimension();
+  if (actions.is_simplex()) return Eigen::MatrixXd::Identity(d, d);
+  const bool all = d <= 5;
+  Eigen::MatrixXd rows(all ? Index{1} << d : 2 * d + 2, d);
+  for (Index k = 0; k < rows.rows(); ++k) {
+    for (Index c = 0; c < d; ++c) {
+      const bool high = all ? (k >> c) % 2 == 1 : (k % 2 == 1) != (k / 2 == c);
+      rows(k, c) = high ? actions.upper()[c] : actions.lower()[c];
+    }
+  }
+  return rows;
+}
+
+/// What stands for the whole set: its corners, and an even spread that grows with its dimension.
+inline Eigen::MatrixXd cover(const ActionSet& actions) {
+  return detail::stacked(corners(actions),
+                         spread(actions, std::clamp<Index>(32 * actions.dimension() + 1, 65, 257)));
 }
 
 /// Steps both ways along each coordinate, from the whole range down to a hundred-thousandth of it.
