@@ -135,7 +135,7 @@ TEST_CASE("a descent finds the least loss where best responses cycle") {
   CHECK(descent.visits().contains(pursuit.space().profile({24, 12})));
 }
 
-TEST_CASE("a game of more profiles than a 64-bit number is searched") {
+TEST_CASE("a game of more profiles than a 64-bit number is searched", "[statistics]") {
   const FormulaGame game{ProfileSpace::repeated(ActionSet::linspace(0, 1, 100'001), 4),
                          [](const Profile& x) -> VectorXd {
                            return Eigen::Vector4d{x.action(0)[0], -x.action(1)[0], x.action(2)[0],

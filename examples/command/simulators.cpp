@@ -93,25 +93,27 @@ std::optional<io::Reply> Simulators::converse(Worker& worker, const Query& query
       throw std::runtime_error{
           "the simulator answered before it read the query; it must print one answer for each"};
     }
-    if (settings_.cancelled) throw Cancelled{};
-
-    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
-    if (waited.count() > settings_.timeout.value_or(infinity)) {
-      throw std::runtime_error{fmt::format("the simulator gave no answer within {} s{}{}",
-                                           *settings_.timeout, last_words(worker),
-                                           any_answer_ ? "" : std::string{". "} + flush_hint)};
-    }
-    if (waited > 10s && !worker.last_ignored.empty() && !doubted_.exchange(true)) {
-      settings_.note(fmt::format("still waiting for call {}{}", query.id, last_words(worker)));
-    }
-    if (waited > 3s && !any_answer_ && !hinted_.exchange(true)) {
-      settings_.note(fmt::format("still waiting for the first answer. {}", flush_hint));
-    }
+    keep_watch(worker, std::chrono::steady_clock::now() - start);
   }
   if (worker.has_answered && child.has_unread_input()) return std::nullopt;
   const std::string ending = child.stop(1s).value_or("exited");
   throw std::runtime_error{
       fmt::format("the simulator {} before it answered{}", ending, last_words(worker))};
+}
+
+void Simulators::keep_watch(Worker& worker, std::chrono::duration<double> waited) {
+  if (settings_.cancelled) throw Cancelled{};
+  if (waited.count() > settings_.timeout.value_or(infinity)) {
+    throw std::runtime_error{fmt::format("the simulator gave no answer within {} s{}{}",
+                                         *settings_.timeout, last_words(worker),
+                                         any_answer_ ? "" : std::string{". "} + flush_hint)};
+  }
+  if (waited > 10s && !worker.last_ignored.empty() && !doubted_.exchange(true)) {
+    settings_.note(fmt::format("still waiting for call {}{}", worker.asked, last_words(worker)));
+  }
+  if (waited > 3s && !any_answer_ && !hinted_.exchange(true)) {
+    settings_.note(fmt::format("still waiting for the first answer. {}", flush_hint));
+  }
 }
 
 std::optional<io::Reply> Simulators::next_reply(Worker& worker) {

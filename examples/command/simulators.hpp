@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -54,6 +55,8 @@ class Simulators {
   std::unique_ptr<Worker> take_worker();
   /// Nothing if the worker had gone before it read the query.
   std::optional<arise::io::Reply> converse(Worker& worker, const arise::Query& query);
+  /// Throws if the wait must end, and speaks up if it looks like a hang.
+  void keep_watch(Worker& worker, std::chrono::duration<double> waited);
   std::optional<arise::io::Reply> next_reply(Worker& worker);
   std::optional<arise::io::Reply> read_line(Worker& worker, const std::string& line);
   void tend_errors(Worker& worker) const;

@@ -11,10 +11,10 @@ int main() {
   const auto simulate = [&](const arise::Profile& x) -> Eigen::VectorXd {
     const double a = x.action(0)[0];
     const double b = x.action(1)[0];
-    return Eigen::Vector2d{a * (1 - a - b / 2), b * (1 - b - a / 2)} + 0.005 * noise.normals(2);
+    return Eigen::Vector2d{a * (1 - a - b / 2), b * (1 - b - a / 2)} + 0.001 * noise.normals(2);
   };
 
-  const arise::Result result = arise::solve(space, simulate, {.budget = 200, .epsilon = 0.02});
+  const arise::Result result = arise::solve(space, simulate, {.budget = 200, .epsilon = 0.002});
   std::cout << result.profile << " after " << result.evaluations << " calls\n";
   if (result.loss_bound) std::cout << "the loss is at most " << *result.loss_bound << '\n';
 }

@@ -97,8 +97,8 @@ bool Child::exchange(std::chrono::milliseconds patience) {
 }
 
 bool Child::has_unread_input() const {
-  int waiting = 0;
-  return has_unsent_input() || (ioctl(input_.get(), FIONREAD, &waiting) == 0 && waiting > 0);
+  int waiting = 0;  // a reader may well leave the last newline
+  return has_unsent_input() || (ioctl(input_.get(), FIONREAD, &waiting) == 0 && waiting > 1);
 }
 
 bool Child::has_exited() const {

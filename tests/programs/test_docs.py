@@ -18,7 +18,8 @@ class Docs(unittest.TestCase):
 
     def test_links_lead_to_files(self):
         for page in PAGES:
-            for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text()):
+            prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+            for target in re.findall(r"\]\(([^):#]+)[)#]", prose):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
 
 
