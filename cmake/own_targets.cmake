@@ -13,8 +13,8 @@ find_package(OpenMP QUIET COMPONENTS CXX)
 add_library(arise_own INTERFACE)
 target_link_libraries(arise_own INTERFACE arise::arise $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-  # g++ 12 finds uninitialised values and overruns in its own vector intrinsics.
+  # g++ 12 sees faults that are not there in its own intrinsics and in Eigen's allocator.
   target_compile_options(arise_own INTERFACE -Wall -Wextra -Wpedantic -Wshadow
-                         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-array-bounds>
+                         "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-use-after-free>"
                          $<$<BOOL:${ARISE_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()

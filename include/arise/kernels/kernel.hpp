@@ -69,12 +69,12 @@ Eigen::MatrixXd matrix(const K& kernel, const Eigen::MatrixXd& a, const Eigen::M
     return kernel.matrix(a, b);
   } else {
     Eigen::MatrixXd out(a.rows(), b.rows());
-    Eigen::VectorXd x;
-    Eigen::VectorXd y;
+    Eigen::VectorXd x(a.cols());
+    Eigen::VectorXd y(b.cols());
     for (Index j = 0; j < b.rows(); ++j) {
-      y = b.row(j);
+      for (Index c = 0; c < y.size(); ++c) y[c] = b(j, c);
       for (Index i = 0; i < a.rows(); ++i) {
-        x = a.row(i);
+        for (Index c = 0; c < x.size(); ++c) x[c] = a(i, c);
         out(i, j) = kernel(x, y);
       }
     }
@@ -89,9 +89,9 @@ Eigen::VectorXd diagonal(const K& kernel, const Eigen::MatrixXd& points) {
     return kernel.diagonal(points);
   } else {
     Eigen::VectorXd out(points.rows());
-    Eigen::VectorXd x;
+    Eigen::VectorXd x(points.cols());
     for (Index i = 0; i < points.rows(); ++i) {
-      x = points.row(i);
+      for (Index c = 0; c < x.size(); ++c) x[c] = points(i, c);
       out[i] = kernel(x, x);
     }
     return out;
