@@ -173,7 +173,7 @@ def reach_study(trials: Trials) -> dict[str, str]:
     losses = [[f"`{game}`", str(REACH[game]), figure(column(rows, "loss"))]
               for game, rows in runs.items()]
     return {"reach": table(["Game", "Calls", "Loss"], losses),
-            "reach stops": stop_table(trials, "full", list(REACH), seeds=20, calls=1500)}
+            "reach stops": stop_table(trials, "full", list(REACH), seeds=10, calls=1500)}
 
 
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,

@@ -35,7 +35,9 @@ inline std::optional<Index> deviator(const Profile& x, const Profile& y) {
 /// The 2d nearest actions, the nearest at each end of each coordinate, a continuous set's corners,
 /// and the three most threatening: where a jump that the model has smoothed over is likeliest to
 /// be.
-inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, Index own) {
+inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, const Profile& x,
+                                          const Records& records) {
+  const Index own = gains.line.position(x);
   std::vector<Index> chosen;
   const ActionSet& actions = gains.line.space().actions(player);
   // The last two actions of a continuous line move with every call, so they cannot be ticked off.
@@ -55,6 +57,11 @@ inline std::vector<Index> likely_spoilers(const Gains& gains, Index player, Inde
     }
   }
   for (Index k = actions.is_finite() ? 0 : corners(actions).rows(); k > 0; --k) chosen.push_back(k);
+  // A continuous set never runs out of new threats, so their chase has a limit.
+  const auto tried =
+      std::count_if(records.all().begin(), records.all().end(),
+                    [&](const auto& entry) { return deviator(x, entry.first) == player; });
+  if (!actions.is_finite() && tried >= std::ssize(chosen) + 12) return chosen;
   for (const Index a : least(-gains.bound(3).head(fixed), 3)) chosen.push_back(a);
   return chosen;
 }
@@ -107,7 +114,7 @@ inline std::vector<Contrast> deviations(const Profile& x, const std::vector<Gain
   for (Index i = 0; i < x.players(); ++i) {
     if (weights[i] == 0) continue;
     const Grid& line = gains[i].line;
-    for (const Index a : likely_spoilers(gains[i], i, line.position(x))) list(i, line.profile(a));
+    for (const Index a : likely_spoilers(gains[i], i, x, records)) list(i, line.profile(a));
     const Eigen::ArrayXd bound = gains[i].bound(3);
     for (const Index a : covered_positions(line, i, coverage)) {
       rest.emplace_back(i, a);
