@@ -79,6 +79,14 @@ TEST_CASE("a query shrinks the threats by as much as its score says") {
   }
 }
 
+TEST_CASE("the default rule follows up a lone spike", "[statistics]") {
+  const FormulaGame& game = examples::suite_game("truckload").game;
+  int found = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed)
+    found += trace(game, {.seed = seed}).result.profile.index(1) == 8 ? 1 : 0;
+  CHECK(found >= 17);
+}
+
 TEST_CASE("the two main rules keep their accuracy on the published games", "[statistics]") {
   const auto mean_loss = [](const char* name, const char* rule, int budget) {
     const FormulaGame& game = examples::suite_game(name).game;

@@ -122,6 +122,15 @@ class Posterior {
     return flags;
   }
 
+  /// The profiles simulated once whose result lies over four noise deviations from the model.
+  [[nodiscard]] std::vector<Profile> outliers() const {
+    std::vector<Profile> found;
+    for (const detail::UtilityModel& each : models_) {
+      for (Profile& x : each.outliers()) found.push_back(std::move(x));
+    }
+    return found;
+  }
+
   // At named profiles.
 
   [[nodiscard]] double mean(Index player, const Profile& x) const {

@@ -63,8 +63,21 @@ class UtilityModel {
                                    std::optional<double> variance) {
     std::optional<RankOneUpdate> update =
         gp_.add(encoding(seat).points({x}).row(0), value, variance);
-    if (gp_.data().size() > sites_.size()) sites_.append(encoding(seat), {x});
+    if (gp_.data().size() > sites_.size()) {
+      sites_.append(encoding(seat), {x});
+      profiles_.push_back(x);
+    }
     return update;
+  }
+
+  /// The profiles simulated once whose result the model puts down to unlikely noise.
+  [[nodiscard]] std::vector<Profile> outliers() const {
+    const Eigen::VectorXd distance = misfit() / std::sqrt(gp_.prior().amplitude());
+    std::vector<Profile> found;
+    for (Index j = 0; j < distance.size(); ++j) {
+      if (distance[j] > 4 && gp_.data().site(j).sample.count == 1) found.push_back(profiles_[j]);
+    }
+    return found;
   }
 
   [[nodiscard]] bool is_fitted(int calls) const { return fitted_at_ == calls; }
@@ -183,6 +196,7 @@ class UtilityModel {
   GaussianProcess<AnyKernel> gp_;
   std::vector<GridKernel> seats_;
   Sites sites_;
+  std::vector<Profile> profiles_;
   int fitted_at_ = 0;
   /// The greatest error of a prediction since the last fit, in deviations.
   double surprise_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include <arise/core/random.hpp>
 #include <arise/search/candidates.hpp>
@@ -18,6 +19,11 @@ struct DeviationRule {
 
   static Profile next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) return sharpen(state, challenger(state, random), 0.75, random);
+    // One wild result passes for noise. If a second agrees, it is a jump.
+    const std::vector<Profile> outliers = state.posterior.outliers();
+    if (state.are_open(outliers).any())
+      return state.best(outliers, Eigen::ArrayXd::Zero(std::ssize(outliers)));
+
     // No smooth model suspects a spike at an action that it has never seen. So half of the leader's
     // calls go there, and all of them once its loss seems too small for one call to show.
     const Candidate best = leader(state);

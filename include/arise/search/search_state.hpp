@@ -73,13 +73,17 @@ struct SearchState {
   }
 
   /// The same among `queries`.
-  [[nodiscard]] Profile best(const std::vector<Profile>& queries, Eigen::ArrayXd score) const {
-    const Mask fails = failing.covers(posterior.space(), queries);
-    for (Index k = 0; k < score.size(); ++k) {
-      if (fails[k] || std::find(taken.begin(), taken.end(), queries[k]) != taken.end())
-        score[k] = -infinity;
-    }
-    return queries[argmax(score)];
+  [[nodiscard]] Profile best(const std::vector<Profile>& queries,
+                             const Eigen::ArrayXd& score) const {
+    return queries[argmax(are_open(queries).select(score, -infinity))];
+  }
+
+  /// Flags the queries that are worth asking.
+  [[nodiscard]] Mask are_open(const std::vector<Profile>& queries) const {
+    Mask open = !failing.covers(posterior.space(), queries);
+    for (Index k = 0; k < open.size(); ++k)
+      open[k] = open[k] && std::find(taken.begin(), taken.end(), queries[k]) == taken.end();
+    return open;
   }
 
   /// Flags the listed actions of `player` that no call has used, not even one that failed.
