@@ -79,12 +79,17 @@ TEST_CASE("a query shrinks the threats by as much as its score says") {
   }
 }
 
-TEST_CASE("the default rule follows up a lone spike", "[statistics]") {
-  const FormulaGame& game = examples::suite_game("truckload").game;
-  int found = 0;
-  for (std::uint64_t seed = 0; seed < 20; ++seed)
-    found += trace(game, {.seed = seed}).result.profile.index(1) == 8 ? 1 : 0;
-  CHECK(found >= 17);
+TEST_CASE("the default rule repeats a wild result, once") {
+  const FormulaGame game = games::saddle({.points = 21, .noise = 0.005});
+  Random random{1};
+  Posterior posterior = fitted_on(game, 60, random);
+  REQUIRE(posterior.outliers().empty());
+  const Profile spike = game.space().profile({7, 12});
+  posterior.add(spike, VectorXd{game.utilities(spike).array() + 0.05});
+  CHECK(DeviationRule::next({.posterior = posterior, .round = 61}, random) == spike);
+  posterior.add(spike, VectorXd{game.utilities(spike).array() + 0.05});
+  const std::vector<Profile> left = posterior.outliers();
+  CHECK(std::count(left.begin(), left.end(), spike) == 0);
 }
 
 TEST_CASE("the two main rules keep their accuracy on the published games", "[statistics]") {
