@@ -1,12 +1,12 @@
 // Google Benchmark cases over N profiles and t observations. Arguments: actions a player, t.
 
 #include <cstdio>
+#include <fstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <benchmark/benchmark.h>
-#include <sys/resource.h>
 
 #include <arise/arise.hpp>
 #include <arise/io/json.hpp>
@@ -122,9 +122,14 @@ void print_problem(Index points, Index calls) {
 void print_memory(Index points, int calls, std::string_view rule) {
   benchmark::DoNotOptimize(
       solve(games::saddle({.points = points}), {.budget = calls}, NamedRule{rule}));
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("%.1f\n", static_cast<double>(usage.ru_maxrss) * 1024 / 1e6);
+  // getrusage would also count the program that started this one.
+  std::ifstream status{"/proc/self/status"};
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kilobytes = 0;
+  status >> kilobytes;
+  std::printf("%.1f\n", kilobytes * 1024 / 1e6);
 }
 
 }  // namespace

@@ -5,8 +5,9 @@ import csv
 import os
 import re
 import subprocess
+from ast import literal_eval
 from collections import defaultdict
-from math import inf, sqrt
+from math import dist, inf, sqrt
 from pathlib import Path
 from statistics import mean, median, stdev
 
@@ -18,6 +19,7 @@ RULES = ["deviation", "arise", "arise-global", "prediction", "uncertainty", "eps
          "ucb-pne", "probability", "random"]
 REACH = {"saddle-continuous": 40, "saddle-plane": 120, "p1-continuous": 30, "hotelling3-role": 50,
          "budget3-role": 50, "cournot6": 200, "cournot20": 200}
+P1_EQUILIBRIUM = (-3.786, 15)
 CURVE = [10, 15, 20, 30, 50, 70, 100]
 
 Row = dict[str, str]
@@ -172,8 +174,11 @@ def reach_study(trials: Trials) -> dict[str, str]:
     runs = {game: trials.rows("reach", game, calls=REACH[game], seeds=20) for game in REACH}
     losses = [[f"`{game}`", str(REACH[game]), figure(column(rows, "loss"))]
               for game, rows in runs.items()]
+    gaps = [dist(literal_eval(row["profile"]), P1_EQUILIBRIUM) for row in runs["p1-continuous"]]
     return {"reach": table(["Game", "Calls", "Loss"], losses),
-            "reach stops": stop_table(trials, "full", list(REACH), seeds=10, calls=1500)}
+            "reach p1": f"On `p1-continuous` the answer lies {figure(gaps)} from the equilibrium "
+                        f"{P1_EQUILIBRIUM}.",
+            "reach stops": stop_table(trials, "full", list(REACH), seeds=20, calls=1500)}
 
 
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,

@@ -28,6 +28,35 @@ TEST_CASE("random draws have the right moments and depend on the seed alone") {
   CHECK(firsts.size() == 900);
 }
 
+TEST_CASE("products, factors and solves match sums written out, at every ragged size") {
+  const Index size = GENERATE(1, 2, 5, 12, 13, 27, 50, 101, 270);
+  Random random(size);
+  const auto product = [](const MatrixXd& a, const MatrixXd& b) -> MatrixXd {
+    return a.lazyProduct(b);
+  };
+  const MatrixXd wide = uniform_matrix(size, size + 3, random);
+  const MatrixXd rows = uniform_matrix(1 + random.below(110), size, random);
+  const MatrixXd identity = MatrixXd::Identity(size, size);
+  const MatrixXd matrix = product(wide, wide.transpose()) + identity;
+  CHECK(gap(detail::multiply_transposed(wide, wide) + identity, matrix) < 1e-10);
+
+  MatrixXd lower = matrix;
+  REQUIRE(detail::cholesky(lower));
+  const MatrixXd root = lower.triangularView<Eigen::Lower>();
+  CHECK(gap(product(root, root.transpose()), matrix) < 1e-10);
+  MatrixXd inverse = lower;
+  detail::invert_factored(inverse);
+  CHECK(gap(product(inverse.selfadjointView<Eigen::Lower>(), matrix), identity) < 1e-10);
+  MatrixXd white = rows;
+  detail::whiten(lower, white);
+  CHECK(gap(product(white, root.transpose()), rows) < 1e-10);
+  CHECK(gap(detail::whitened_norms(lower, rows), white.rowwise().squaredNorm()) < 1e-10);
+
+  lower = matrix;
+  lower(size - 1, size - 1) = 0;
+  CHECK_FALSE(detail::cholesky(lower));
+}
+
 TEST_CASE("ties within rounding go to the lowest position") {
   CHECK(argmax(vector_of({1, 3, 3 + 1e-13, 2})) == 1);
   CHECK(argmax(vector_of({1, 3, 3 + 1e-6, 2})) == 2);

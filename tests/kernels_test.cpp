@@ -47,7 +47,7 @@ TEST_CASE("every kernel obeys the laws of a kernel") {
   // Coarse coordinates, so that actions and whole points repeat.
   const MatrixXd points = (uniform_matrix(20, 3, random) * 3).array().floor() / 2;
   const MatrixXd others = uniform_matrix(4, 3, random);
-  const MatrixXd weights = uniform_matrix(20, 20, random).array() - 0.5;
+  const VectorXd weights = uniform_matrix(Pairs{points}.size(), 1, random).array() - 0.5;
   for (auto& [label, kernel] : every_kernel()) {
     const std::string name = label;
     INFO(name);
@@ -66,9 +66,13 @@ TEST_CASE("every kernel obeys the laws of a kernel") {
     CHECK_THAT(kernel.matrix(points, others)(7, 2),
                near(kernel(points.row(7), others.row(2)), 1e-14));
 
-    const VectorXd gradient = kernel.gradient(points, weights);
-    REQUIRE(gradient.size() == std::ssize(values));
-    for (Index k = 0; k < gradient.size(); ++k) {
+    const MatrixXd table = kernel.derivatives(Pairs{points});
+    detail::Gram prepared{kernel, points};
+    CHECK(gap(table.col(0), Pairs::packed(gram)) < 1e-13);
+    CHECK(gap(Pairs::packed(prepared.evaluate(kernel)), Pairs::packed(gram)) < 1e-13);
+    const std::vector<double> gradient = prepared.gradient(weights);
+    REQUIRE(gradient.size() == values.size());
+    for (Index k = 0; k < std::ssize(gradient); ++k) {
       CHECK(kernel.hyperparameters()[k].value == values[k]);
       double difference = 0;
       for (const double step : {1e-4, -1e-4}) {
@@ -76,9 +80,10 @@ TEST_CASE("every kernel obeys the laws of a kernel") {
         moved[k] += step;
         AnyKernel nearby = kernel;
         nearby.set_hyperparameters(moved);
-        difference += nearby.matrix(points, points).cwiseProduct(weights).sum() / (2 * step);
+        difference += Pairs::packed(nearby.matrix(points, points)).col(0).dot(weights) / (2 * step);
       }
       CHECK_THAT(gradient[k], near(difference, 1e-6));
+      CHECK_THAT(table.col(k + 1).dot(weights), near(difference, 1e-6));
     }
   }
 }

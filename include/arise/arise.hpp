@@ -7,9 +7,12 @@
 #include <arise/bounds/loss_bounds.hpp>
 #include <arise/bounds/region.hpp>
 #include <arise/bounds/theory.hpp>
+#include <arise/bounds/utility_bounds.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/minimise.hpp>
+#include <arise/core/panels.hpp>
 #include <arise/core/parallel.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
@@ -27,6 +30,7 @@
 #include <arise/gp/encoding.hpp>
 #include <arise/gp/evidence.hpp>
 #include <arise/gp/expansion.hpp>
+#include <arise/gp/factor_tables.hpp>
 #include <arise/gp/factored_cross.hpp>
 #include <arise/gp/fit.hpp>
 #include <arise/gp/gaussian_process.hpp>
@@ -35,6 +39,7 @@
 #include <arise/gp/model_selection.hpp>
 #include <arise/gp/observations.hpp>
 #include <arise/gp/outcome.hpp>
+#include <arise/gp/patterns.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/gp/prior.hpp>
 #include <arise/gp/utility_model.hpp>
@@ -43,7 +48,10 @@
 #include <arise/kernels/composition.hpp>
 #include <arise/kernels/default_kernel.hpp>
 #include <arise/kernels/elementary.hpp>
+#include <arise/kernels/equal_rows.hpp>
+#include <arise/kernels/gram.hpp>
 #include <arise/kernels/kernel.hpp>
+#include <arise/kernels/pairs.hpp>
 #include <arise/kernels/player_product.hpp>
 #include <arise/kernels/stationary.hpp>
 #include <arise/rules/answer.hpp>

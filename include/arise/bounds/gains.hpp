@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/space/grid.hpp>
@@ -19,13 +21,14 @@ struct Gains {
   Eigen::ArrayXd deviation;
 
   [[nodiscard]] Eigen::ArrayXd bound(double z) const { return mean + z * deviation; }
+  [[nodiscard]] double top(double z) const { return (mean + z * deviation).maxCoeff(); }
 };
 
 /// The two utilities move together, so the gain's variance is s²(a, x_-i) + s²(x) - 2·cov. A
 /// continuous player's line ends with the actions of greatest mean gain and of greatest bound at 3
 /// deviations.
 inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
-  const Expansion with_own = posterior.covariance_with(player, {x}, Eigen::VectorXd::Ones(1));
+  const Expansion with_own = posterior.covariance_with(player, {x}, detail::filled_vector(1, 1));
   const auto along = [&](const Grid& line) {
     const Index own = line.position(x);
     const Eigen::ArrayXd mean = posterior.mean(player, line);
@@ -54,7 +57,9 @@ inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
   return along(Grid::line(posterior.space(), x, player, others));
 }
 
-inline std::vector<Gains> gains(const Posterior& posterior, const Profile& x) {
+/// Every player's gains. `go_on` sees each as it comes, and may change it or cut the list short.
+inline std::vector<Gains> gains(const Posterior& posterior, const Profile& x,
+                                const std::function<bool(Gains&)>& go_on = {}) {
   const ProfileSpace& space = posterior.space();
   std::vector<Gains> all;
   all.reserve(space.players());
@@ -63,6 +68,7 @@ inline std::vector<Gains> gains(const Posterior& posterior, const Profile& x) {
     all.push_back(twin == i
                       ? gains(posterior, x, i)
                       : Gains{all[twin].line.for_twin(i), all[twin].mean, all[twin].deviation});
+    if (go_on && !go_on(all.back())) break;
   }
   return all;
 }
@@ -70,7 +76,7 @@ inline std::vector<Gains> gains(const Posterior& posterior, const Profile& x) {
 /// B(x) = Σ_i max_a (mean + z·deviation) of the gains at x. A negative z gives a lower bound.
 inline double paired_bound(const std::vector<Gains>& at, double z) {
   double total = 0;
-  for (const Gains& player : at) total += player.bound(z).maxCoeff();
+  for (const Gains& player : at) total += player.top(z);
   return total;
 }
 

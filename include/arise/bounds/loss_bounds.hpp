@@ -1,79 +1,105 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
+#include <functional>
 #include <vector>
 
 #include <Eigen/Core>
 
+#include <arise/bounds/utility_bounds.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
+#include <arise/core/parallel.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/lines.hpp>
 
+// Bounds on partial maxima and on the loss. `within` keeps the maxima to a set of profiles; an
+// empty one stands for all.
 namespace arise {
+namespace detail {
 
-/// An interval for each profile of a grid, or for each line.
-struct Bounds {
-  Eigen::ArrayXd lower{};
-  Eigen::ArrayXd upper{};
+/// A run of this many bounds stays in the first cache.
+inline constexpr Index swept_together = 512;
 
-  [[nodiscard]] Interval at(Index position) const { return {lower[position], upper[position]}; }
-};
+inline bool meets(const Mask& within, Index first, Index count) {
+  return within.size() == 0 || std::memchr(&within[first], 1, count) != nullptr;
+}
 
-/// μ_i ± √β·s_i over the whole space, for each player.
-inline std::vector<Bounds> utility_bounds(const Posterior& posterior, double beta) {
-  detail::require(std::isfinite(beta) && beta >= 0, "beta is ", beta, "; it must not be negative");
-  std::vector<Bounds> bounds(posterior.players());
-  for (Index i = 0; i < posterior.players(); ++i) {
-    bounds[i].upper = (beta * posterior.variances(i)).sqrt();
-    bounds[i].lower = posterior.means(i) - bounds[i].upper;
-    bounds[i].upper += posterior.means(i);
+/// Gives minus infinity to the values, from position `first` on, that are not `within`.
+inline void keep_within(Eigen::ArrayXd& values, const Mask& within, Index first) {
+  for (Index k = 0; within.size() > 0 && k < values.size(); ++k) {
+    if (!within[first + k]) values[k] = -infinity;
   }
-  return bounds;
 }
 
-/// Bounds on max_a u_i(a, x_-i) for each of `player`'s lines.
-inline Bounds partial_maximum_bounds(const Grid& grid, const Bounds& utility, Index player) {
-  return {line_maxima(grid, utility.lower, player), line_maxima(grid, utility.upper, player)};
-}
+}  // namespace detail
 
-/// The same with (a, x_-i) kept to `within`. A line that misses the set has minus infinity.
-inline Bounds partial_maximum_bounds(const Grid& grid, const Bounds& utility, Index player,
-                                     const Mask& within) {
-  detail::require(within.size() == grid.size(), "the set has ", within.size(),
+/// Bounds on max_a u_i(a, x_-i) for each of `player`'s lines. A line that misses the set has minus
+/// infinity.
+inline Bounds partial_maximum_bounds(const Grid& grid, const UtilityBounds& utilities, Index player,
+                                     const Mask& within = {}) {
+  detail::require(utilities.players() == grid.space().players(), "there are bounds for ",
+                  utilities.players(), " players; the game has ", grid.space().players());
+  detail::require(within.size() == 0 || within.size() == grid.size(), "the set has ", within.size(),
                   " flags for a grid of ", grid.size(), " profiles; it needs one each");
-  return {line_maxima(grid, within.select(utility.lower, -infinity), player),
-          line_maxima(grid, within.select(utility.upper, -infinity), player)};
+  grid.space().require_player(player);
+  const Grid::Axis& axis = detail::checked_axis(grid, utilities.size(player), player);
+  const Eigen::ArrayXd nothing = detail::filled_array(grid.size() / axis.actions.size(), -infinity);
+  Bounds best{nothing, nothing};
+  Bounds run;
+  for (Index first = 0; first < grid.size(); first += detail::swept_together) {
+    const Index count = std::min(detail::swept_together, grid.size() - first);
+    if (!detail::meets(within, first, count)) continue;
+    utilities.read(player, first, count, run);
+    detail::keep_within(run.lower, within, first);
+    detail::keep_within(run.upper, within, first);
+    detail::raise_maxima(best.lower, axis, first, {run.lower.data(), count});
+    detail::raise_maxima(best.upper, axis, first, {run.upper.data(), count});
+  }
+  return best;
 }
 
-/// UCB_f = Σ_i [UCB_v,i - L_i] and LCB_f = Σ_i [LCB_v,i - U_i], where v_i is the partial maximum
-/// over all profiles, or over the set `within` if one is given.
-inline Bounds loss_bounds(const Grid& grid, const std::vector<Bounds>& utilities,
-                          const Mask& within = {}) {
-  detail::require(std::ssize(utilities) == grid.space().players(), "there are bounds for ",
-                  utilities.size(), " players; the game has ", grid.space().players());
-  Bounds loss{Eigen::ArrayXd::Zero(grid.size()), Eigen::ArrayXd::Zero(grid.size())};
-  for (Index i = 0; i < std::ssize(utilities); ++i) {
-    const Bounds best = within.size() == 0 ? partial_maximum_bounds(grid, utilities[i], i)
-                                           : partial_maximum_bounds(grid, utilities[i], i, within);
-    add_gains(loss.lower, grid, best.lower, utilities[i].upper, i);
-    add_gains(loss.upper, grid, best.upper, utilities[i].lower, i);
-  }
-  return loss;
+namespace detail {
+
+/// Hands `work` the loss bounds of each run that meets `within`, with its first position, perhaps
+/// from several threads.
+inline void sweep_losses(const Grid& grid, const UtilityBounds& utilities, const Mask& within,
+                         const std::function<void(Index, Bounds&)>& work) {
+  constexpr Index tile = 32 * swept_together;
+  const Index players = grid.space().players();
+  std::vector<Bounds> best(players);
+  for_each_tile(
+      players, 1,
+      [&](Index i, Index /*one*/) { best[i] = partial_maximum_bounds(grid, utilities, i, within); },
+      grid.size() >= 8 * tile ? 2 : players + 1);
+  for_each_tile(grid.size(), tile, [&](Index begin, Index size) {
+    Bounds own;
+    for (Index first = begin; first < begin + size; first += swept_together) {
+      const Index count = std::min(swept_together, begin + size - first);
+      if (!meets(within, first, count)) continue;
+      Bounds loss{filled_array(count), filled_array(count)};
+      for (Index i = 0; i < players; ++i) {
+        utilities.read(i, first, count, own);
+        add_gains(loss.lower, best[i].lower, *grid.axis(i), first, own.upper);
+        add_gains(loss.upper, best[i].upper, *grid.axis(i), first, own.lower);
+      }
+      work(first, loss);
+    }
+  });
 }
 
-/// Narrows `latest` to its overlap with `earlier`. An interval that would be empty, as happens
-/// after a refit, starts afresh.
-inline void nest(Bounds& latest, const Bounds& earlier) {
-  for (Index k = 0; k < earlier.lower.size(); ++k) {
-    const double lower = std::max(latest.lower[k], earlier.lower[k]);
-    const double upper = std::min(latest.upper[k], earlier.upper[k]);
-    if (lower > upper) continue;
-    latest.lower[k] = lower;
-    latest.upper[k] = upper;
-  }
+}  // namespace detail
+
+/// UCB_f = Σ_i [UCB_v,i - L_i] and LCB_f = Σ_i [LCB_v,i - U_i], where v_i is the partial maximum.
+inline Bounds loss_bounds(const Grid& grid, const UtilityBounds& utilities) {
+  Bounds all{Eigen::ArrayXd(grid.size()), Eigen::ArrayXd(grid.size())};
+  detail::sweep_losses(grid, utilities, {}, [&](Index first, const Bounds& loss) {
+    std::copy_n(loss.lower.data(), loss.lower.size(), &all.lower[first]);
+    std::copy_n(loss.upper.data(), loss.upper.size(), &all.upper[first]);
+  });
+  return all;
 }
 
 }  // namespace arise

@@ -8,6 +8,7 @@
 #include <Eigen/Core>
 
 #include <arise/bounds/loss_bounds.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
@@ -41,8 +42,8 @@ Interval information_gain(const ProfileSpace& space, const K& kernel, double noi
   detail::require(noise_variance > 0, "the noise variance is ", noise_variance,
                   "; it must be positive");
   Posterior posterior{space, {.fitting = Fitting::fixed, .standardise = false}, kernel};
-  const Outcome anything{Eigen::VectorXd::Zero(space.players()),
-                         Eigen::VectorXd::Constant(space.players(), noise_variance)};
+  const Outcome anything{detail::filled_vector(space.players()),
+                         detail::filled_vector(space.players(), noise_variance)};
   double gain = 0;
   for (int round = 0; round < rounds; ++round) {
     const Index position = argmax(posterior.variances(0));
@@ -69,11 +70,11 @@ inline double loss_bound(double beta, double gain, double constant, int rounds) 
 
 /// Theorem 2's condition: on every line that meets the region, the bounds on the partial maximum
 /// over the region equal those over all profiles.
-inline bool region_holds_maxima(const Grid& grid, const std::vector<Bounds>& utilities,
+inline bool region_holds_maxima(const Grid& grid, const UtilityBounds& utilities,
                                 const Mask& region) {
-  for (Index i = 0; i < std::ssize(utilities); ++i) {
-    const Bounds all = partial_maximum_bounds(grid, utilities[i], i);
-    const Bounds inside = partial_maximum_bounds(grid, utilities[i], i, region);
+  for (Index i = 0; i < utilities.players(); ++i) {
+    const Bounds all = partial_maximum_bounds(grid, utilities, i);
+    const Bounds inside = partial_maximum_bounds(grid, utilities, i, region);
     const Mask missed = inside.upper == -infinity;
     if (!(missed || (inside.upper == all.upper && inside.lower == all.lower)).all()) return false;
   }

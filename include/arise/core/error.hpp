@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <locale>
 #include <ostream>
 #include <sstream>
@@ -25,19 +26,44 @@ namespace detail {
 template <class T>
 concept Printable = requires(std::ostream& out, const T& value) { out << value; };
 
-template <Printable... Parts>
-std::string text(const Parts&... parts) {
+/// A reference to something printable. Erasing its type lets all messages share one formatter.
+class Part {
+ public:
+  template <Printable T>
+  Part(const T& value)
+      : value_{&value},
+        print_{[](std::ostream& out, const void* each) { out << *static_cast<const T*>(each); }} {}
+
+  void print(std::ostream& out) const { print_(out, value_); }
+
+ private:
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+[[gnu::noinline]] inline std::string joined_text(std::initializer_list<Part> parts) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(12);
-  (out << ... << parts);
+  for (const Part& part : parts) part.print(out);
   return out.str();
+}
+
+template <Printable... Parts>
+std::string text(const Parts&... parts) {
+  return joined_text({parts...});
+}
+
+template <class Error>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(std::initializer_list<Part> message) {
+  throw Error{joined_text(message)};
 }
 
 /// Takes its parts by value, so that literals of every length share one instantiation.
 template <class Error = InvalidInput, Printable... Parts>
 void require(bool holds, Parts... message) {
-  if (!holds) throw Error{text(message...)};
+  if (!holds) [[unlikely]]
+    fail<Error>({message...});
 }
 
 }  // namespace detail

@@ -1,48 +1,73 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 
-#include <arise/core/parallel.hpp>
+#include <arise/core/arrays.hpp>
+#include <arise/core/panels.hpp>
 #include <arise/core/types.hpp>
 
-// Every dense product and solve goes through here, so Eigen's kernels are compiled once.
+// Dense products and solves. They use one thread, so their rounding never depends on the count.
 namespace arise::detail {
 
-using MatrixView = Eigen::Ref<const Eigen::MatrixXd>;
-
-/// out = a bᵀ
-inline void multiply_transposed(const MatrixView& a, const MatrixView& b,
-                                Eigen::Ref<Eigen::MatrixXd> out) {
-  on_one_thread([&] { out.noalias() = a * b.transpose(); });
+/// a bᵀ
+inline Eigen::MatrixXd multiply_transposed(const MatrixView& a, const MatrixView& b) {
+  Eigen::MatrixXd out = filled_matrix(a.rows(), b.rows());
+  add_product(out, Panels{a}, b);
+  return out;
 }
 
 /// a v
-inline Eigen::VectorXd multiply(const MatrixView& a, const Eigen::VectorXd& v) {
-  Eigen::VectorXd out = Eigen::VectorXd::Zero(a.rows());
-  for (Index j = 0; j < a.cols(); ++j) out += v[j] * a.col(j);
+inline Eigen::VectorXd multiply(const Eigen::MatrixXd& a, const Eigen::VectorXd& v) {
+  Eigen::VectorXd out = filled_vector(a.rows());
+  for (Index j = 0; j < a.cols(); ++j)
+    add_scaled(out.data(), v[j], a.data() + j * a.rows(), a.rows());
   return out;
+}
+
+/// A solve takes this many rows at a time, which stay in the cache.
+inline constexpr Index solved_together = 4 * Strip::size;
+
+/// rows = rows L⁻ᵀ
+inline void whiten(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> rows) {
+  for (Index first = 0; first < rows.rows() && rows.cols() > 0; first += solved_together) {
+    Panels part{rows.block(first, 0, std::min(solved_together, rows.rows() - first), rows.cols())};
+    whiten(lower, part);
+    for (Index k = 0; k < rows.cols(); ++k) part.get_column(k, &rows(first, k));
+  }
 }
 
 /// Replaces the lower triangle of `matrix` by L, where matrix = L Lᵀ. False if there is no such L.
 [[nodiscard]] inline bool cholesky(Eigen::MatrixXd& matrix) {
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor{matrix};
-  return factor.info() == Eigen::Success && matrix.diagonal().allFinite();
-}
-
-/// rows = rows L⁻ᵀ
-inline void whiten(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> rows) {
-  lower.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(rows);
+  constexpr Index step = 12;
+  const Index size = matrix.rows();
+  for (Index first = 0; first < size; first += step) {
+    const Index end = std::min(first + step, size);
+    add_product(matrix.block(first, first, size - first, end - first),
+                Panels{matrix.block(first, 0, size - first, first)},
+                matrix.block(first, 0, end - first, first), -1);
+    for (Index j = first; j < end; ++j) {
+      if (!(matrix(j, j) > 0 && matrix(j, j) < infinity)) return false;
+      const double inverse = 1 / std::sqrt(matrix(j, j));
+      for (Index i = j; i < end; ++i) matrix(i, j) *= inverse;
+      for (Index k = j + 1; k < end; ++k) {
+        const double share = matrix(k, j);
+        for (Index i = k; i < end; ++i) matrix(i, k) -= share * matrix(i, j);
+      }
+    }
+    whiten(matrix.block(first, first, end - first, end - first),
+           matrix.block(end, first, size - end, end - first));
+  }
+  return true;
 }
 
 /// L⁻¹ v
 inline Eigen::VectorXd solve_lower(const Eigen::MatrixXd& lower, Eigen::VectorXd v) {
   for (Index j = 0; j < v.size(); ++j) {
-    const Index below = v.size() - j - 1;
     v[j] /= lower(j, j);
-    v.tail(below) -= v[j] * lower.col(j).tail(below);
+    add_scaled(&v[j] + 1, -v[j], &lower(j, j) + 1, v.size() - j - 1);
   }
   return v;
 }
@@ -50,8 +75,7 @@ inline Eigen::VectorXd solve_lower(const Eigen::MatrixXd& lower, Eigen::VectorXd
 /// L⁻ᵀ v
 inline Eigen::VectorXd solve_upper(const Eigen::MatrixXd& lower, Eigen::VectorXd v) {
   for (Index j = v.size() - 1; j >= 0; --j) {
-    const Index below = v.size() - j - 1;
-    v[j] = (v[j] - lower.col(j).tail(below).dot(v.tail(below))) / lower(j, j);
+    v[j] = (v[j] - dot(&lower(j, j) + 1, &v[j] + 1, v.size() - j - 1)) / lower(j, j);
   }
   return v;
 }
@@ -61,44 +85,39 @@ inline Eigen::VectorXd solve_factored(const Eigen::MatrixXd& lower, const Eigen:
   return solve_upper(lower, solve_lower(lower, v));
 }
 
-/// Triangular matrices are multiplied in bands of this width, which skip most of their zeros.
-inline constexpr Index band = 24;
-
-/// L⁻ᵀ, with its zeros.
-inline Eigen::MatrixXd inverse_root(const Eigen::MatrixXd& lower) {
-  const Index size = lower.rows();
-  Eigen::MatrixXd root = Eigen::MatrixXd::Identity(size, size);
-  for (Index first = 0; first < size; first += band) {
-    const Index rest = size - first;
-    whiten(lower.block(first, first, rest, rest),
-           root.block(first, first, std::min(band, rest), rest));
+/// |L⁻¹ r|² for each row r.
+inline Eigen::VectorXd whitened_norms(const Eigen::MatrixXd& lower, const Eigen::MatrixXd& rows) {
+  Eigen::VectorXd norms = filled_vector(rows.rows());
+  if (rows.rows() == 1) {
+    const Eigen::VectorXd white = solve_lower(lower, rows.row(0));
+    norms[0] = dot(white.data(), white.data(), white.size());
+    return norms;
   }
-  return root;
+  for (Index first = 0; first < rows.rows() && rows.cols() > 0; first += solved_together) {
+    Panels part{rows.block(first, 0, std::min(solved_together, rows.rows() - first), rows.cols())};
+    whiten(lower, part);
+    squared_norms(part, &norms[first]);
+  }
+  return norms;
 }
 
-/// (L Lᵀ)⁻¹ = L⁻ᵀ L⁻¹
-inline Eigen::MatrixXd invert_factored(const Eigen::MatrixXd& lower) {
-  const Index size = lower.rows();
-  const Eigen::MatrixXd root = inverse_root(lower);
-  Eigen::MatrixXd inverse(size, size);
-  for (Index first = 0; first < size; first += band) {
+/// Replaces L in the lower triangle by that of (L Lᵀ)⁻¹ = L⁻ᵀ L⁻¹, a band of rows at a time. The
+/// upper triangle holds the rows of L⁻ᵀ so far.
+inline void invert_factored(Eigen::MatrixXd& matrix) {
+  const Index size = matrix.rows();
+  for (Index first = 0; first < size; first += Strip::size) {
     const Index rest = size - first;
-    const Index count = std::min(band, rest);
-    multiply_transposed(root.block(0, first, first + count, rest),
-                        root.block(first, first, count, rest),
-                        inverse.block(0, first, first + count, count));
+    const Index count = std::min(Strip::size, rest);
+    Eigen::MatrixXd root = filled_matrix(count, rest);
+    for (Index k = 0; k < count; ++k) root(k, k) = 1;
+    Panels band{root};
+    whiten(matrix.block(first, first, rest, rest), band);
+    for (Index k = 0; k < rest; ++k) band.get_column(k, &root(0, k));
+    for (Index k = count; k < rest; ++k) band.get_column(k, &matrix(first, first + k));
+    for (Index k = 0; k < first + count; ++k) fill(&matrix(first, k), 0, count);
+    add_product(matrix.block(first, 0, count, first), band, matrix.block(0, first, first, rest));
+    add_product(matrix.block(first, first, count, count), band, root);
   }
-  for (Index j = 0; j < size; ++j) {
-    for (Index i = j + 1; i < size; ++i) inverse(i, j) = inverse(j, i);
-  }
-  return inverse;
-}
-
-/// The squared norm of each row.
-inline Eigen::VectorXd squared_rows(const Eigen::MatrixXd& matrix) {
-  Eigen::VectorXd out = Eigen::VectorXd::Zero(matrix.rows());
-  for (Index j = 0; j < matrix.cols(); ++j) out += matrix.col(j).cwiseAbs2();
-  return out;
 }
 
 }  // namespace arise::detail

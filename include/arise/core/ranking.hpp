@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -26,13 +27,28 @@ inline Index argmin(const Eigen::ArrayXd& values) { return argmax(-values); }
 
 /// The positions of the `count` least values, least first.
 inline std::vector<Index> least(const Eigen::ArrayXd& values, Index count) {
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), Index{0});
-  const auto last = order.begin() + std::min(count, values.size());
-  std::partial_sort(order.begin(), last, order.end(), [&](Index a, Index b) {
-    return values[a] < values[b] || (values[a] == values[b] && a < b);
-  });
-  return {order.begin(), last};
+  std::vector<std::pair<double, Index>> kept;
+  // A sample's least values give a bar that spares most of a long array from being sorted.
+  const Index step =
+      std::max<Index>(static_cast<Index>(std::sqrt(values.size() / std::max<Index>(count, 1))), 1) |
+      1;
+  for (Index k = 0; step > 1 && k < values.size(); k += step) kept.emplace_back(values[k], k);
+  double bar = infinity;
+  if (count > 0 && std::ssize(kept) >= count) {
+    std::nth_element(kept.begin(), kept.begin() + count - 1, kept.end());
+    bar = kept[count - 1].first;
+  }
+  kept.clear();
+  for (Index k = 0; k < values.size(); ++k) {
+    if (!(values[k] > bar)) kept.emplace_back(values[k], k);
+  }
+  const auto last = kept.begin() + std::min(count, std::ssize(kept));
+  std::nth_element(kept.begin(), last, kept.end());
+  kept.erase(last, kept.end());
+  std::sort(kept.begin(), kept.end());
+  std::vector<Index> order(kept.size());
+  for (Index k = 0; k < std::ssize(kept); ++k) order[k] = kept[k].second;
+  return order;
 }
 
 }  // namespace arise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 
 #include <Eigen/Core>
@@ -11,6 +12,12 @@ using Index = Eigen::Index;
 
 /// A set of profiles: one flag for each position of a `Grid`.
 using Mask = Eigen::Array<bool, Eigen::Dynamic, 1>;
+
+/// Values at consecutive positions of a `Grid`.
+using Run = Eigen::Map<const Eigen::ArrayXd>;
+
+/// Receives a run and its first position.
+using RunWork = std::function<void(Index, const Run&)>;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 

@@ -5,6 +5,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/default_kernel.hpp>
 #include <arise/space/action_set.hpp>
@@ -30,7 +31,7 @@ inline Eigen::MatrixXd crowd_features(const ActionSet& set,
   const Index d = set.dimension();
   const auto size = static_cast<double>(crowd.size());
   const Index width = crowd_blocks(set).back().dimension + (set.is_named() ? 0 : d);
-  Eigen::MatrixXd out = Eigen::MatrixXd::Zero(actions[0].rows(), width);
+  Eigen::MatrixXd out = filled_matrix(actions[0].rows(), width);
   std::vector<Index> sorted = crowd;
   for (Index k = 0; k < out.rows(); ++k) {
     // Summing in one order gives equal crowds equal bits, so that they count as repeats.

@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/crowd.hpp>
 #include <arise/kernels/default_kernel.hpp>
@@ -28,6 +29,9 @@ class Encoding {
     /// The player's own action comes first, and then each role's other players as one crowd.
     bool by_role = false;
   };
+
+  /// Patterns are numbered below this: 3 to the power of the most signs.
+  static constexpr Index most_patterns = 81;
 
   explicit Encoding(const ProfileSpace& space, bool unit_scale = true)
       : Encoding{space, unit_scale, View{}} {}
@@ -107,7 +111,7 @@ class Encoding {
   }
 
   [[nodiscard]] Eigen::MatrixXd encode(const std::vector<Eigen::MatrixXd>& actions) const {
-    Eigen::MatrixXd out = Eigen::MatrixXd::Zero(actions[0].rows(), dimension());
+    Eigen::MatrixXd out = filled_matrix(actions[0].rows(), dimension());
     for (Index g = 0; g < std::ssize(groups_); ++g) {
       const std::vector<Index>& group = groups_[g];
       const Eigen::MatrixXd part = group.size() == 1

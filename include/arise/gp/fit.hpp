@@ -14,6 +14,7 @@
 #include <arise/gp/evidence.hpp>
 #include <arise/gp/observations.hpp>
 #include <arise/gp/prior.hpp>
+#include <arise/kernels/gram.hpp>
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
@@ -53,9 +54,10 @@ Fitted<K> fit(Prior<K> start, const Observations& data, const FitOptions& option
     box.scale[k] = parameters[k].prior_deviation / 3;
   }
 
+  detail::Gram gram{start.kernel, data.points()};
   const auto objective = [&](const Eigen::VectorXd& values) {
     start.set_hyperparameters({values.data(), parameters.size()});
-    const Evidence found = evidence(start, data);
+    const Evidence found = detail::evidence(start, data, gram);
     Slope slope{-found.log_likelihood, -found.gradient};
     for (Index k = 0; k < count && options.priors; ++k) {
       const double distance =

@@ -8,6 +8,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/random.hpp>
@@ -105,16 +106,16 @@ class GaussianProcess {
   [[nodiscard]] Eigen::MatrixXd covariance(const Eigen::MatrixXd& points) const {
     Eigen::MatrixXd cross = against_sites(points);
     detail::whiten(factor_.lower, cross);
-    Eigen::MatrixXd explained(points.rows(), points.rows());
-    detail::multiply_transposed(cross, cross, explained);
-    return prior_.amplitude() * (kernels::matrix(prior_.kernel, points, points) - explained);
+    Eigen::MatrixXd out = kernels::matrix(prior_.kernel, points, points);
+    detail::add_product(out, detail::Panels{cross}, cross, -1);
+    return prior_.amplitude() * out;
   }
 
   // The pieces, for callers that have a quicker way to the kernel's values.
 
   /// k(points, sites)
   [[nodiscard]] Eigen::MatrixXd against_sites(const Eigen::MatrixXd& points) const {
-    if (data_.size() == 0) return Eigen::MatrixXd::Zero(points.rows(), 0);
+    if (data_.size() == 0) return detail::filled_matrix(points.rows(), 0);
     detail::require(points.cols() == data_.points().cols(), "the points have ", points.cols(),
                     " coordinates and the data have ", data_.points().cols(), "; points are rows");
     return kernels::matrix(prior_.kernel, points, data_.points());
@@ -122,9 +123,11 @@ class GaussianProcess {
 
   /// The variance at points whose k(x, x) and k(x, sites) are given.
   [[nodiscard]] Eigen::VectorXd variance_given(const Eigen::VectorXd& diagonal,
-                                               Eigen::MatrixXd cross) const {
-    detail::whiten(factor_.lower, cross);
-    return prior_.amplitude() * (diagonal - detail::squared_rows(cross)).cwiseMax(0.0);
+                                               const Eigen::MatrixXd& cross) const {
+    Eigen::VectorXd out = detail::whitened_norms(factor_.lower, cross);
+    for (Index k = 0; k < out.size(); ++k)
+      out[k] = prior_.amplitude() * std::max(diagonal[k] - out[k], 0.0);
+    return out;
   }
 
   /// C⁻¹ (y - shift), so that μ(x) = shift + Σ_j weights_j k(x, x_j).
@@ -137,7 +140,9 @@ class GaussianProcess {
 
  private:
   static detail::Factorisation factorised(const Prior<K>& prior, const Observations& data) {
-    std::optional<detail::Factorisation> factor = detail::factorise(prior, data);
+    if (data.size() == 0) return {};
+    std::optional<detail::Factorisation> factor =
+        detail::factorise(kernels::matrix(prior.kernel, data.points(), data.points()), prior, data);
     if (!factor) {
       throw InvalidInput{detail::text("the kernel's matrix at the ", data.size(),
                                       " observed points is not finite and positive semi-definite")};
@@ -157,13 +162,16 @@ class GaussianProcess {
     if (!(std::isfinite(spread) && spread > noise / 2)) return std::nullopt;
 
     RankOneUpdate update{
-        detail::joined(-detail::solve_upper(factor_.lower, row), Eigen::VectorXd::Ones(1)),
+        detail::joined(-detail::solve_upper(factor_.lower, row), detail::filled_vector(1, 1)),
         (value - prior_.shift - cross.dot(weights_)) / spread, prior_.amplitude() / spread};
-    factor_.lower.conservativeResize(size + 1, size + 1);
-    factor_.lower.col(size).setConstant(std::sqrt(spread));
-    factor_.lower.row(size).head(size) = row;
-    factor_.noise.conservativeResize(size + 1);
-    factor_.noise[size] = noise;
+    if (factor_.lower.rows() == size) {
+      Eigen::MatrixXd roomier = detail::filled_matrix(size + 20 + size / 16, size + 20 + size / 16);
+      for (Index j = 0; j < size; ++j) std::copy_n(&factor_.lower(j, j), size - j, &roomier(j, j));
+      factor_.lower = std::move(roomier);
+    }
+    for (Index j = 0; j < size; ++j) factor_.lower(size, j) = row[j];
+    factor_.lower(size, size) = std::sqrt(spread);
+    factor_.noise.push_back(noise);
     return update;
   }
 
@@ -171,22 +179,24 @@ class GaussianProcess {
   std::optional<RankOneUpdate> sharpen(Index j, double moved, double noise) {
     const Index size = data_.size();
     const double drop = std::max(factor_.noise[j] - noise, 0.0);
-    Eigen::VectorXd removed = Eigen::VectorXd::Unit(size, j);
+    Eigen::VectorXd removed = detail::filled_vector(size);
+    removed[j] = 1;
     const Eigen::VectorXd column = solve(removed);
     const double remaining = 1 - drop * column[j];
     if (!(remaining > 1e-4)) return std::nullopt;
 
     Eigen::MatrixXd& lower = factor_.lower;
-    removed *= std::sqrt(drop);
+    removed[j] = std::sqrt(drop);
     for (Index k = j; k < size; ++k) {
       const double sine = removed[k] / lower(k, k);
       const double cosine = std::sqrt(1 - sine * sine);
-      const Index rest = size - k;
-      lower.col(k).tail(rest) =
-          (lower.col(k).tail(rest) - sine * removed.tail(rest)) * (1 / cosine);
-      removed.tail(rest) = cosine * removed.tail(rest) - sine * lower.col(k).tail(rest);
+      if (!(cosine > 0)) return std::nullopt;
+      double* const own = &lower(k, k);
+      detail::add_scaled(own, -sine, &removed[k], size - k);
+      detail::set_scaled(own, 1 / cosine, own, size - k);
+      detail::set_scaled(&removed[k], cosine, &removed[k], size - k);
+      detail::add_scaled(&removed[k], -sine, own, size - k);
     }
-    if (!lower.diagonal().allFinite()) return std::nullopt;
     factor_.noise[j] = noise;
     const double step = drop / remaining;
     return RankOneUpdate{column, moved + step * (weights_[j] + column[j] * moved),

@@ -1,21 +1,24 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
-#include <numeric>
+#include <memory>
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/parallel.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/encoding.hpp>
 #include <arise/gp/expansion.hpp>
+#include <arise/gp/factor_tables.hpp>
 #include <arise/gp/factored_cross.hpp>
+#include <arise/gp/patterns.hpp>
 #include <arise/kernels/any_kernel.hpp>
 #include <arise/kernels/player_product.hpp>
 #include <arise/space/grid.hpp>
@@ -24,85 +27,71 @@ namespace arise::detail {
 
 /// A kernel with fixed hyperparameters, evaluated between a grid and sites. A product over the
 /// players takes the fast path, through per-player tables; any other kernel goes tile by tile.
+/// Tiles may be handed over from several threads at once.
 class GridKernel {
  public:
-  /// Receives the first position of a tile, its points, and k(points, sites).
-  using TileWork = std::function<void(Index, const Eigen::MatrixXd&, Eigen::MatrixXd)>;
+  /// Receives the first position of a tile, k(x, x) there, and k(x, sites).
+  using TileWork = std::function<void(Index, const Eigen::VectorXd&, const Eigen::MatrixXd&)>;
 
-  GridKernel(Encoding encoding, AnyKernel kernel)
-      : encoding_{std::move(encoding)}, kernel_{std::move(kernel)}, columns_(players()) {
+  GridKernel(Encoding encoding, const AnyKernel& kernel)
+      : encoding_{std::move(encoding)}, kernel_{kernel} {
+    set_kernel(kernel);
+  }
+
+  void set_kernel(const AnyKernel& kernel) {
+    kernel_ = kernel;
+    const ProfileSpace& space = encoding_.space();
     const auto* const product = kernel_.as<PlayerProduct>();
     bool fits = product != nullptr && !encoding_.by_role() &&
-                std::ssize(product->factors()) == players() + (encoding_.ordered() ? 1 : 0);
-    for (Index i = 0; fits && i < players(); ++i) {
-      fits = product->factors()[i].dimension == actions(i).dimension();
-    }
-    product_ = fits ? product : nullptr;
-    if (fits && encoding_.ordered()) {
-      pattern_share_ = 1 - factor(players())(Eigen::VectorXd::Zero(1), Eigen::VectorXd::Ones(1));
-    }
+                std::ssize(product->factors()) == space.players() + (encoding_.ordered() ? 1 : 0);
+    for (Index i = 0; fits && i < space.players(); ++i)
+      fits = product->factors()[i].dimension == space.actions(i).dimension();
+    tables_.reset();
+    if (fits) tables_.emplace(encoding_, *product);
+    share_ = 0;
+    if (fits && encoding_.ordered())
+      share_ = 1 - product->factors().back().kernel(filled_vector(1), filled_vector(1, 1));
   }
 
   [[nodiscard]] const Encoding& encoding() const { return encoding_; }
-  [[nodiscard]] bool is_product() const { return product_ != nullptr; }
+  [[nodiscard]] bool is_product() const { return tables_.has_value(); }
 
-  /// Σ_j weights_j k(x, site_j) at each position of `grid`.
-  [[nodiscard]] Eigen::ArrayXd sum(const Grid& grid, const Sites& sites,
-                                   const Eigen::VectorXd& weights) const {
+  /// Hands `work` Σ_j weights_j k(x, site_j) at each position of `grid`.
+  void sum(const Grid& grid, const Sites& sites, const Eigen::VectorXd& weights,
+           const RunWork& work) const {
     if (!is_tabled(grid, sites)) {
-      Eigen::ArrayXd out(grid.size());
-      tiles(grid, sites, [&](Index first, const Eigen::MatrixXd&, const Eigen::MatrixXd& cross) {
-        out.segment(first, cross.rows()) = multiply(cross, weights);
+      tiles(grid, sites, [&](Index first, const Eigen::VectorXd&, const Eigen::MatrixXd& cross) {
+        work(first, {multiply(cross, weights).data(), cross.rows()});
       });
-      return out;
+    } else if (grid.axes().size() == 1) {
+      work(0, {line_sum(grid, sites, weights).data(), grid.size()});
+    } else {
+      factored_sum(grid, sites, weights, work);
     }
-    const Index mover = grid.axes().front().player;
-    if (!grid.is_whole() && pattern_share_ == 0 && actions(mover).is_finite())
-      return line_sum(grid, sites, weights);
-    const FactoredCross cross = factored(grid, sites);
-    if (pattern_share_ == 0) return cross.sum(weights);
-
-    // The sites of each pattern count fully where it holds, and by 1 - share elsewhere.
-    const Eigen::ArrayXd at_sites = sites.points.rightCols(1);
-    const Eigen::ArrayXd on_line = grid.is_whole() ? Eigen::ArrayXd{} : patterns(grid);
-    if (grid.is_whole() && whole_patterns_.size() == 0) whole_patterns_ = patterns(grid);
-    const Eigen::ArrayXd& on_grid = grid.is_whole() ? whole_patterns_ : on_line;
-    Eigen::ArrayXd out = cross.sum((1 - pattern_share_) * weights);
-    for (const double pattern : std::set<double>(at_sites.begin(), at_sites.end())) {
-      if (!(on_grid == pattern).any()) continue;
-      const Eigen::ArrayXd part =
-          cross.sum((at_sites == pattern).select(pattern_share_ * weights, 0));
-      for (Index k = 0; k < out.size(); ++k)
-        out[k] += part[k] * (on_grid[k] == pattern ? 1.0 : 0.0);
-    }
-    return out;
   }
 
-  /// Calls `work` on cache-sized tiles that cover `grid`, perhaps from several threads.
+  /// Calls `work` on cache-sized tiles that cover `grid`.
   void tiles(const Grid& grid, const Sites& sites, const TileWork& work) const {
-    std::optional<FactoredCross> cross;
-    if (is_tabled(grid, sites)) cross = factored(grid, sites);
+    if (!is_tabled(grid, sites)) {
+      for_each_tile(grid.size(), tile_rows, [&](Index first, Index count) {
+        const Eigen::MatrixXd points = encoding_.points(grid, first, count);
+        work(first, kernel_.diagonal(points),
+             sites.size() > 0 ? kernel_.matrix(points, sites.points) : Eigen::MatrixXd(count, 0));
+      });
+      return;
+    }
+    const FactoredCross cross = factored(grid, sites);
+    const FactoredCross diagonal = factored_diagonal(grid);
+    const std::shared_ptr<const Patterns> by_pattern = patterns(grid);
     for_each_tile(grid.size(), tile_rows, [&](Index first, Index count) {
-      const Eigen::MatrixXd points = encoding_.points(grid, first, count);
-      Eigen::MatrixXd rows(count, 0);
-      if (sites.size() > 0)
-        rows = cross ? cross->rows(first, count) : kernel_.matrix(points, sites.points);
-      if (cross && pattern_share_ > 0) {
-        rows.array() *=
-            factor(players()).matrix(points.rightCols(1), sites.points.rightCols(1)).array();
-      }
-      work(first, points, std::move(rows));
+      Eigen::MatrixXd rows = cross.rows(first, count);
+      if (by_pattern) apply_patterns(rows, first, *by_pattern, sites);
+      work(first, diagonal.rows(first, count), rows);
     });
   }
 
  private:
-  static constexpr Index tile_rows = 192;
-  /// Past this, a player's table would be a large part of the N × t matrix.
-  static constexpr Index most_tabled_actions = 4096;
-
-  [[nodiscard]] Index players() const { return encoding_.space().players(); }
-  [[nodiscard]] const ActionSet& actions(Index i) const { return encoding_.space().actions(i); }
-  [[nodiscard]] const AnyKernel& factor(Index i) const { return product_->factors()[i].kernel; }
+  static constexpr Index tile_rows = 2 * solved_together;
 
   [[nodiscard]] bool is_tabled(const Grid& grid, const Sites& sites) const {
     return is_product() && sites.size() > 0 &&
@@ -111,111 +100,121 @@ class GridKernel {
            });
   }
 
-  static Eigen::MatrixXd varying_actions(const Grid& grid, Index i) {
-    const Grid::Axis* const axis = grid.axis(i);
-    return axis != nullptr ? axis->actions.rows() : as_row(grid.base().action(i));
-  }
-
-  [[nodiscard]] Eigen::ArrayXd patterns(const Grid& grid) const {
-    Eigen::ArrayXd out(grid.size());
-    for_each_tile(grid.size(), 4096, [&](Index first, Index count) {
-      out.segment(first, count) = encoding_.points(grid, first, count).rightCols(1);
-    });
-    return out;
-  }
-
-  [[nodiscard]] bool is_listed(Index i) const { return actions(i).count() <= most_tabled_actions; }
-
-  /// For a player with no table: k_i(their actions in `grid`, each site).
-  [[nodiscard]] Eigen::MatrixXd direct(Index i, const Grid& grid, const Sites& sites) const {
-    return factor(i).matrix(
-        encoding_.scaled(i, varying_actions(grid, i)),
-        sites.points.middleCols(encoding_.first_column(i), actions(i).dimension()));
-  }
-
-  /// For each site, the product of the factors of the players who have no axis.
-  [[nodiscard]] Eigen::VectorXd fixed_factors(const Grid& grid, const Sites& sites) const {
-    const Index n = players();
-    Eigen::VectorXd fixed = Eigen::VectorXd::Ones(sites.size());
-    for (Index i = 0; i < n; ++i) {
-      if (grid.axis(i) != nullptr) continue;
-      if (is_listed(i)) {
-        const Eigen::VectorXd& against = column(i, grid.base().index(i));
-        for (Index j = 0; j < sites.size(); ++j) fixed[j] *= against[sites.indices[j * n + i]];
-      } else {
-        fixed.array() *= direct(i, grid, sites).row(0).transpose().array();
-      }
-    }
-    return fixed;
-  }
-
-  /// A line's sum reads each column once, so it is not worth gathering them into a table.
-  [[nodiscard]] Eigen::ArrayXd line_sum(const Grid& line, const Sites& sites,
-                                        const Eigen::VectorXd& weights) const {
-    const Index i = line.axes().front().player;
-    const Index n = players();
-    const Eigen::VectorXd fixed = fixed_factors(line, sites);
-    Eigen::VectorXd by_action = Eigen::VectorXd::Zero(line.size());
-    for (Index j = 0; j < sites.size(); ++j)
-      by_action[sites.indices[j * n + i]] += weights[j] * fixed[j];
-    Eigen::VectorXd out = Eigen::VectorXd::Zero(line.size());
-    for (Index a = 0; a < line.size(); ++a) {
-      if (by_action[a] != 0) out += by_action[a] * column(i, a);
-    }
-    return out;
+  /// Null if the kernel does not care who bids more.
+  [[nodiscard]] std::shared_ptr<const Patterns> patterns(const Grid& grid) const {
+    if (share_ == 0) return nullptr;
+    if (grid.is_whole() && whole_patterns_) return whole_patterns_;
+    auto found = std::make_shared<const Patterns>(encoding_, grid);
+    if (grid.is_whole()) whole_patterns_ = found;
+    return found;
   }
 
   [[nodiscard]] FactoredCross factored(const Grid& grid, const Sites& sites) const {
+    std::vector<Table> tables(grid.axes().size());
+    for (Index k = 0; k < std::ssize(tables); ++k)
+      tables[k] = tables_->table(grid.axes()[k].player, grid, sites);
+    return {tables_->fixed(grid, sites), std::move(tables)};
+  }
+
+  /// k(x, x), as if it were the column of one site.
+  [[nodiscard]] FactoredCross factored_diagonal(const Grid& grid) const {
+    Eigen::VectorXd fixed = filled_vector(1, 1);
     std::vector<Table> tables;
-    tables.reserve(grid.axes().size());
-    for (const Grid::Axis& axis : grid.axes()) {
-      if (is_listed(axis.player)) {
-        tables.push_back(table(axis.player, sites));
+    for (Index i = 0; i < encoding_.space().players(); ++i) {
+      if (grid.axis(i) != nullptr) {
+        tables.push_back(Table::of(tables_->diagonal(i, grid)));
       } else {
-        Table& each = tables.emplace_back(
-            Table{direct(axis.player, grid, sites), std::vector<Index>(sites.size())});
-        std::iota(each.slot.begin(), each.slot.end(), Index{0});
+        fixed[0] *= tables_->diagonal(i, grid)[0];
       }
     }
-    return {fixed_factors(grid, sites), std::move(tables)};
+    return {std::move(fixed), std::move(tables)};
   }
 
-  [[nodiscard]] Table table(Index i, const Sites& sites) const {
-    std::vector<Index> slot_of_action(actions(i).size(), -1);
-    std::vector<Index> distinct;
-    std::vector<Index> slots(sites.size());
+  /// Multiplies the kernel's rows, from position `first` on, by its last factor.
+  void apply_patterns(Eigen::MatrixXd& rows, Index first, const Patterns& by_pattern,
+                      const Sites& sites) const {
+    std::vector<Eigen::VectorXd> factors(Encoding::most_patterns);
     for (Index j = 0; j < sites.size(); ++j) {
-      const Index action = sites.indices[j * players() + i];
-      if (slot_of_action[action] < 0) {
-        slot_of_action[action] = std::ssize(distinct);
-        distinct.push_back(action);
+      const Index pattern = Patterns::of(sites.points, j);
+      Eigen::VectorXd& factor = factors[pattern];
+      if (factor.size() == 0) {
+        factor = filled_vector(rows.rows(), 1 - share_);
+        for (const std::uint32_t k : by_pattern.members(pattern, first, rows.rows()))
+          factor[k - first] = 1;
       }
-      slots[j] = slot_of_action[action];
+      multiply_by(&rows(0, j), factor.data(), rows.rows());
     }
-    Eigen::MatrixXd columns(actions(i).size(), std::ssize(distinct));
-    for (Index k = 0; k < columns.cols(); ++k) columns.col(k) = column(i, distinct[k]);
-    return {std::move(columns), std::move(slots)};
   }
 
-  /// k_i(every action, `action`), computed once.
-  const Eigen::VectorXd& column(Index i, Index action) const {
-    if (columns_[i].empty()) columns_[i].resize(actions(i).size());
-    Eigen::VectorXd& kept = columns_[i][action];
-    if (kept.size() == 0) {
-      const Eigen::MatrixXd all = encoding_.scaled(i, actions(i).rows());
-      kept = factor(i).matrix(all, all.row(action));
+  [[nodiscard]] Eigen::VectorXd line_sum(const Grid& line, const Sites& sites,
+                                         const Eigen::VectorXd& weights) const {
+    if (share_ > 0) {
+      Eigen::MatrixXd rows = factored(line, sites).rows(0, line.size());
+      apply_patterns(rows, 0, *patterns(line), sites);
+      return multiply(rows, weights);
     }
-    return kept;
+    // Sites with one action of the mover's share a column, which is read once.
+    const Table table = tables_->table(line.axes().front().player, line, sites);
+    const Eigen::VectorXd fixed = tables_->fixed(line, sites);
+    std::vector<double> by_slot(std::max(line.size(), sites.size()));
+    for (Index j = 0; j < sites.size(); ++j) by_slot[table.slot[j]] += weights[j] * fixed[j];
+    Eigen::VectorXd out = filled_vector(line.size());
+    for (Index j = 0; j < sites.size(); ++j) {
+      const double weight = std::exchange(by_slot[table.slot[j]], 0);
+      if (weight != 0) add_scaled(out.data(), weight, table.column[j], out.size());
+    }
+    return out;
+  }
+
+  /// The weights of each pattern's sites, with zeros for the others; empty where it has none.
+  [[nodiscard]] std::vector<Eigen::VectorXd> by_site_pattern(const Sites& sites,
+                                                             const Eigen::VectorXd& weights) const {
+    if (share_ == 0) return {weights};
+    std::vector<Eigen::VectorXd> parts(Encoding::most_patterns);
+    for (Index j = 0; j < sites.size(); ++j) {
+      Eigen::VectorXd& part = parts[Patterns::of(sites.points, j)];
+      if (part.size() == 0) part = filled_vector(sites.size());
+      part[j] = (1 - share_) * weights[j];
+    }
+    return parts;
+  }
+
+  /// Every site counts by 1 - share. What one pattern's sites add to the running total then counts
+  /// again, by share / (1 - share), at the positions of that pattern.
+  void factored_sum(const Grid& grid, const Sites& sites, const Eigen::VectorXd& weights,
+                    const RunWork& work) const {
+    const FactoredCross cross = factored(grid, sites);
+    const std::shared_ptr<const Patterns> by_pattern = patterns(grid);
+    const std::vector<Eigen::VectorXd> parts = by_site_pattern(sites, weights);
+    std::vector<std::pair<Index, FactoredCross::Terms>> sums;
+    for (Index pattern = 0; pattern < std::ssize(parts); ++pattern) {
+      if (parts[pattern].size() > 0) sums.emplace_back(pattern, cross.terms(parts[pattern]));
+    }
+    const Index height = cross.trailing_rows();
+    const double again = share_ / (1 - share_);
+    for_each_tile(cross.leading_rows(), 32, [&](Index leading, Index count) {
+      const Index first = leading * height;
+      Eigen::MatrixXd total = filled_matrix(height, count);
+      Eigen::VectorXd extra = filled_vector(by_pattern ? total.size() : 0);
+      for (const auto& [pattern, terms] : sums) {
+        std::span<const std::uint32_t> members;
+        if (by_pattern) members = by_pattern->members(pattern, first, total.size());
+        for (const std::uint32_t k : members) extra[k - first] = total(k - first);
+        FactoredCross::add(total, terms, leading);
+        for (const std::uint32_t k : members)
+          extra[k - first] = total(k - first) - extra[k - first];
+      }
+      add_scaled(total.data(), again, extra.data(), extra.size());
+      work(first, {total.data(), total.size()});
+    });
   }
 
   Encoding encoding_;
   AnyKernel kernel_;
-  /// Points into the immutable kernel that all copies of `kernel_` share.
-  const PlayerProduct* product_ = nullptr;
+  std::optional<FactorTables> tables_;
   /// The last factor of an ordered encoding is 1 within a pattern, and 1 - share between two.
-  double pattern_share_ = 0;
-  mutable Eigen::ArrayXd whole_patterns_;
-  mutable std::vector<std::vector<Eigen::VectorXd>> columns_;
+  double share_ = 0;
+  mutable std::shared_ptr<const Patterns> whole_patterns_;
 };
 
 }  // namespace arise::detail

@@ -152,8 +152,8 @@ class Posterior {
     const detail::UtilityModel& source = model(player);
     const Player& each = players_[player];
     if (each.means.size() > 0) return picked(each.means, over);
-    return each.sign * source.sum(each.seat, over, source.process().weights()) +
-           (level_ + each.sign * source.process().prior().shift);
+    return source.evaluate(each.seat, over, each.sign * source.process().weights(),
+                           level_ + each.sign * source.process().prior().shift);
   }
 
   [[nodiscard]] Eigen::ArrayXd variance(Index player, const Grid& over) const {
@@ -315,9 +315,13 @@ class Posterior {
         player.forget_values();
         continue;
       }
-      const Eigen::ArrayXd change = source.sum(player.seat, grid(), update->weights);
-      if (player.means.size() > 0) player.means += (player.sign * update->mean_step) * change;
-      player.variances = (player.variances - update->variance_step * change.square()).max(0.0);
+      source.sum(player.seat, grid(), update->weights, [&](Index first, const Run& change) {
+        if (player.means.size() > 0)
+          detail::add_scaled(&player.means[first], player.sign * update->mean_step, change.data(),
+                             change.size());
+        auto variances = player.variances.segment(first, change.size());
+        variances = (variances - update->variance_step * change.square()).max(0.0);
+      });
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
@@ -31,7 +32,7 @@ class UtilityModel {
       : starts_{std::move(starts)}, gp_{starts_.front()} {
     add_seat(encoding);
     // A kernel of the wrong dimension throws now, before any simulator call.
-    const Eigen::MatrixXd origin = Eigen::MatrixXd::Zero(1, encoding.dimension());
+    const Eigen::MatrixXd origin = filled_matrix(1, encoding.dimension());
     static_cast<void>(starts_.front().matrix(origin, origin));
   }
 
@@ -98,28 +99,34 @@ class UtilityModel {
                        is_wide() ? 0.3 : 0.01, random.stream(1));
     }
     gp_.set_prior(std::move(prior));
-    for (GridKernel& seat : seats_) seat = GridKernel{seat.encoding(), gp_.prior().kernel};
+    for (GridKernel& seat : seats_) seat.set_kernel(gp_.prior().kernel);
     fitted_at_ = calls;
     surprise_ = 0;
   }
 
   /// Σ_j weights_j k(·, site_j) over the observed sites.
-  [[nodiscard]] Eigen::ArrayXd sum(Index seat, const Grid& grid,
-                                   const Eigen::VectorXd& weights) const {
-    return seats_[seat].sum(grid, sites_, weights);
+  void sum(Index seat, const Grid& grid, const Eigen::VectorXd& weights,
+           const RunWork& work) const {
+    seats_[seat].sum(grid, sites_, weights, work);
+  }
+
+  /// offset + Σ_j weights_j k(·, site_j) over the observed sites.
+  [[nodiscard]] Eigen::ArrayXd evaluate(Index seat, const Grid& grid,
+                                        const Eigen::VectorXd& weights, double offset) const {
+    return stored_sum(seat, grid, sites_, weights, offset);
   }
 
   [[nodiscard]] Eigen::ArrayXd evaluate(Index seat, const Expansion& function,
                                         const Grid& grid) const {
-    return seats_[seat].sum(grid, function.sites, function.weights) + function.offset;
+    return stored_sum(seat, grid, function.sites, function.weights, function.offset);
   }
 
   [[nodiscard]] Eigen::ArrayXd variance(Index seat, const Grid& grid) const {
     Eigen::ArrayXd out(grid.size());
     seats_[seat].tiles(
-        grid, sites_, [&](Index first, const Eigen::MatrixXd& points, Eigen::MatrixXd cross) {
-          out.segment(first, points.rows()) =
-              gp_.variance_given(gp_.prior().kernel.diagonal(points), std::move(cross));
+        grid, sites_,
+        [&](Index first, const Eigen::VectorXd& diagonal, const Eigen::MatrixXd& cross) {
+          std::copy_n(gp_.variance_given(diagonal, cross).data(), cross.rows(), &out[first]);
         });
     return out;
   }
@@ -153,7 +160,7 @@ class UtilityModel {
     Eigen::MatrixXd root = gp_.covariance(encoding(seat).points(anchors));
     root.diagonal().array() +=
         1e-6 * root.diagonal().maxCoeff() + noise_floor(1) * gp_.prior().amplitude();
-    Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(root.rows(), count);
+    Eigen::MatrixXd weights = filled_matrix(root.rows(), count);
     if (cholesky(root)) {  // else nothing is left to draw but rounding
       for (Index k = 0; k < count; ++k)
         weights.col(k) = solve_upper(root, random.normals(root.rows()));
@@ -171,6 +178,15 @@ class UtilityModel {
   static constexpr double some_surprise = 3;
   /// This many cast doubt on the kind of kernel, too.
   static constexpr double great_surprise = 4.5;
+
+  [[nodiscard]] Eigen::ArrayXd stored_sum(Index seat, const Grid& grid, const Sites& sites,
+                                          const Eigen::VectorXd& weights, double offset) const {
+    Eigen::ArrayXd out(grid.size());
+    seats_[seat].sum(grid, sites, weights, [&](Index first, const Run& sum) {
+      out.segment(first, sum.size()) = sum + offset;
+    });
+    return out;
+  }
 
   /// A kernel of many factors has many hyperparameters, each of which matters little.
   [[nodiscard]] bool is_wide() const { return encoding(0).blocks().size() > 4; }

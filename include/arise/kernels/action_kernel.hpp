@@ -7,7 +7,9 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/kernels/elementary.hpp>
+#include <arise/kernels/equal_rows.hpp>
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
@@ -28,9 +30,9 @@ class ActionKernel {
   }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
-    const Eigen::MatrixXd same = SamePoint::matrix(a, b);
     Eigen::MatrixXd out = kernels::matrix(smooth_, a, b);
-    out.array() = (out.array() + shared() + rough() * same.array()) * (1 / total());
+    out.array() = (out.array() + shared()) * (1 / total());
+    detail::add_where_equal(out, rough() / total(), a, b);
     return out;
   }
 
@@ -38,16 +40,17 @@ class ActionKernel {
     return (kernels::diagonal(smooth_, points).array() + (shared() + rough())) / total();
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                         const Eigen::MatrixXd& weights) const {
-    const double everywhere = weights.sum();
-    const double same = SamePoint::matrix(points, points).cwiseProduct(weights).sum();
-    const double smooth = kernels::matrix(smooth_, points, points).cwiseProduct(weights).sum();
-    const double whole = (shared() * everywhere + smooth + rough() * same) / total();
-    Eigen::VectorXd own(2);
-    own[0] = shared() * (everywhere - whole);
-    own[1] = rough() * (same - whole);
-    return detail::joined(kernels::gradient(smooth_, points, weights), own) / total();
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    const Eigen::MatrixXd smooth = kernels::derivatives(smooth_, pairs);
+    const Index own = smooth.cols();
+    const double c = shared() / total();
+    const double r = rough() / total();
+    Eigen::MatrixXd out = detail::filled_matrix(pairs.size(), own + 2);
+    detail::add_columns(out, 0, 1 / total(), smooth);
+    out.col(0).array() += c + r * pairs.same.array();
+    out.col(own).array() = c * (1 - out.col(0).array());
+    out.col(own + 1) = r * (pairs.same - out.col(0));
+    return out;
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {
@@ -82,17 +85,23 @@ class CategoryKernel {
   }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
-    return SamePoint::matrix(a, b).array() * share() + (1 - share());
+    Eigen::MatrixXd out = detail::filled_matrix(a.rows(), b.rows(), 1 - share());
+    detail::add_where_equal(out, share(), a, b);
+    return out;
   }
 
   [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
-    return Eigen::VectorXd::Ones(points.rows());
+    return detail::filled_vector(points.rows(), 1);
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                         const Eigen::MatrixXd& weights) const {
-    const double same = SamePoint::matrix(points, points).cwiseProduct(weights).sum();
-    return Eigen::VectorXd::Constant(1, share() * (1 - share()) * (same - weights.sum()));
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    Eigen::MatrixXd out(pairs.size(), 2);
+    const double w = share();
+    for (Index k = 0; k < pairs.size(); ++k) {
+      out(k, 0) = 1 - w * (1 - pairs.same[k]);
+      out(k, 1) = (1 - w) * (out(k, 0) - 1);
+    }
+    return out;
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const { return {log_weight_}; }

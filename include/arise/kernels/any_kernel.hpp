@@ -31,9 +31,8 @@ class AnyKernel {
     return held_->diagonal(points);
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                         const Eigen::MatrixXd& weights) const {
-    return held_->gradient(points, weights);
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    return held_->derivatives(pairs);
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {
@@ -55,8 +54,7 @@ class AnyKernel {
     [[nodiscard]] virtual Eigen::MatrixXd matrix(const Eigen::MatrixXd& a,
                                                  const Eigen::MatrixXd& b) const = 0;
     [[nodiscard]] virtual Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const = 0;
-    [[nodiscard]] virtual Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                                   const Eigen::MatrixXd& weights) const = 0;
+    [[nodiscard]] virtual Eigen::MatrixXd derivatives(const Pairs& pairs) const = 0;
     [[nodiscard]] virtual std::vector<Hyperparameter> hyperparameters() const = 0;
     [[nodiscard]] virtual std::shared_ptr<const Interface> with(
         std::span<const double> values) const = 0;
@@ -73,9 +71,8 @@ class AnyKernel {
     [[nodiscard]] Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const override {
       return kernels::diagonal(kernel, points);
     }
-    [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                           const Eigen::MatrixXd& weights) const override {
-      return kernels::gradient(kernel, points, weights);
+    [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const override {
+      return kernels::derivatives(kernel, pairs);
     }
     [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const override {
       return kernels::hyperparameters(kernel);

@@ -33,18 +33,11 @@ class Composition {
     return combine(kernels::diagonal(left_, points), kernels::diagonal(right_, points));
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                         const Eigen::MatrixXd& weights) const {
-    if constexpr (operation == Operation::sum) {
-      return detail::joined(kernels::gradient(left_, points, weights),
-                            kernels::gradient(right_, points, weights));
-    } else {
-      return detail::joined(
-          kernels::gradient(left_, points,
-                            combine(kernels::matrix(right_, points, points), weights)),
-          kernels::gradient(right_, points,
-                            combine(kernels::matrix(left_, points, points), weights)));
-    }
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    const Eigen::MatrixXd left = kernels::derivatives(left_, pairs);
+    const Eigen::MatrixXd right = kernels::derivatives(right_, pairs);
+    return operation == Operation::sum ? detail::sum_rule(left, right)
+                                       : detail::product_rule(left, right);
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {

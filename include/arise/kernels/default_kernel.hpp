@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/action_kernel.hpp>
 #include <arise/kernels/any_kernel.hpp>
@@ -61,7 +62,7 @@ inline PlayerProduct default_kernel(const std::vector<Block>& blocks, Smoothness
     coordinates += block.kind == Block::Kind::features ? 1 : static_cast<double>(block.dimension);
   const double length = 0.5 * std::sqrt(coordinates);
   const auto smooth_part = [&](const Block& block) -> AnyKernel {
-    const Eigen::VectorXd lengths = Eigen::VectorXd::Constant(block.dimension, length);
+    const Eigen::VectorXd lengths = detail::filled_vector(block.dimension, length);
     const bool shared = block.kind == Block::Kind::features;
     if (smoothness == Smoothness::kinked)
       return shared ? Matern32::isotropic(length) : Matern32(lengths);

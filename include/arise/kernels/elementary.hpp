@@ -6,9 +6,11 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/types.hpp>
+#include <arise/kernels/equal_rows.hpp>
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
@@ -26,12 +28,11 @@ class Constant {
   }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
-    return Eigen::MatrixXd::Constant(a.rows(), b.rows(), value());
+    return detail::filled_matrix(a.rows(), b.rows(), value());
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& /*points*/,
-                                         const Eigen::MatrixXd& weights) const {
-    return Eigen::VectorXd::Constant(1, value() * weights.sum());
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    return detail::filled_matrix(pairs.size(), 2, value());
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const { return {log_value_}; }
@@ -52,33 +53,40 @@ struct Linear {
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const { return x.dot(y); }
 
   [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
-    Eigen::MatrixXd out(a.rows(), b.rows());
-    detail::multiply_transposed(a, b, out);
-    return out;
+    return detail::multiply_transposed(a, b);
   }
 };
 
-/// The polynomials of degree two on the unit box: ((1 + u·v / d) / 2)², with u = 2x - 1, v = 2y
-/// - 1.
+/// The polynomials of degree two on the unit box: ((1 + u·v / d) / 2)², with
+/// u = 2x - 1 and v = 2y - 1.
 struct Quadratic {
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
     return matrix(detail::as_row(x), detail::as_row(y))(0, 0);
   }
 
   [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
-    const double weight = 2 / static_cast<double>(a.cols());
-    Eigen::MatrixXd out = Eigen::MatrixXd::Constant(a.rows(), b.rows(), 0.5);
-    for (Index j = 0; j < b.rows(); ++j) {
-      for (Index c = 0; c < a.cols(); ++c) {
-        out.col(j).array() += weight * (b(j, c) - 0.5) * (a.col(c).array() - 0.5);
-      }
-    }
-    return out.cwiseAbs2();
+    Eigen::MatrixXd out = detail::multiply_transposed(centred(a), centred(b));
+    out.array() = (0.5 + out.array()).square();
+    return out;
   }
 
   [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
-    const double weight = 2 / static_cast<double>(points.cols());
-    return (0.5 + weight * detail::squared_rows(points.array() - 0.5).array()).square();
+    const Eigen::MatrixXd u = centred(points);
+    Eigen::VectorXd out(u.rows());
+    for (Index k = 0; k < u.rows(); ++k) {
+      double inner = 0.5;
+      for (Index c = 0; c < u.cols(); ++c) inner += u(k, c) * u(k, c);
+      out[k] = inner * inner;
+    }
+    return out;
+  }
+
+ private:
+  /// u / √(2d)
+  static Eigen::MatrixXd centred(Eigen::MatrixXd points) {
+    const double weight = std::sqrt(2 / static_cast<double>(points.cols()));
+    for (Index k = 0; k < points.size(); ++k) points(k) = weight * (points(k) - 0.5);
+    return points;
   }
 };
 
@@ -89,13 +97,8 @@ struct SamePoint {
   }
 
   [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
-    Eigen::MatrixXd out = Eigen::MatrixXd::Ones(a.rows(), b.rows());
-    for (Index c = 0; c < a.cols(); ++c) {
-      for (Index j = 0; j < b.rows(); ++j) {
-        const double value = b(j, c);
-        for (Index i = 0; i < a.rows(); ++i) out(i, j) = a(i, c) == value ? out(i, j) : 0.0;
-      }
-    }
+    Eigen::MatrixXd out = detail::filled_matrix(a.rows(), b.rows());
+    detail::add_where_equal(out, 1, a, b);
     return out;
   }
 };

@@ -9,8 +9,10 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
+#include <arise/kernels/pairs.hpp>
 
 namespace arise {
 
@@ -98,28 +100,29 @@ Eigen::VectorXd diagonal(const K& kernel, const Eigen::MatrixXd& points) {
   }
 }
 
-/// Σ_ij weights(i, j) ∂k(x_i, x_j)/∂θ for each hyperparameter θ; by central differences if need be.
+/// A row for each of `pairs`: k, and then ∂k/∂θ for each hyperparameter θ. The fallback is central
+/// differences.
 template <Kernel K>
-Eigen::VectorXd gradient(const K& kernel, const Eigen::MatrixXd& points,
-                         const Eigen::MatrixXd& weights) {
-  if constexpr (requires { kernel.gradient(points, weights); }) {
-    return kernel.gradient(points, weights);
+Eigen::MatrixXd derivatives(const K& kernel, const Pairs& pairs) {
+  if constexpr (requires { kernel.derivatives(pairs); }) {
+    return kernel.derivatives(pairs);
+  } else if constexpr (!TunableKernel<K>) {
+    return Pairs::packed(matrix(kernel, pairs.points, pairs.points));
   } else {
     std::vector<double> values;
-    for (const Hyperparameter& parameter : hyperparameters(kernel)) {
+    for (const Hyperparameter& parameter : hyperparameters(kernel))
       values.push_back(parameter.value);
-    }
-    const auto weighted_sum = [&](Index k, double step) {
-      std::vector<double> moved = values;
-      moved[k] += step;
-      K nearby = kernel;
-      set_hyperparameters(nearby, moved);
-      return matrix(nearby, points, points).cwiseProduct(weights).sum();
-    };
-    constexpr double step = 1e-5;
-    Eigen::VectorXd out(std::ssize(values));
-    for (Index k = 0; k < out.size(); ++k) {
-      out[k] = (weighted_sum(k, step) - weighted_sum(k, -step)) / (2 * step);
+    Eigen::MatrixXd out = detail::filled_matrix(pairs.size(), 1 + std::ssize(values));
+    detail::add_columns(out, 0, 1, Pairs::packed(matrix(kernel, pairs.points, pairs.points)));
+    for (Index k = 0; k < std::ssize(values); ++k) {
+      for (const double step : {1e-5, -1e-5}) {
+        std::vector<double> moved = values;
+        moved[k] += step;
+        K nearby = kernel;
+        set_hyperparameters(nearby, moved);
+        detail::add_columns(out, k + 1, 0.5 / step,
+                            Pairs::packed(matrix(nearby, pairs.points, pairs.points)));
+      }
     }
     return out;
   }

@@ -9,51 +9,25 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/any_kernel.hpp>
+#include <arise/kernels/equal_rows.hpp>
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
 namespace detail {
 
-/// Row k of the original is row `slot[k]` of `rows`.
-struct DistinctRows {
-  Eigen::MatrixXd rows;
-  std::vector<Index> slot;
-};
-
-inline DistinctRows distinct_rows(const Eigen::MatrixXd& points, Index first, Index width) {
-  const auto before = [&](Index a, Index b) {
-    for (Index c = first; c < first + width; ++c) {
-      if (points(a, c) != points(b, c)) return points(a, c) < points(b, c);
-    }
-    return false;
-  };
-  std::vector<Index> order(points.rows());
-  std::iota(order.begin(), order.end(), Index{0});
-  std::sort(order.begin(), order.end(), before);
-  DistinctRows distinct{Eigen::MatrixXd(points.rows(), width), std::vector<Index>(order.size())};
-  Index count = 0;
-  for (Index k = 0; k < points.rows(); ++k) {
-    if (k == 0 || before(order[k - 1], order[k])) {
-      for (Index c = 0; c < width; ++c) distinct.rows(count, c) = points(order[k], first + c);
-      ++count;
-    }
-    distinct.slot[order[k]] = count - 1;
-  }
-  distinct.rows.conservativeResize(count, width);
-  return distinct;
-}
-
 /// out(i, j) *= table(rows[i], columns[j])
 inline void multiply_by_lookup(Eigen::MatrixXd& out, const Eigen::MatrixXd& table,
                                const std::vector<Index>& rows, const std::vector<Index>& columns) {
-  for (Index j = 0; j < out.cols(); ++j) {
-    const double* const source = table.col(columns[j]).data();
-    double* const target = out.col(j).data();
-    for (Index i = 0; i < out.rows(); ++i) target[i] *= source[rows[i]];
+  Eigen::MatrixXd expanded(out.rows(), table.cols());
+  for (Index j = 0; j < table.cols(); ++j) {
+    for (Index i = 0; i < out.rows(); ++i) expanded(i, j) = table(rows[i], j);
   }
+  for (Index j = 0; j < out.cols(); ++j)
+    multiply_by(out.data() + j * out.rows(), expanded.data() + columns[j] * out.rows(), out.rows());
 }
 
 }  // namespace detail
@@ -86,60 +60,43 @@ class PlayerProduct {
     return matrix(detail::as_row(x), detail::as_row(y))(0, 0);
   }
 
+  /// The coordinates that factor i reads.
+  [[nodiscard]] Eigen::MatrixXd part(const Eigen::MatrixXd& points, Index i) const {
+    detail::require(points.cols() == first_column_.back(), "the kernel's factors read ",
+                    first_column_.back(), " coordinates and the points have ", points.cols());
+    return detail::columns_of(points, first_column_[i], factors_[i].dimension);
+  }
+
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
-    Eigen::MatrixXd out = Eigen::MatrixXd::Ones(a.rows(), b.rows());
-    require_dimension(a);
-    require_dimension(b);
+    Eigen::MatrixXd out = detail::filled_matrix(a.rows(), b.rows(), 1);
     for (Index i = 0; i < count(); ++i) {
-      if (a.rows() == 1) {  // sorting out the distinct actions would cost more than it saves
-        out.array() *= factors_[i].kernel.matrix(part(b, i), part(a, i)).transpose().array();
-        continue;
+      const detail::DistinctRows left = detail::distinct_rows(part(a, i));
+      const detail::DistinctRows right = detail::distinct_rows(part(b, i));
+      // Kernels are quickest down a long column.
+      if (a.rows() == 1) {
+        const Eigen::MatrixXd table = factors_[i].kernel.matrix(right.rows, left.rows);
+        for (Index j = 0; j < b.rows(); ++j) out(j) *= table(right.slot[j]);
+      } else {
+        detail::multiply_by_lookup(out, factors_[i].kernel.matrix(left.rows, right.rows), left.slot,
+                                   right.slot);
       }
-      const detail::DistinctRows left = actions(a, i);
-      const detail::DistinctRows right = &a == &b ? left : actions(b, i);
-      detail::multiply_by_lookup(out, factors_[i].kernel.matrix(left.rows, right.rows), left.slot,
-                                 right.slot);
     }
     return out;
   }
 
   [[nodiscard]] Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const {
-    require_dimension(points);
-    Eigen::VectorXd out = Eigen::VectorXd::Ones(points.rows());
+    Eigen::VectorXd out = detail::filled_vector(points.rows(), 1);
     for (Index i = 0; i < count(); ++i) {
-      out.array() *= factors_[i].kernel.diagonal(part(points, i)).array();
+      detail::multiply_by(out.data(), factors_[i].kernel.diagonal(part(points, i)).data(),
+                          out.size());
     }
     return out;
   }
 
-  /// Factor i sees the weights times all the other factors, summed over equal actions.
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                         const Eigen::MatrixXd& weights) const {
-    std::vector<detail::DistinctRows> distinct;
-    std::vector<Eigen::MatrixXd> tables;
-    for (Index i = 0; i < count(); ++i) {
-      distinct.push_back(actions(points, i));
-      tables.push_back(factors_[i].kernel.matrix(distinct[i].rows, distinct[i].rows));
-    }
-    const auto times_factors = [&](Index skipped) {
-      Eigen::MatrixXd product = weights;
-      for (Index i = 0; i < count(); ++i) {
-        if (i != skipped)
-          detail::multiply_by_lookup(product, tables[i], distinct[i].slot, distinct[i].slot);
-      }
-      return product;
-    };
-    const Eigen::MatrixXd whole = times_factors(-1);
-    Eigen::VectorXd out;
-    for (Index i = 0; i < count(); ++i) {
-      // Dividing a factor out of the whole is cheaper than multiplying the others, where it can be
-      // done.
-      const bool divisible = tables[i].cwiseAbs().minCoeff() > 1e-100;
-      Eigen::MatrixXd others =
-          divisible ? pooled(whole, distinct[i]) : pooled(times_factors(i), distinct[i]);
-      if (divisible) others.array() /= tables[i].array();
-      out = detail::joined(out, factors_[i].kernel.gradient(distinct[i].rows, others));
-    }
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    Eigen::MatrixXd out = detail::filled_matrix(pairs.size(), 1, 1);
+    for (Index i = 0; i < count(); ++i)
+      out = detail::product_rule(out, factors_[i].kernel.derivatives(Pairs{part(pairs.points, i)}));
     return out;
   }
 
@@ -158,31 +115,6 @@ class PlayerProduct {
 
  private:
   [[nodiscard]] Index count() const { return std::ssize(factors_); }
-
-  void require_dimension(const Eigen::MatrixXd& points) const {
-    detail::require(points.cols() == first_column_.back(), "the kernel's factors read ",
-                    first_column_.back(), " coordinates and the points have ", points.cols());
-  }
-
-  [[nodiscard]] Eigen::MatrixXd part(const Eigen::MatrixXd& points, Index i) const {
-    return points.middleCols(first_column_[i], factors_[i].dimension);
-  }
-
-  [[nodiscard]] detail::DistinctRows actions(const Eigen::MatrixXd& points, Index i) const {
-    require_dimension(points);
-    return detail::distinct_rows(points, first_column_[i], factors_[i].dimension);
-  }
-
-  static Eigen::MatrixXd pooled(const Eigen::MatrixXd& weights, const detail::DistinctRows& by) {
-    const Index size = by.rows.rows();
-    Eigen::MatrixXd columns = Eigen::MatrixXd::Zero(weights.rows(), size);
-    for (Index j = 0; j < weights.cols(); ++j) columns.col(by.slot[j]) += weights.col(j);
-    Eigen::MatrixXd out = Eigen::MatrixXd::Zero(size, size);
-    for (Index j = 0; j < size; ++j) {
-      for (Index i = 0; i < weights.rows(); ++i) out(by.slot[i], j) += columns(i, j);
-    }
-    return out;
-  }
 
   std::vector<Factor> factors_;
   std::vector<Index> first_column_{0};

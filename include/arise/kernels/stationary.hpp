@@ -8,17 +8,22 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
 
-/// A correlation as a function of the squared scaled distance q = r². `slope` is -2 d/dq of it.
+/// A correlation at squared scaled distances q = r², and -2 d/dq of it.
+struct Correlation {
+  Eigen::MatrixXd value;
+  Eigen::MatrixXd slope;
+};
+
 template <class S>
-concept RadialShape = requires(const Eigen::ArrayXXd& q) {
-  { S::value(q) } -> std::same_as<Eigen::ArrayXXd>;
-  { S::slope(q) } -> std::same_as<Eigen::ArrayXXd>;
+concept RadialShape = requires(const Eigen::MatrixXd& q) {
+  { S::at(q) } -> std::same_as<Correlation>;
 };
 
 /// A kernel of r² = Σ_c ((x_c - y_c) / l_c)², with one length scale l_c a coordinate. Fitting
@@ -48,24 +53,39 @@ class Stationary {
   }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
-    return Shape::value(squared_distances(a, b));
+    require_dimension(a);
+    require_dimension(b);
+    detail::require(a.cols() == b.cols(), "the two sets of points have ", a.cols(), " and ",
+                    b.cols(), " coordinates");
+    Eigen::MatrixXd q = detail::filled_matrix(a.rows(), b.rows());
+    for (Index c = 0; c < a.cols(); ++c) {
+      const double weight = precision(c);
+      for (Index j = 0; j < b.rows(); ++j)
+        q.col(j).array() += weight * (a.col(c).array() - b(j, c)).square();
+    }
+    return Shape::at(q).value;
   }
 
   [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
-    return Eigen::VectorXd::Ones(points.rows());
+    return detail::filled_vector(points.rows(), 1);
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXd& points,
-                                         const Eigen::MatrixXd& weights) const {
-    const Eigen::ArrayXXd pull = Shape::slope(squared_distances(points, points)) * weights.array();
-    Eigen::VectorXd out = Eigen::VectorXd::Zero(points.cols());
-    for (Index c = 0; c < points.cols(); ++c) {
-      for (Index j = 0; j < points.rows(); ++j) {
-        out[c] += (pull.col(j) * (points.col(c).array() - points(j, c)).square()).sum();
-      }
-      out[c] *= precision(c);
+  [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
+    require_dimension(pairs.points);
+    const Index count = std::ssize(log_lengths_);
+    const double* const squares = isotropic_ ? pairs.distance.data() : pairs.squares.data();
+    Eigen::MatrixXd out(pairs.size(), 1 + count);
+    Eigen::MatrixXd q = detail::filled_matrix(pairs.size(), 1);
+    for (Index c = 0; c < count; ++c)
+      detail::add_scaled(q.data(), precision(c), squares + c * pairs.size(), pairs.size());
+    const Correlation shape = Shape::at(q);
+    std::copy_n(shape.value.data(), pairs.size(), out.data());
+    for (Index c = 0; c < count; ++c) {
+      out.col(c + 1) =
+          precision(c) * shape.slope.col(0).cwiseProduct(Eigen::Map<const Eigen::VectorXd>{
+                             squares + c * pairs.size(), pairs.size()});
     }
-    return isotropic_ ? Eigen::VectorXd::Constant(1, out.sum()) : out;
+    return out;
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const { return log_lengths_; }
@@ -84,19 +104,10 @@ class Stationary {
     return std::exp(-2 * log_lengths_[isotropic_ ? 0 : c].value);
   }
 
-  [[nodiscard]] Eigen::ArrayXXd squared_distances(const Eigen::MatrixXd& a,
-                                                  const Eigen::MatrixXd& b) const {
-    detail::require((isotropic_ || a.cols() == std::ssize(log_lengths_)) && b.cols() == a.cols(),
-                    "the kernel has ", log_lengths_.size(), " length scales and the points have ",
-                    a.cols(), " and ", b.cols(), " coordinates; it needs one for each coordinate");
-    Eigen::ArrayXXd q = Eigen::ArrayXXd::Zero(a.rows(), b.rows());
-    for (Index c = 0; c < a.cols(); ++c) {
-      const double weight = precision(c);
-      for (Index j = 0; j < b.rows(); ++j) {
-        q.col(j) += weight * (a.col(c).array() - b(j, c)).square();
-      }
-    }
-    return q;
+  void require_dimension(const Eigen::MatrixXd& points) const {
+    detail::require(isotropic_ || points.cols() == std::ssize(log_lengths_), "the kernel has ",
+                    log_lengths_.size(), " length scales and the points have ", points.cols(),
+                    " coordinates; it needs one for each coordinate");
   }
 
   std::vector<Hyperparameter> log_lengths_;
@@ -105,41 +116,49 @@ class Stationary {
 
 namespace shapes {
 
-/// exp(-x), held far above the subnormal numbers, whose arithmetic is slow.
-inline Eigen::ArrayXXd decay(const Eigen::ArrayXXd& x) { return (-x.min(100.0)).exp(); }
+/// exp(-rate·x), held far above the subnormal numbers, whose arithmetic is slow.
+inline Eigen::MatrixXd decay(const Eigen::MatrixXd& x, double rate = 1) {
+  return (-rate * x.array()).max(-100.0).exp();
+}
+
+/// √(factor·q)
+inline Eigen::MatrixXd root(const Eigen::MatrixXd& q, double factor) {
+  return (factor * q).cwiseSqrt();
+}
 
 /// exp(-r² / 2)
 struct SquaredExponential {
-  static Eigen::ArrayXXd value(const Eigen::ArrayXXd& q) { return decay(0.5 * q); }
-  static Eigen::ArrayXXd slope(const Eigen::ArrayXXd& q) { return value(q); }
+  static Correlation at(const Eigen::MatrixXd& q) {
+    Eigen::MatrixXd value = decay(q, 0.5);
+    return {value, std::move(value)};
+  }
 };
 
 /// exp(-r)
 struct Matern12 {
-  static Eigen::ArrayXXd value(const Eigen::ArrayXXd& q) { return decay(q.sqrt()); }
-  static Eigen::ArrayXXd slope(const Eigen::ArrayXXd& q) {
-    return value(q) / q.sqrt().max(1e-100);  // only ever multiplied by a part of q
+  static Correlation at(const Eigen::MatrixXd& q) {
+    const Eigen::MatrixXd r = root(q, 1);
+    const Eigen::MatrixXd value = decay(r);
+    return {value, value.cwiseQuotient(r.cwiseMax(1e-100))};  // only ever multiplied by a part of q
   }
 };
 
 /// (1 + s) exp(-s) with s = √3 r
 struct Matern32 {
-  static Eigen::ArrayXXd value(const Eigen::ArrayXXd& q) {
-    const Eigen::ArrayXXd s = (3.0 * q).sqrt();
-    return (1.0 + s) * decay(s);
+  static Correlation at(const Eigen::MatrixXd& q) {
+    const Eigen::MatrixXd s = root(q, 3);
+    const Eigen::MatrixXd e = decay(s);
+    return {e + s.cwiseProduct(e), 3 * e};
   }
-  static Eigen::ArrayXXd slope(const Eigen::ArrayXXd& q) { return 3.0 * decay((3.0 * q).sqrt()); }
 };
 
 /// (1 + s + s² / 3) exp(-s) with s = √5 r
 struct Matern52 {
-  static Eigen::ArrayXXd value(const Eigen::ArrayXXd& q) {
-    const Eigen::ArrayXXd s = (5.0 * q).sqrt();
-    return (1.0 + s + 5.0 / 3 * q) * decay(s);
-  }
-  static Eigen::ArrayXXd slope(const Eigen::ArrayXXd& q) {
-    const Eigen::ArrayXXd s = (5.0 * q).sqrt();
-    return 5.0 / 3 * (1.0 + s) * decay(s);
+  static Correlation at(const Eigen::MatrixXd& q) {
+    const Eigen::MatrixXd s = root(q, 5);
+    const Eigen::MatrixXd e = decay(s);
+    const Eigen::MatrixXd kinked = e + s.cwiseProduct(e);
+    return {kinked + 5.0 / 3 * q.cwiseProduct(e), 5.0 / 3 * kinked};
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -45,27 +46,29 @@ class AriseRule {
 
   Profile next(const SearchState& state, Random& /*random*/) {
     const Grid& grid = state.posterior.grid();
-    std::vector<Bounds> utilities = bounds(state.posterior);
-    const Mask within = options_.global ? Mask{Mask::Constant(grid.size(), true)}
-                                        : region_of_interest(loss_bounds(grid, utilities)).members;
-    Profile query = state.best(grid, acquisition(grid, utilities, within));
-    if (options_.nested) earlier_ = std::move(utilities);
-    return query;
+    if (options_.nested) earlier_ = nested(state.posterior);
+    const UtilityBounds utilities =
+        options_.nested ? UtilityBounds{earlier_} : UtilityBounds{state.posterior, options_.beta};
+    const Mask within = options_.global ? Mask{} : region_of_interest(grid, utilities).members;
+    return state.best(grid, acquisition(grid, utilities, within));
   }
 
   [[nodiscard]] Answer answer(const SearchState& state) const {
     const Grid& grid = state.posterior.grid();
-    const Bounds loss = loss_bounds(grid, bounds(state.posterior));
+    const Bounds loss = options_.nested ? loss_bounds(grid, nested(state.posterior))
+                                        : loss_bounds(grid, {state.posterior, options_.beta});
     const Region region = region_of_interest(loss);
-    const Eigen::ArrayXd upper = region.members.select(loss.upper, infinity);
+    double least_upper = infinity;
+    for (Index k = 0; k < grid.size(); ++k)
+      least_upper = region.members[k] ? std::min(least_upper, loss.upper[k]) : least_upper;
     // The least lower bound of all lies in the region, which is one of its sublevel sets.
-    return {state.best(grid, -loss.lower),
-            RegionSummary{
-                region.size(), region.no_equilibrium, {loss.lower.minCoeff(), upper.minCoeff()}}};
+    return {
+        state.best(grid, -loss.lower),
+        RegionSummary{region.size(), region.no_equilibrium, {loss.lower.minCoeff(), least_upper}}};
   }
 
  private:
-  [[nodiscard]] std::vector<Bounds> bounds(const Posterior& posterior) const {
+  [[nodiscard]] std::vector<Bounds> nested(const Posterior& posterior) const {
     std::vector<Bounds> utilities = utility_bounds(posterior, options_.beta);
     for (Index i = 0; i < std::ssize(earlier_); ++i) nest(utilities[i], earlier_[i]);
     return utilities;

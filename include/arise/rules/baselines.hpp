@@ -6,6 +6,8 @@
 #include <Eigen/Core>
 
 #include <arise/bounds/loss_bounds.hpp>
+#include <arise/bounds/region.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
@@ -22,8 +24,7 @@ struct AriseGlobalRule {
 
   Profile next(const SearchState& state, Random& /*random*/) const {
     const Grid& grid = state.posterior.grid();
-    const Bounds loss = loss_bounds(grid, utility_bounds(state.posterior, beta));
-    return state.best(grid, loss.upper - loss.lower);
+    return state.best(grid, acquisition(grid, {state.posterior, beta}));
   }
 };
 
@@ -38,7 +39,7 @@ struct PredictionRule {
 struct UncertaintyRule {
   static Profile next(const SearchState& state, Random& /*random*/) {
     const Posterior& posterior = state.posterior;
-    Eigen::ArrayXd total = Eigen::ArrayXd::Zero(posterior.grid().size());
+    Eigen::ArrayXd total = detail::filled_array(posterior.grid().size());
     for (Index i = 0; i < posterior.players(); ++i) total += posterior.variances(i).sqrt();
     return state.best(posterior.grid(), total);
   }
@@ -62,7 +63,7 @@ struct UcbPneRule {
   Profile next(const SearchState& state, Random& /*random*/) const {
     const Grid& grid = state.posterior.grid();
     const std::vector<Bounds> utilities = utility_bounds(state.posterior, beta);
-    Eigen::ArrayXd least_gain = Eigen::ArrayXd::Constant(grid.size(), -infinity);
+    Eigen::ArrayXd least_gain = detail::filled_array(grid.size(), -infinity);
     for (Index i = 0; i < std::ssize(utilities); ++i) {
       least_gain = least_gain.max(line_gains(grid, utilities[i].lower, utilities[i].upper, i));
     }
@@ -97,9 +98,9 @@ struct ProbabilityRule {
     const Posterior& posterior = state.posterior;
     const Grid& grid = posterior.grid();
     const std::vector<Profile> anchors = draw_anchors(state, random);
-    Eigen::ArrayXd probability = Eigen::ArrayXd::Ones(grid.size());
+    Eigen::ArrayXd probability = detail::filled_array(grid.size(), 1);
     for (Index i = 0; i < posterior.players(); ++i) {
-      Eigen::ArrayXd wins = Eigen::ArrayXd::Zero(grid.size());
+      Eigen::ArrayXd wins = detail::filled_array(grid.size());
       for (const Expansion& draw : posterior.draws(i, anchors, draws, random)) {
         const Eigen::ArrayXd values = posterior.evaluate(draw, grid);
         wins += (line_gains(grid, values, values, i) <= 0).cast<double>();

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
@@ -18,20 +19,23 @@ struct DeviationRule {
   static void prepare(const ProfileSpace& /*space*/, ModelOptions& /*model*/) {}
 
   static Profile next(const SearchState& state, Random& random) {
-    if (state.round % 2 == 0) return sharpen(state, challenger(state, random), 0.75, random);
+    if (state.round % 2 == 0) {
+      const Profile x = challenger(state, random);
+      return sharpen(state, x, state.gains(x), 0.75, random);
+    }
     // One wild result passes for noise. If a second agrees, it is a jump.
     const std::vector<Profile> outliers = state.posterior.outliers();
     if (state.are_open(outliers).any())
-      return state.best(outliers, Eigen::ArrayXd::Zero(std::ssize(outliers)));
+      return state.best(outliers, detail::filled_array(std::ssize(outliers)));
 
     // No smooth model suspects a spike at an action that it has never seen. So half of the leader's
     // calls go there, and all of them once its loss seems too small for one call to show.
-    const Candidate best = leader(state);
+    const Leader best = leader(state);
     double noise = 0;
     for (Index i = 0; i < state.posterior.players(); ++i)
       noise += state.posterior.noise_variance(i);
     const bool explore = state.round % 4 == 3 || best.loss < std::sqrt(noise) / 2;
-    return sharpen(state, best.profile, 1.5, random, explore ? 100 : 1);
+    return sharpen(state, best.profile, best.gains, 1.5, random, explore ? 100 : 1);
   }
 };
 

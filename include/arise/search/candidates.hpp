@@ -83,17 +83,26 @@ inline const std::vector<Candidate>& shortlist(const SearchState& state) {
   return state.shortlist;
 }
 
-/// The profile of least paired bound at `z` deviations in the better half of the shortlist, with
-/// that bound. It is empty if no bound is below `ceiling`.
-inline Candidate leader(const SearchState& state, double z = 1, double ceiling = infinity) {
-  Candidate best{.loss = ceiling};
+struct Leader {
+  Profile profile{};
+  /// Its paired bound.
+  double loss = infinity;
+  std::vector<Gains> gains{};
+};
+
+/// The profile of least paired bound at `z` deviations in the better half of the shortlist. It is
+/// empty if no bound is below `ceiling`.
+inline Leader leader(const SearchState& state, double z = 1, double ceiling = infinity) {
+  Leader best{.loss = ceiling};
   Index left = (state.enumerates() ? 48 : 4 * state.effort) + std::ssize(state.refuted);
   for (const Candidate& each : shortlist(state)) {
     if (left-- == 0 || each.loss >= best.loss) break;  // a bound is never below the predicted loss
+    std::vector<Gains> gains = state.gains(each.profile, z, best.loss - each.loss);
+    if (std::ssize(gains) < each.profile.players()) continue;
     const auto shown = state.refuted.find(each.profile);
-    const double bound = std::max(paired_bound(state.gains(each.profile), z),
-                                  shown != state.refuted.end() ? shown->second : 0);
-    if (bound < best.loss) best = {each.profile, bound};
+    const double bound =
+        std::max(paired_bound(gains, z), shown != state.refuted.end() ? shown->second : 0);
+    if (bound < best.loss) best = {each.profile, bound, std::move(gains)};
   }
   return best;
 }

@@ -5,6 +5,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/parallel.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/encoding.hpp>
@@ -57,7 +58,7 @@ class FailingRegion {
   /// Each point's squared distance to the nearest of `others`. Named actions are 0 or 1 apart.
   [[nodiscard]] Eigen::ArrayXd nearest(const Eigen::MatrixXd& points,
                                        const Eigen::MatrixXd& others) const {
-    Eigen::ArrayXd least = Eigen::ArrayXd::Constant(points.rows(), infinity);
+    Eigen::ArrayXd least = detail::filled_array(points.rows(), infinity);
     Eigen::ArrayXd squared(points.rows());
     for (Index j = 0; j < others.rows(); ++j) {
       squared.setZero();

@@ -94,12 +94,14 @@ struct SearchState {
   }
 
   /// Every player's gains at `x`. What cannot be simulated cannot be learnt, so it counts as known.
-  [[nodiscard]] std::vector<Gains> gains(const Profile& x) const {
-    std::vector<Gains> all = arise::gains(posterior, x);
-    for (Gains& player : all) {
+  /// The list stops short once `z` deviations have added over `allowance` to the paired bound.
+  [[nodiscard]] std::vector<Gains> gains(const Profile& x, double z = 0,
+                                         double allowance = infinity) const {
+    return arise::gains(posterior, x, [&](Gains& player) {
       player.deviation = where_working(player.line, std::move(player.deviation)).max(0.0);
-    }
-    return all;
+      allowance -= player.top(z) - player.top(0);
+      return allowance >= 0;
+    });
   }
 };
 

@@ -61,20 +61,24 @@ inline std::vector<Profile> promising_queries(const Profile& x, const std::vecto
 
 }  // namespace detail
 
-/// The query that most shrinks the threats to `x`, at `z` deviations. Its score is multiplied by
-/// `novelty` for each listed action that no call has used.
-inline Profile sharpen(const SearchState& state, const Profile& x, double z, Random& random,
-                       double novelty = 1) {
+/// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. Its score
+/// is multiplied by `novelty` for each listed action that no call has used.
+inline Profile sharpen(const SearchState& state, const Profile& x, const std::vector<Gains>& gains,
+                       double z, Random& random, double novelty = 1) {
   const Posterior& posterior = state.posterior;
-  const std::vector<Gains> gains = state.gains(x);
+
   const std::vector<Threat> found = threats(gains, x, z);
   if (state.enumerates()) {
     const Grid& grid = posterior.grid();
     Eigen::ArrayXd score = shrinkage(posterior, x, found);
     for (Index i = 0; novelty > 1 && i < x.players(); ++i) {
       const Mask untried = state.untried(i);
-      for (Index k = 0; k < grid.size(); ++k)
-        score[k] *= untried[grid.axes()[i].step_at(k)] ? novelty : 1;
+      const Grid::Axis& axis = grid.axes()[i];
+      for (Index k = 0; k < grid.size();) {
+        for (const bool is_new : untried) {
+          for (const Index end = k + axis.stride; k < end; ++k) score[k] *= is_new ? novelty : 1;
+        }
+      }
     }
     return state.best(grid, std::move(score));
   }

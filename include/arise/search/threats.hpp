@@ -8,6 +8,7 @@
 #include <Eigen/Core>
 
 #include <arise/bounds/gains.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/expansion.hpp>
@@ -81,7 +82,7 @@ inline void add_shrinkage(Eigen::ArrayXd& score, const Threat& threat,
 /// to `x`.
 inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
                                 const std::vector<Threat>& threats) {
-  Eigen::ArrayXd score = Eigen::ArrayXd::Zero(posterior.grid().size());
+  Eigen::ArrayXd score = detail::filled_array(posterior.grid().size());
   for (Index i = 0; i < x.players(); ++i) {
     const Eigen::ArrayXd precision = 1 / (posterior.variances(i) + posterior.noise_variance(i));
     for (const Threat& threat : threats) {
@@ -100,7 +101,7 @@ inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
                                 const std::vector<Threat>& threats,
                                 const std::vector<Profile>& queries) {
   const Index count = std::ssize(queries);
-  Eigen::ArrayXd score = Eigen::ArrayXd::Zero(count);
+  Eigen::ArrayXd score = detail::filled_array(count);
   for (auto first = threats.begin(); first != threats.end();) {
     const Index i = first->player;
     std::vector<Profile> all = queries;

@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/search/candidates.hpp>
@@ -21,7 +22,7 @@ namespace arise::detail {
 /// The profile of least loss on the raw means, among those that have any.
 inline Profile least_raw_loss(const Grid& grid, const Records& records) {
   const Eigen::ArrayXd loss = losses(grid, [&](Index i) {
-    Eigen::ArrayXd means = Eigen::ArrayXd::Constant(grid.size(), -1e200);
+    Eigen::ArrayXd means = filled_array(grid.size(), -1e200);
     for (const auto& [x, record] : records.all()) {
       if (record.count() > 0) means[grid.position(x)] = record.utilities[i].mean;
     }
@@ -108,7 +109,7 @@ class Auditor {
         state.refuted.erase(x);
       }
     }
-    const Candidate best = leader(state, 2, target);
+    const Leader best = leader(state, 2, target);
     if (best.profile.empty()) return;
     const auto pause = pauses_.find(best.profile);
     trial_.emplace(best.profile,

@@ -230,7 +230,8 @@ class Solver {
       if (static_cast<double>(state.taken.size()) >= space().size() && !awaited.empty())
         return std::nullopt;
     }
-    Profile chosen = trial && trial->is_open() ? sharpen(state, trial->candidate(), 3, random)
+    Profile chosen = trial && trial->is_open() ? sharpen(state, trial->candidate(),
+                                                         state.gains(trial->candidate()), 3, random)
                                                : rule_.next(state, random);
     keep_starts(state);
     space().require_member(chosen);

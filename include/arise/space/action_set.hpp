@@ -11,6 +11,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/space/lattice.hpp>
@@ -38,7 +39,7 @@ class ActionSet {
     detail::require(std::isfinite(last - first), "linspace: the ends are ", first, " and ", last,
                     "; they must be finite");
     detail::require_listable(static_cast<double>(count), 1);
-    Eigen::MatrixXd rows = Eigen::MatrixXd::Constant(count, 1, first);
+    Eigen::MatrixXd rows = detail::filled_matrix(count, 1, first);
     for (Index k = 1; k + 1 < count; ++k) {
       rows(k, 0) += (last - first) * static_cast<double>(k) / static_cast<double>(count - 1);
     }
@@ -122,7 +123,7 @@ class ActionSet {
 
   /// Every number from `lower` to `upper`.
   static ActionSet interval(double lower, double upper) {
-    return box(Eigen::VectorXd::Constant(1, lower), Eigen::VectorXd::Constant(1, upper));
+    return box(detail::filled_vector(1, lower), detail::filled_vector(1, upper));
   }
 
   /// Every mixture of `parts` things.
@@ -158,6 +159,15 @@ class ActionSet {
     return data_->rows.row(index);
   }
 
+  /// Whether action number `index` is `point`, which must have this set's dimension.
+  [[nodiscard]] bool has_action(Index index, const Eigen::VectorXd& point) const {
+    require_index(index);
+    for (Index c = 0; c < dimension(); ++c) {
+      if (data_->rows(index, c) != point[c]) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] const std::string& name(Index index) const {
     detail::require(is_named(), "these actions are numeric and have no names");
     require_index(index);
@@ -176,7 +186,7 @@ class ActionSet {
 
   /// The number of the listed action nearest to `point`.
   [[nodiscard]] Index nearest_index(const Eigen::VectorXd& point) const {
-    Eigen::ArrayXd squared = Eigen::ArrayXd::Zero(size());
+    Eigen::ArrayXd squared = detail::filled_array(size());
     for (Index c = 0; c < dimension(); ++c) {
       if (upper()[c] > lower()[c])
         squared += ((rows().col(c).array() - point[c]) / (upper()[c] - lower()[c])).square();

@@ -5,82 +5,90 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/space/grid.hpp>
 
+// Values at the positions of a grid, reduced along one player's lines. Lines are numbered in the
+// order of x_-i.
 namespace arise {
 namespace detail {
 
-/// Calls `work(line, position, count)` on runs of `count` positions whose lines along `axis` are
-/// consecutive too. Only for an axis of stride above 1.
+/// Cuts `size` positions from `first` on into runs, and calls `work(line, offset, count)` on each.
+/// Along the last axis a run lies in that line; along another, its lines follow on from that one.
 template <std::invocable<Index, Index, Index> Work>
-void for_each_run(Index size, const Grid::Axis& axis, const Work& work) {
-  const Index block = axis.stride * axis.actions.size();
-  for (Index position = 0; position < size; position += axis.stride) {
-    work(position / block * axis.stride, position, axis.stride);
+void for_each_run(const Grid::Axis& axis, Index first, Index size, const Work& work) {
+  const Index length = axis.actions.size();
+  const Index period = axis.stride == 1 ? length : axis.stride;
+  for (Index offset = 0; offset < size;) {
+    const Index position = first + offset;
+    const Index count = std::min(period - position % period, size - offset);
+    work(position / (axis.stride * length) * axis.stride + position % axis.stride, offset, count);
+    offset += count;
   }
 }
 
-inline const Grid::Axis& checked_axis(const Grid& grid, const Eigen::ArrayXd& values,
-                                      Index player) {
-  require(values.size() == grid.size(), "there are ", values.size(), " values for a grid of ",
-          grid.size(), " profiles; it needs one each");
+/// maxima(x_-i) = max(maxima(x_-i), values(x)) at the positions from `first` on.
+inline void raise_maxima(Eigen::ArrayXd& maxima, const Grid::Axis& axis, Index first,
+                         const Run& values) {
+  for_each_run(axis, first, values.size(), [&](Index line, Index offset, Index count) {
+    const Run part{values.data() + offset, count};
+    if (axis.stride == 1) {
+      maxima[line] = std::max(maxima[line], part.maxCoeff());
+    } else {
+      maxima.segment(line, count) = maxima.segment(line, count).max(part);
+    }
+  });
+}
+
+/// total(x) += maxima(x_-i) - own(x), where `total` and `own` begin at position `first`.
+inline void add_gains(Eigen::ArrayXd& total, const Eigen::ArrayXd& maxima, const Grid::Axis& axis,
+                      Index first, const Eigen::ArrayXd& own) {
+  for_each_run(axis, first, own.size(), [&](Index line, Index offset, Index count) {
+    if (axis.stride == 1) {
+      total.segment(offset, count) += maxima[line] - own.segment(offset, count);
+    } else {
+      total.segment(offset, count) += maxima.segment(line, count) - own.segment(offset, count);
+    }
+  });
+}
+
+inline const Grid::Axis& checked_axis(const Grid& grid, Index values, Index player) {
+  require(values == grid.size(), "there are ", values, " values for a grid of ", grid.size(),
+          " profiles; it needs one each");
   const Grid::Axis* const axis = grid.axis(player);
-  if (axis == nullptr) throw InvalidInput{text("the grid has no axis for player ", player)};
+  require(axis != nullptr, "the grid has no axis for player ", player);
   return *axis;
 }
 
 }  // namespace detail
 
-/// max_a values(a, x_-i) for each of `player`'s lines, in the order of x_-i.
+/// max_a values(a, x_-i) for each of `player`'s lines.
 inline Eigen::ArrayXd line_maxima(const Grid& grid, const Eigen::ArrayXd& values, Index player) {
-  const Grid::Axis& axis = detail::checked_axis(grid, values, player);
-  const Index length = axis.actions.size();
-  Eigen::ArrayXd maxima = Eigen::ArrayXd::Constant(grid.size() / length, -infinity);
-  if (axis.stride == 1) {
-    for (Index k = 0; k < maxima.size(); ++k)
-      maxima[k] = values.segment(k * length, length).maxCoeff();
-  } else {
-    detail::for_each_run(grid.size(), axis, [&](Index line, Index position, Index count) {
-      maxima.segment(line, count) =
-          maxima.segment(line, count).max(values.segment(position, count));
-    });
-  }
+  const Grid::Axis& axis = detail::checked_axis(grid, values.size(), player);
+  Eigen::ArrayXd maxima = detail::filled_array(grid.size() / axis.actions.size(), -infinity);
+  detail::raise_maxima(maxima, axis, 0, {values.data(), values.size()});
   return maxima;
-}
-
-/// total(x) += maxima(x_-i) - own(x): what `player` would gain by moving to the top of their line.
-inline void add_gains(Eigen::ArrayXd& total, const Grid& grid, const Eigen::ArrayXd& maxima,
-                      const Eigen::ArrayXd& own, Index player) {
-  const Grid::Axis& axis = detail::checked_axis(grid, own, player);
-  const Index length = axis.actions.size();
-  if (axis.stride == 1) {
-    for (Index k = 0; k < maxima.size(); ++k) {
-      total.segment(k * length, length) += maxima[k] - own.segment(k * length, length);
-    }
-  } else {
-    detail::for_each_run(grid.size(), axis, [&](Index line, Index position, Index count) {
-      total.segment(position, count) += maxima.segment(line, count) - own.segment(position, count);
-    });
-  }
 }
 
 /// max_a reached(a, x_-i) - own(x) at each x.
 inline Eigen::ArrayXd line_gains(const Grid& grid, const Eigen::ArrayXd& reached,
                                  const Eigen::ArrayXd& own, Index player) {
-  Eigen::ArrayXd gains = Eigen::ArrayXd::Zero(grid.size());
-  add_gains(gains, grid, line_maxima(grid, reached, player), own, player);
+  Eigen::ArrayXd gains = detail::filled_array(grid.size());
+  detail::add_gains(gains, line_maxima(grid, reached, player),
+                    detail::checked_axis(grid, own.size(), player), 0, own);
   return gains;
 }
 
 /// f(x) = Σ_i [max_a u_i(a, x_-i) - u_i(x)] over a whole grid; `utility(i)` gives u_i over it.
 template <std::invocable<Index> Utility>
 Eigen::ArrayXd losses(const Grid& grid, const Utility& utility) {
-  Eigen::ArrayXd total = Eigen::ArrayXd::Zero(grid.size());
+  Eigen::ArrayXd total = detail::filled_array(grid.size());
   for (Index i = 0; i < grid.space().players(); ++i) {
     const Eigen::ArrayXd& values = utility(i);
-    add_gains(total, grid, line_maxima(grid, values, i), values, i);
+    const Eigen::ArrayXd maxima = line_maxima(grid, values, i);
+    detail::add_gains(total, maxima, *grid.axis(i), 0, values);
   }
   return total;
 }

@@ -192,7 +192,7 @@ class ProfileSpace {
     for (Index i = 0; i < players(); ++i) {
       const bool listed = actions(i).is_finite();
       detail::require(x.action(i).size() == actions(i).dimension() &&
-                          (listed ? x.action(i) == actions(i).action(x.index(i))
+                          (listed ? actions(i).has_action(x.index(i), x.action(i))
                                   : x.index(i) == Profile::no_index),
                       "player ", i, "'s action in the profile is not action ", x.index(i),
                       " of this space; the profile belongs to another game");

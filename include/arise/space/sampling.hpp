@@ -5,6 +5,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/space/action_set.hpp>
@@ -31,7 +32,7 @@ inline Eigen::MatrixXd spread(const ActionSet& actions, Index count) {
   for (int k = 0; k < 30; ++k)
     root = std::pow(1 + root, 1 / static_cast<double>(std::max(dimension, Index{2})));
   Eigen::MatrixXd rows(count, dimension);
-  Eigen::VectorXd cube = Eigen::VectorXd::Constant(dimension, 0.5);
+  Eigen::VectorXd cube = detail::filled_vector(dimension, 0.5);
   for (Index k = 0; k < count; ++k) {
     cube[0] = static_cast<double>(k) / static_cast<double>(count - 1);
     double turn = 1;
