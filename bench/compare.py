@@ -1,86 +1,134 @@
-"""Times arise's round against NumPy recomputing the same bounds, on one thread in one run."""
+"""Times arise beside its peers in one run, and regenerates the speed tables in docs/."""
 
 import argparse
 import json
 import os
 import subprocess
+import sys
 import time
-from typing import Any, Callable
+from pathlib import Path
+from typing import Any
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+from study import publish, table
 
-import numpy as np  # noqa: E402  (the thread counts are read at import)
-from numpy.typing import NDArray  # noqa: E402
-from scipy.linalg import solve_triangular  # noqa: E402
-
-Array = NDArray[np.float64]
-Problem = dict[str, Any]
-CHUNK = 1024
+ROOT = Path(__file__).resolve().parent.parent
+SIDES = (101, 1000)
 
 
-def output(*command: object) -> Any:
-    done = subprocess.run([str(word) for word in command], check=True, capture_output=True)
-    return json.loads(done.stdout)
+def output(*command: object, feed: Any = None, threads: int = 1) -> Any:
+    return json.loads(subprocess.check_output(
+        [str(word) for word in command], input=json.dumps(feed).encode(),
+        env=os.environ | {"OMP_NUM_THREADS": str(threads)}))
 
 
-def numpy_bounds(problem: Problem) -> tuple[Array, Array]:
-    """Each player's regression over all profiles, in chunks, and then the loss bounds."""
-    side = problem["points"]
-    axis = np.linspace(0, 1, side) / problem["length_scale"]
-    profiles = np.stack(np.meshgrid(axis, axis, indexing="ij"), axis=-1).reshape(-1, 2)
-    seen = axis[np.array(problem["indices"])]
-
-    def kernel(points: Array) -> Array:
-        exponent = points @ seen.T - (points**2).sum(1)[:, None] / 2 - (seen**2).sum(1) / 2
-        return np.asarray(np.exp(exponent, out=exponent))
-
-    lower, upper = np.zeros((2, side, side))
-    for player, values in enumerate(np.array(problem["utilities"]).T):
-        root = np.linalg.cholesky(kernel(seen) + problem["noise"] ** 2 * np.eye(len(seen)))
-        white = solve_triangular(root, values, lower=True)
-        mean, variance = np.empty((2, side * side))
-        for first in range(0, side * side, CHUNK):
-            part = slice(first, first + CHUNK)
-            cross = solve_triangular(root, kernel(profiles[part]).T, lower=True, check_finite=False)
-            mean[part] = white @ cross
-            variance[part] = 1 - np.einsum("tn,tn->n", cross, cross)
-        reach = np.sqrt(problem["beta"] * variance.clip(0))
-        low, high = (mean - reach).reshape(side, side), (mean + reach).reshape(side, side)
-        lower += low.max(player, keepdims=True) - high
-        upper += high.max(player, keepdims=True) - low
-    return lower.ravel(), upper.ravel()
+def ours(program: str, case: str, threads: int = 1) -> float:
+    """The best of five, in milliseconds."""
+    report = output(program, f"--benchmark_filter=^{case}$", "--benchmark_repetitions=5",
+                    "--benchmark_min_time=0.2", "--benchmark_format=json", threads=threads)
+    return float(min(run["real_time"] for run in report["benchmarks"][:5]))
 
 
-def peer_milliseconds(peer: Callable[[Problem], tuple[Array, Array]], problem: Problem) -> float:
-    """The best of three, after checking that the peer's bounds are ours."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        lower, upper = peer(problem)
-        times.append(1000 * (time.process_time() - start))
-    positions, *ours = np.array(problem["bounds"]).T
-    np.testing.assert_allclose(np.array([lower, upper])[:, positions.astype(int)], ours, atol=1e-7)
-    return min(times)
+def peer(python: str, job: str, problem: dict[str, Any]) -> dict[str, Any]:
+    print(f"timing {job} on {problem['points'] ** 2:,} profiles", file=sys.stderr)
+    return dict(output(python, ROOT / "bench" / "peers.py", job, feed=problem))
 
 
-def our_milliseconds(program: str, case: str) -> float:
-    """The best of three."""
-    report = output(program, f"--benchmark_filter=^{case}$", "--benchmark_repetitions=3",
-                    "--benchmark_format=json")
-    return float(min(run["cpu_time"] for run in report["benchmarks"][:3]))
+def bounds_time(python: str, job: str, problem: dict[str, Any]) -> float:
+    """In milliseconds, after checking that the peer's bounds are ours."""
+    done = peer(python, job, problem)
+    for (_, *expected), *found in zip(problem["bounds"], *done["result"], strict=True):
+        if not all(abs(a - b) < 1e-6 for a, b in zip(expected, found)):
+            raise ValueError(f"{job} gives the bounds {found}, and arise {expected}")
+    return float(done["milliseconds"])
+
+
+def duration(milliseconds: float) -> str:
+    return f"{milliseconds:.3g} ms" if milliseconds < 999 else f"{milliseconds / 1000:.3g} s"
+
+
+def round_table(builds: dict[str, str], peers: dict[str, str]) -> str:
+    columns = []
+    for side in SIDES:
+        problem = output(builds["native"], "problem", side, 200)
+        theirs = {f"{job}, recomputing": bounds_time(python, job, problem)
+                  for job, python in peers.items()}
+        fastest = min(theirs.values())
+        theirs["NumPy, updating as arise does"] = bounds_time(sys.executable, "NumPy update", problem)
+        columns.append(theirs | {
+            f"arise, {work}, {build}": ours(program, f"{case}/{side}/200")
+            for work, case in [("recomputing", "refit"), ("updating", "arise_round")]
+            for build, program in builds.items()} | {"": fastest})
+    return table(["Work", *(cell for side in SIDES for cell in (f"{side**2:,} profiles", "Ratio"))],
+                 [[work, *(cell for times in columns for cell in (
+                     duration(times[work]), f"{times[''] / times[work]:.3g}"))]
+                  for work in columns[0] if work])
+
+
+def machine_table(program: str) -> str:
+    """A round counts 2Nt flops a player, a recomputation Nt², and the product is of 2Nt."""
+    product = ours(program, "eigen_product")
+    rows = []
+    for work, case, products in [("Update", "arise_round", 2), ("Recomputation", "refit", 200)]:
+        one, two = (ours(program, f"{case}/1000/200", threads) for threads in (1, 2))
+        rows.append([work, f"{products * product / one:.0%}", f"{one / two:.2f}"])
+    return table(["Work", "Of Eigen's product rate", "Speed-up on two threads"], rows)
+
+
+def fit_table(builds: dict[str, str], botorch: str) -> str:
+    rows = []
+    for calls in (100, 200):
+        problem = output(builds["native"], "problem", 101, calls)
+        theirs = peer(botorch, "BoTorch fit", problem)
+        times = [ours(program, f"plain_fit/101/{calls}") for program in builds.values()]
+        rows.append([str(calls), duration(theirs["milliseconds"]), *map(duration, times),
+                     f"{theirs['milliseconds'] / times[0]:.3g}",
+                     f"{theirs['result']:.2f}", f"{problem['evidence']:.2f}"])
+    return table(["Observations", "BoTorch", *(f"arise, {build}" for build in builds), "Ratio",
+                  "Its log evidence", "Ours"], rows)
+
+
+def growth_table(program: str) -> str:
+    rows = []
+    for rule, players, actions, calls in [
+            ("arise", 2, 101, 200), ("arise", 2, 320, 200), ("arise", 2, 1000, 200),
+            ("deviation", 2, 101, 200), ("deviation", 2, 320, 200), ("deviation", 2, 1000, 200),
+            ("deviation", 2, 101, 2000), ("deviation", 6, 101, 200), ("deviation", 6, 101, 2000),
+            ("deviation", 20, 101, 200)]:
+        run = output(program, "run", rule, players, actions, calls)
+        rows.append([f"`{rule}`", f"{actions:,}^{players}", f"{calls:,}", f"{run['distinct']:,}",
+                     duration(1000 * run["seconds"]), f"{run['megabytes']:.0f} MB"])
+    return table(["Rule", "Profiles", "Calls", "Distinct", "Time", "Peak memory"], rows)
+
+
+def compile_line() -> str:
+    def seconds(source: str) -> float:
+        start = time.perf_counter()
+        subprocess.run(["g++", "-std=c++20", "-O2", "-Iinclude", "-I/usr/include/eigen3", "-c",
+                        source, "-o", os.devnull], cwd=ROOT, check=True)
+        return time.perf_counter() - start
+
+    first, plain = (min(seconds(source) for _ in range(2))
+                    for source in ("examples/docs/first_solve.cpp", "bench/eigen_alone.cpp"))
+    return (f"The first example compiles in {first:.0f} s with `g++ -O2`: {first / plain:.1f} times "
+            "as long as a file with one Eigen Cholesky solve and product.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", help="the arise_speed executable")
-    program = parser.parse_args().program
-    print("| Profiles | arise round | NumPy recomputing | Ratio |\n|---|---|---|---|")
-    for points in (101, 1000):
-        ours = our_milliseconds(program, f"arise_round/{points}/200")
-        theirs = peer_milliseconds(numpy_bounds, output(program, "problem", points, 200))
-        print(f"| {points**2:,} | {ours:.3g} ms | {theirs:.0f} ms | {theirs / ours:.0f} |")
-    megabytes = output(program, "memory", 1000, 200, "arise")
-    print(f"\nPeak memory of 200 calls on a million profiles: {megabytes:.0f} MB")
+    parser.add_argument("native", help="arise_speed, built for this processor")
+    parser.add_argument("portable", help="arise_speed, built for any")
+    parser.add_argument("--botorch", metavar="PYTHON", help="an interpreter that has BoTorch")
+    options = parser.parse_args()
+    builds = {"native": options.native, "portable": options.portable}
+    peers = {"NumPy": sys.executable, "scikit-learn": sys.executable}
+    blocks = {}
+    if options.botorch:
+        peers["BoTorch"] = options.botorch
+        blocks["fit"] = fit_table(builds, options.botorch)
+    blocks |= {"round": round_table(builds, peers), "machine": machine_table(options.native),
+               "growth": growth_table(options.native), "compile": compile_line()}
+    print("\n\n".join(blocks.values()))
+    publish(blocks)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 // Google Benchmark cases over N profiles and t observations. Arguments: actions a player, t.
 
+#include <chrono>
 #include <cstdio>
 #include <fstream>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -95,6 +97,39 @@ void hyperparameter_fit(benchmark::State& state) {
   }
 }
 
+/// The first player's squared exponential kernel, by maximum likelihood.
+GaussianProcess<SquaredExponential> unfitted(const Problem& problem) {
+  GaussianProcess process{SquaredExponential{length_scale, length_scale}};
+  for (const Evaluation& each : problem.data)
+    process.add(Eigen::Vector2d{each.profile.action(0)[0], each.profile.action(1)[0]},
+                each.outcome.utilities[0]);
+  return process;
+}
+
+constexpr FitOptions likelihood_alone{.priors = false, .tolerance = 1e-4};
+
+void plain_fit(benchmark::State& state) {
+  const GaussianProcess start = unfitted({state.range(0), state.range(1)});
+  for ([[maybe_unused]] auto step : state) {
+    GaussianProcess process = start;
+    process.fit(likelihood_alone);
+    benchmark::DoNotOptimize(process);
+  }
+}
+
+/// The yardstick: Eigen's own product, at the size of one player's update on a million profiles.
+void eigen_product(benchmark::State& state) {
+  const Eigen::MatrixXd table = Eigen::MatrixXd::Random(1000, 200);
+  const Eigen::MatrixXd other = table.transpose();
+  Eigen::MatrixXd out(1000, 1000);
+  for ([[maybe_unused]] auto step : state) {
+    out.noalias() = table * other;
+    benchmark::DoNotOptimize(out.data());
+  }
+}
+
+BENCHMARK(eigen_product)->Unit(benchmark::kMillisecond);
+BENCHMARK(plain_fit)->ArgsProduct({{101}, {100, 200}})->Unit(benchmark::kMillisecond);
 BENCHMARK(arise_round)->ArgsProduct({{101, 1000}, {100, 200}})->Unit(benchmark::kMillisecond);
 BENCHMARK(refit)->ArgsProduct({{101, 1000}, {100, 200}})->Unit(benchmark::kMillisecond);
 BENCHMARK(hyperparameter_fit)->ArgsProduct({{101}, {50, 100, 200}})->Unit(benchmark::kMillisecond);
@@ -108,6 +143,9 @@ void print_problem(Index points, Index calls) {
                {"length_scale", length_scale},
                {"noise", noise_deviation},
                {"beta", beta}};
+  GaussianProcess process = unfitted(problem);
+  process.fit(likelihood_alone);
+  out["evidence"] = process.marginal_likelihood().log_likelihood;
   for (const Evaluation& each : problem.data) {
     out["indices"].push_back(each.profile.indices());
     out["utilities"].push_back(io::to_json(each.outcome.utilities));
@@ -118,10 +156,7 @@ void print_problem(Index points, Index calls) {
   std::puts(out.dump().c_str());
 }
 
-/// The peak memory of a whole run with the default model, in MB.
-void print_memory(Index points, int calls, std::string_view rule) {
-  benchmark::DoNotOptimize(
-      solve(games::saddle({.points = points}), {.budget = calls}, NamedRule{rule}));
+double peak_megabytes() {
   // getrusage would also count the program that started this one.
   std::ifstream status{"/proc/self/status"};
   std::string word;
@@ -129,7 +164,27 @@ void print_memory(Index points, int calls, std::string_view rule) {
   }
   double kilobytes = 0;
   status >> kilobytes;
-  std::printf("%.1f\n", kilobytes * 1024 / 1e6);
+  return kilobytes * 1024 / 1e6;
+}
+
+/// What a whole run on Cournot competition costs, with the default model.
+void print_run(std::string_view rule, Index players, Index actions, int calls) {
+  const auto space = ProfileSpace::repeated(
+      ActionSet::linspace(0, 1.5 / static_cast<double>(players), actions), players);
+  std::set<Profile> distinct;
+  const auto simulate = [&](const Query& query) -> Eigen::VectorXd {
+    distinct.insert(query.profile);
+    Eigen::VectorXd quantity(players);
+    for (Index i = 0; i < players; ++i) quantity[i] = query.profile.action(i)[0];
+    return (0.9 - quantity.sum()) * quantity + 0.002 * Random{query.seed}.normals(players);
+  };
+  const auto start = std::chrono::steady_clock::now();
+  benchmark::DoNotOptimize(solve(space, simulate, {.budget = calls}, NamedRule{rule}));
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  std::puts(io::Json{
+      {"seconds", elapsed.count()}, {"megabytes", peak_megabytes()}, {"distinct", distinct.size()}}
+                .dump()
+                .c_str());
 }
 
 }  // namespace
@@ -138,8 +193,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.size() == 3 && words[0] == "problem") {
     print_problem(std::stoi(words[1]), std::stoi(words[2]));
-  } else if (words.size() == 4 && words[0] == "memory") {
-    print_memory(std::stoi(words[1]), std::stoi(words[2]), words[3]);
+  } else if (words.size() == 5 && words[0] == "run") {
+    print_run(words[1], std::stoi(words[2]), std::stoi(words[3]), std::stoi(words[4]));
   } else {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;

@@ -19,6 +19,7 @@ RULES = ["deviation", "arise", "arise-global", "prediction", "uncertainty", "eps
          "ucb-pne", "probability", "random"]
 REACH = {"saddle-continuous": 40, "saddle-plane": 120, "p1-continuous": 30, "hotelling3-role": 50,
          "budget3-role": 50, "cournot6": 200, "cournot20": 200}
+MIXED = ["rps3", "all-pay", "pennies3", "volunteer", "rough", "bertrand", "truckload"]
 P1_EQUILIBRIUM = (-3.786, 15)
 CURVE = [10, 15, 20, 30, 50, 70, 100]
 
@@ -58,6 +59,18 @@ def figure(values: list[float]) -> str:
 
 def table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def publish(blocks: dict[str, str]) -> None:
+    """Replaces the benchmark page's marked blocks."""
+    page = DOCS / "benchmarks.md"
+    for name, content in blocks.items():
+        text, found = re.subn(f"<!-- {name} -->.*?<!-- end -->",
+                              f"<!-- {name} -->\n{content}\n<!-- end -->", page.read_text(),
+                              flags=re.DOTALL)
+        if not found:
+            raise ValueError(f"{page} has no block '{name}'")
+        page.write_text(text)
 
 
 def by_cell(rows: list[Row]) -> Losses:
@@ -138,8 +151,10 @@ def stop_cells(rows: list[Row]) -> list[str]:
     return [f"{calls:g}", *map(str, above), str(len(rows) - len(stopped))]
 
 
-def stop_table(trials: Trials, target: str, games: list[str], **options: object) -> str:
-    runs = {game: trials.rows(target, game, target=target, **options) for game in games}
+def stop_table(trials: Trials, target: str, games: list[str], rule: str = "deviation",
+               **options: object) -> str:
+    study = target if rule == "deviation" else f"{target}-{rule}"
+    runs = {game: trials.rows(study, game, target=target, rules=rule, **options) for game in games}
     rows = [[f"`{game}`", rows[0]["epsilon"], *stop_cells(rows)] for game, rows in runs.items()]
     every = [row for rows in runs.values() for row in rows]
     return table(["Game", "ε", "Median calls", "False stops", "Bound too low", "Not stopped"],
@@ -181,8 +196,18 @@ def reach_study(trials: Trials) -> dict[str, str]:
             "reach stops": stop_table(trials, "full", list(REACH), seeds=20, calls=1500)}
 
 
+def mixed_study(trials: Trials) -> dict[str, str]:
+    losses = by_cell([row for game in MIXED for row in trials.rows(
+        "mixed", game, rules="mixed", calls=[100, 400], seeds=20)])
+    rows = [[f"`{game}`", *(figure(losses[game, "mixed", calls]) for calls in (100, 400))]
+            for game in MIXED]
+    return {"mixed": table(["Game", "100 calls", "400 calls"], rows)} | {
+        f"mixed {target}": stop_table(trials, target, MIXED, "mixed", seeds=seeds, calls=calls)
+        for target, seeds, calls in [("full", 50, 3000), ("quick", 50, 3000), ("verify", 10, 30000)]}
+
+
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
-           "reach": reach_study}
+           "reach": reach_study, "mixed": mixed_study}
 
 
 def main() -> None:
@@ -193,12 +218,8 @@ def main() -> None:
     parser.add_argument("--reuse", action="store_true", help="keep the CSV files already there")
     options = parser.parse_args()
     trials = Trials(options.program, options.csv, options.reuse)
-    page = DOCS / "benchmarks.md"
     for study in [options.only] if options.only else STUDIES:
-        for name, content in STUDIES[study](trials).items():
-            block = f"<!-- {name} -->\n{content}\n<!-- end -->"
-            page.write_text(re.sub(f"<!-- {name} -->.*?<!-- end -->", block, page.read_text(),
-                                   flags=re.DOTALL))
+        publish(STUDIES[study](trials))
 
 
 if __name__ == "__main__":

@@ -43,9 +43,9 @@ std::string trial(const Plan& plan, const examples::SuiteGame& each, const std::
   const auto report = [&](const Result& result) {
     rows += fmt::format(
         "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},\"{}\"\n", each.name, rule, plan.target, seed,
-        result.evaluations, exact_loss(each.game, result.profile), name(result.stop),
-        result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "", result.model_loss.upper,
-        each.epsilon,
+        result.evaluations, exact_loss(each.game, result.answer(each.game.space())),
+        name(result.stop), result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
+        result.model_loss.upper, each.epsilon,
         std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count(),
         detail::text(result.profile));
   };
@@ -98,7 +98,9 @@ int main(int argc, char** argv) {
   Plan plan;
   for (const examples::SuiteGame& each : examples::suite()) plan.games.push_back(each.name);
   std::vector<std::string> known = plan.games;
-  for (const examples::SuiteGame& each : examples::reach_suite()) known.push_back(each.name);
+  for (const auto* more : {&examples::reach_suite(), &examples::mixed_suite()}) {
+    for (const examples::SuiteGame& each : *more) known.push_back(each.name);
+  }
   CLI::App app{"Runs rules on the benchmark games and prints the true losses as CSV."};
   app.option_defaults()->always_capture_default()->delimiter(',');
   app.add_option("--games", plan.games)->check(CLI::IsMember(known));

@@ -71,7 +71,7 @@ TEST_CASE("one round of ARISE matches the reference, on both paths") {
   AriseRule rule;
   Random unused{0};
   CHECK(rule.next({posterior}, unused) == space.profile(data.at("query")));
-  CHECK(rule.answer({posterior}).profile == space.profile(data.at("output")));
+  CHECK(rule.answer({posterior}).profile.likeliest() == space.profile(data.at("output")));
 }
 
 TEST_CASE("loss bounds, the region and the acquisition match brute force on random games") {

@@ -48,6 +48,16 @@ std::string choices(const ProfileSpace& space, const Profile& x) {
   return text;
 }
 
+std::string choices(const Strategies& strategies) {
+  std::string text;
+  for (const Eigen::VectorXd& each : strategies) {
+    text += text.empty() ? "[" : "],[";
+    for (Index a = 0; a < each.size(); ++a)
+      text += fmt::format("{}{:.6g}", a > 0 ? "," : "", each[a]);
+  }
+  return "'" + text + "]'";
+}
+
 std::string coverage_in_words(double unsimulated) {
   if (unsimulated == infinity) return "continuous, so only a sample was simulated";
   return unsimulated > 0 ? fmt::format("{:.0f} never simulated", unsimulated) : "all simulated";
@@ -107,7 +117,8 @@ void Display::update(const Progress& progress, int budget) {
       note(*result.contradiction +
            ". There will be no bound; remove the declaration and resume from the journal");
     }
-    if (!result.profile.empty()) best_ = ", best " + printable(describe(space_, result.profile));
+    if (!result.profile.empty())
+      best_ = ", best " + printable(describe(space_, result.answer(space_)));
     next_look_ =
         now + std::max<Clock::duration>(10 * (Clock::now() - now), on_terminal_ ? 200ms : 10s);
   }
@@ -127,14 +138,25 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   const auto add = [&](std::string label, std::string text) {
     rows.push_back({std::move(label), std::move(text)});
   };
-  add("answer", result.profile.empty() ? "none yet" : describe(game.space, result.profile));
+  add("answer",
+      result.profile.empty() ? "none yet" : describe(game.space, result.answer(game.space)));
   add("stop", std::string{name(result.stop)});
   add("calls",
       fmt::format("{}{}", result.evaluations,
                   result.failures > 0 ? fmt::format(", of which {} failed", result.failures) : ""));
   if (result.failures > 0) add("last failure", result.last_error);
   if (result.profile.empty()) return rows;
-  add("as --profile", choices(game.space, result.profile));
+  if (result.strategies.empty()) {
+    add("as --profile", choices(game.space, result.profile));
+  } else {
+    add("as --strategies", choices(result.strategies));
+  }
+  if (result.no_pure_equilibrium)
+    add("no pure equilibrium",
+        is_mixable(game.space)
+            ? "no profile seems to be one; --mixed looks for a mixed one, and reuses the journal's "
+              "calls"
+            : "no profile seems to be one; --mixed looks for a mixed one, but needs fewer actions");
   if (result.contradiction) add("false declaration", *result.contradiction);
   if (options.epsilon)
     add("target", fmt::format("a loss of at most {}: {}", *options.epsilon,
@@ -163,7 +185,7 @@ Rows player_table(const io::GameDescription& game, const Result& result, const O
     const PlayerSummary& player = result.players[i];
     const std::optional<Deviation>& best = player.temptation;
     rows.push_back(
-        {game.names[i], describe(game.space, result.profile, i),
+        {game.names[i], describe(game.space, result.answer(game.space), i),
          fmt::format("{:.4g} +/- {:.2g}", player.utility, player.standard_error),
          best ? describe(game.space, best->profile, i) : "-",
          best ? fmt::format("{:.3g} +/- {:.2g}", best->gain, best->standard_error.value_or(0))

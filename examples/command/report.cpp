@@ -115,17 +115,21 @@ std::string Report::progress_chart(const Result& result, const Options& options)
   return chart(script + '\n');
 }
 
-std::string Report::gain_section(const examples::GainCurve& curve, const Profile& answer,
+std::string Report::gain_section(const examples::GainCurve& curve, const MixedProfile& answer,
                                  Index player) const {
   const ActionSet& actions = game_.space.actions(player);
   const bool scalar = actions.dimension() == 1 && !actions.is_named();
   std::vector<std::vector<std::string>> rows{{"number", "action", "gain", "standard error"}};
   std::string points = "$gains << END\n";
-  std::string own;
+  std::string own = "$own << END\n";
+  const auto is_played = [&](Index a) {
+    return answer.mixes(player) ? answer.strategies()[player][a] > 0
+                                : curve.deviations[a] == answer.likeliest();
+  };
   for (Index a = 0; a < curve.mean.size(); ++a) {
     const Profile& moved = curve.deviations[a];
     const double place = scalar ? moved.action(player)[0] : static_cast<double>(a);
-    if (moved == answer) own = fmt::format("$own << END\n{} 0\nEND\n", place);
+    if (is_played(a)) own += fmt::format("{} {}\n", place, curve.mean[a]);
     points += fmt::format("{} {} {}\n", place, curve.mean[a], 2 * curve.deviation[a]);
     rows.push_back({std::to_string(a), describe(game_.space, moved, player),
                     fmt::format("{:.4g}", curve.mean[a]),
@@ -133,10 +137,10 @@ std::string Report::gain_section(const examples::GainCurve& curve, const Profile
   }
   std::vector<std::vector<std::string>> closest{rows.front()};
   for (const Index a : least(-(curve.mean + 2 * curve.deviation), 4)) {
-    if (curve.deviations[a] != answer) closest.push_back(rows[a + 1]);
+    if (answer.mixes(player) || !is_played(a)) closest.push_back(rows[a + 1]);
   }
   const std::string script =
-      points + "END\n" + own +
+      points + "END\n" + own + "END\n" +
       fmt::format("set xlabel '{}'; {}\n", scalar ? "action" : "action number (see the table)",
                   !scalar && curve.mean.size() <= 20 ? "set xtics 1" : "") +
       "set ylabel 'gain'; set xzeroaxis lt 1 lc 'black'; set offsets graph 0.02, graph 0.02, graph "
@@ -162,9 +166,9 @@ std::string Report::page(const examples::Engine& engine, const Result& result) c
     html +=
         "<h2>Gains from deviating</h2>\n<p>According to the model. At an equilibrium none is above "
         "zero.</p>\n";
-    const std::vector<examples::GainCurve> curves = engine.gains(result.profile);
-    for (Index i = 0; i < std::ssize(curves); ++i)
-      html += gain_section(curves[i], result.profile, i);
+    const MixedProfile answer = result.answer(game_.space);
+    const std::vector<examples::GainCurve> curves = engine.gains(answer);
+    for (Index i = 0; i < std::ssize(curves); ++i) html += gain_section(curves[i], answer, i);
   }
   html += "<h2>Failures</h2>\n" +
           (failures_.size() > 1 ? table(failures_) : "<p>No call failed.</p>\n");

@@ -29,7 +29,8 @@ class Report {
   [[nodiscard]] std::string progress_chart(const arise::Result& result,
                                            const arise::Options& options) const;
   [[nodiscard]] std::string gain_section(const examples::GainCurve& curve,
-                                         const arise::Profile& answer, arise::Index player) const;
+                                         const arise::MixedProfile& answer,
+                                         arise::Index player) const;
 
   arise::io::GameDescription game_;
   std::vector<Moment> moments_;

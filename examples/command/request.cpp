@@ -57,8 +57,13 @@ void add_search(CLI::App& app, Request& request) {
                    "Simulator calls in all, with those in the journal [100]");
   add_simulator_facts(app, request);
   add_setting<int>(app, request, "initial", "Calls spread out before the search begins");
-  add_setting<std::string>(app, request, "rule", "What to simulate next [deviation]")
-      ->check(CLI::IsMember(examples::rule_names()));
+  CLI::Option* const rule =
+      add_setting<std::string>(app, request, "rule", "What to simulate next [deviation]")
+          ->check(CLI::IsMember(examples::rule_names()));
+  app.add_flag_callback(
+         "--mixed", [&request] { request.settings["rule"] = "mixed"; },
+         "Find mixed strategies; short for --rule mixed")
+      ->excludes(rule);
   add_audit_choice(app, request);
   add_switch(app, request, "--verify,!--no-verify", "verify", "Reach the target only with a proof");
   add_proof(app, request);
@@ -80,9 +85,13 @@ void add_running(CLI::App& app, Request& request) {
 }
 
 void add_check(CLI::App& app, Request& request) {
-  app.add_option("--profile", request.profile,
-                 "Action numbers from 0, as in 40,2,1; for a continuous player, the action [the "
-                 "journal's answer]");
+  CLI::Option* const profile = app.add_option(
+      "--profile", request.profile,
+      "Action numbers from 0, as in 40,2,1; for a continuous player, the action [the "
+      "journal's answer]");
+  app.add_option("--strategies", request.strategies,
+                 "A list of probabilities a player, as in [0.5,0.5],[0.2,0,0.8]")
+      ->excludes(profile);
   app.add_option("--budget", request.calls, "The most calls to add");
   add_simulator_facts(app, request);
   add_running(app, request);

@@ -24,6 +24,7 @@ struct Request {
 
   // For audit and verify.
   std::string profile;
+  std::string strategies;
   std::optional<int> calls;
 
   // For ask and tell.

@@ -68,9 +68,21 @@ Search settle_search(const Request& request, const LoadedGame& game,
   return search;
 }
 
-Profile parse_profile(const ProfileSpace& space, const std::string& text) {
-  return io::at_place("--profile",
-                      [&] { return io::read_choices(space, io::parse_json("[" + text + "]")); });
+std::optional<MixedProfile> parse_candidate(const ProfileSpace& space, const Request& request) {
+  if (!request.profile.empty()) {
+    return io::at_place("--profile", [&] {
+      return io::read_choices(space, io::parse_json("[" + request.profile + "]"));
+    });
+  }
+  if (request.strategies.empty()) return std::nullopt;
+  return io::at_place("--strategies", [&] {
+    io::Json lists = io::parse_json("[" + request.strategies + "]");
+    if (lists.size() == 1 && lists[0].is_array() && !lists[0].empty() && lists[0][0].is_array())
+      lists = io::Json(lists[0]);  // as --json prints them
+    Strategies strategies;
+    for (const io::Json& each : lists) strategies.push_back(io::to_vector(each));
+    return MixedProfile{space, std::move(strategies)};
+  });
 }
 
 }  // namespace command

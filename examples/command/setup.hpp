@@ -33,7 +33,8 @@ struct Search {
 Search settle_search(const Request& request, const LoadedGame& game,
                      const arise::io::Json& journal_settings);
 
-/// Reads `--profile`.
-arise::Profile parse_profile(const arise::ProfileSpace& space, const std::string& text);
+/// Reads `--profile` or `--strategies`, if either was given.
+std::optional<arise::MixedProfile> parse_candidate(const arise::ProfileSpace& space,
+                                                   const Request& request);
 
 }  // namespace command

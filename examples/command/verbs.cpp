@@ -81,15 +81,17 @@ void present(const Request& request, const LoadedGame& game, const Engine& engin
 }
 
 /// Turns the run to an audit or a verification.
-void start_check(const Request& request, Engine& engine, const io::Json& settings) {
+void start_check(const Request& request, const std::optional<MixedProfile>& given, Engine& engine,
+                 const io::Json& settings) {
   const ProfileSpace& space = engine.space();
-  const Profile x =
-      request.profile.empty() ? engine.result().profile : parse_profile(space, request.profile);
-  detail::require(!x.empty(), request.verb,
-                  " needs --profile, or a --journal that holds an answer");
+  const MixedProfile x = given ? *given : engine.result().answer(space);
+  detail::require(!x.likeliest().empty(), request.verb,
+                  " needs --profile, --strategies or a --journal that holds an answer");
   double deviations = 0;
   for (Index i = 0; i < space.players(); ++i)
     deviations += space.actions(i).is_finite() ? space.actions(i).count() : 300;
+  for (Index i = 0; i < space.players(); ++i)
+    deviations *= static_cast<double>(x.support(i).size());
   const bool proof = request.verb == "verify";
   const int calls =
       request.calls.value_or(static_cast<int>(std::min((proof ? 100 : 10) * deviations, 1e9)));
@@ -147,13 +149,13 @@ int simulate(const Request& request) {
   const ProfileSpace& space = game.description.space;
   check_report_path(request);
   const bool checking = request.verb != "solve";
-  if (!request.profile.empty()) parse_profile(space, request.profile);
+  const std::optional<MixedProfile> candidate = parse_candidate(space, request);
   Display display{space};
 
   const bool journaled = !request.journal.empty();
   const bool resumed = journaled && std::filesystem::exists(request.journal);
-  detail::require(!checking || resumed || !request.profile.empty(), request.verb,
-                  " needs --profile, or a --journal that holds an answer");
+  detail::require(!checking || resumed || candidate, request.verb,
+                  " needs --profile, --strategies or a --journal that holds an answer");
   std::optional<io::Journal> journal;
   if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
   const Search search =
@@ -180,7 +182,7 @@ int simulate(const Request& request) {
     kept.emplace(engine, *journal,
                  checking && resumed ? journal->history().settings() : search.settings(),
                  for_report);
-  if (checking) start_check(request, engine, search.settings());
+  if (checking) start_check(request, candidate, engine, search.settings());
   engine.observe([&](const Progress& progress) {
     display.update(progress, engine.options().budget);
     return for_report(progress);

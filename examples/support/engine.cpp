@@ -29,10 +29,11 @@ std::optional<Query> Engine::ask() { return solver_->ask(); }
 Query Engine::ask_for(const Profile& x) { return solver_->ask_for(x); }
 void Engine::tell(int id, const Outcome& outcome) { solver_->tell(id, outcome); }
 void Engine::fail(int id, const std::string& message) { solver_->fail(id, message); }
-void Engine::audit(const Profile& x, int calls) { solver_->audit(x, calls); }
+void Engine::audit(const MixedProfile& x, int calls) { solver_->audit(x, calls); }
 Result Engine::run(const FormulaGame& game) { return arise::run(*solver_, simulator_of(game)); }
 
-void Engine::verify(const Profile& x, double epsilon, int calls, const Verification& verification) {
+void Engine::verify(const MixedProfile& x, double epsilon, int calls,
+                    const Verification& verification) {
   solver_->verify(x, epsilon, calls, verification);
 }
 
@@ -44,7 +45,7 @@ Surfaces Engine::surfaces() const {
           acquisition(posterior.grid(), utilities, region_of_interest(loss).members)};
 }
 
-std::vector<GainCurve> Engine::gains(const Profile& x) const {
+std::vector<GainCurve> Engine::gains(const MixedProfile& x) const {
   std::vector<GainCurve> curves;
   for (const Gains& player : arise::gains(solver_->posterior(), x)) {
     GainCurve& curve = curves.emplace_back(GainCurve{{}, player.mean, player.deviation});

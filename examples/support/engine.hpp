@@ -45,7 +45,7 @@ class Engine {
   [[nodiscard]] arise::Stop stop() const;
   [[nodiscard]] arise::Result result() const;
   [[nodiscard]] Surfaces surfaces() const;
-  [[nodiscard]] std::vector<GainCurve> gains(const arise::Profile& x) const;
+  [[nodiscard]] std::vector<GainCurve> gains(const arise::MixedProfile& x) const;
 
   void resume();
   void observe(arise::Observer observer);
@@ -53,8 +53,8 @@ class Engine {
   arise::Query ask_for(const arise::Profile& x);
   void tell(int id, const arise::Outcome& outcome);
   void fail(int id, const std::string& message);
-  void audit(const arise::Profile& x, int calls);
-  void verify(const arise::Profile& x, double epsilon, int calls,
+  void audit(const arise::MixedProfile& x, int calls);
+  void verify(const arise::MixedProfile& x, double epsilon, int calls,
               const arise::Verification& verification);
   arise::Result run(const arise::FormulaGame& game);
 

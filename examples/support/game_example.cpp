@@ -79,7 +79,7 @@ Run solve_with(const std::string& rule, const FormulaGame& game, const Request& 
   if (!request.plot.empty() && &rule == &request.rules.back()) {
     draw_heat_maps(request.plot, game, engine.surfaces(), queries, result.profile);
   }
-  return {rule, result, exact_loss(game, result.profile), elapsed.count()};
+  return {rule, result, exact_loss(game, result.answer(game.space())), elapsed.count()};
 }
 
 std::vector<std::string> column(const ProfileSpace& space, const Run& run) {
@@ -90,7 +90,7 @@ std::vector<std::string> column(const ProfileSpace& space, const Run& run) {
                          result.region->no_equilibrium ? ", no equilibrium" : "");
   }
   return {run.rule,
-          describe(space, result.profile),
+          describe(space, result.answer(space)),
           fmt::format("{:.3g}", run.true_loss < 1e-14 ? 0 : run.true_loss),
           describe(result.model_loss),
           describe_bound(result),
@@ -114,6 +114,10 @@ void print_table(const GameExample& example, const FormulaGame& game,
     for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(cells[k]);
   }
   fmt::print("{}", aligned(rows));
+  if (is_mixable(game.space()) && std::any_of(runs.begin(), runs.end(), [](const Run& run) {
+        return run.result.no_pure_equilibrium;
+      }))
+    fmt::print("No profile seems to be an equilibrium; --rule mixed looks for a mixed one.\n");
 }
 
 void print_json(const GameExample& example, const FormulaGame& game, const std::vector<Run>& runs) {

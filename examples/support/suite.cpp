@@ -108,6 +108,41 @@ FormulaGame saddle_on(const ActionSet& actions, const std::vector<double>& first
           noise};
 }
 
+Pair hands(double a, double b) {
+  const double score = std::fmod(a - b + 4, 3) - 1;
+  return {score, -score};
+}
+
+/// Both pay their bids, for prizes of 1 and 0.85.
+Pair all_pay(double a, double b) { return {wins(a, b) - a, 0.85 * wins(b, a) - b}; }
+
+/// Jordan's matching pennies: two players want to match the next, and the third to differ from the
+/// first.
+FormulaGame pennies3() {
+  return {arise::ProfileSpace::repeated(ActionSet::named({"heads", "tails"}), 3),
+          [](const Profile& x) -> Eigen::VectorXd {
+            return Eigen::Array<bool, 3, 1>{x.index(0) == x.index(1), x.index(1) == x.index(2),
+                                            x.index(2) != x.index(0)}
+                .cast<double>();
+          },
+          0.1};
+}
+
+/// Five players share a good of 1 if anyone provides it, at a cost of 0.3.
+FormulaGame volunteer() {
+  return {arise::ProfileSpace::repeated(ActionSet::named({"wait", "help"}), 5),
+          [](const Profile& x) -> Eigen::VectorXd {
+            Eigen::ArrayXd helps(x.players());
+            for (arise::Index i = 0; i < x.players(); ++i) helps[i] = x.action(i)[0];
+            return helps.maxCoeff() - 0.3 * helps;
+          },
+          0.05};
+}
+
+FormulaGame of_one_role(const FormulaGame& game) {
+  return game.on(game.space().with_roles(std::vector<std::string>(game.space().players(), "all")));
+}
+
 FormulaGame rough() {
   return arise::games::payoff_table(
       arise::ProfileSpace::repeated(ActionSet::linspace(0, 11, 12), 2),
@@ -142,10 +177,6 @@ const std::vector<SuiteGame>& suite() {
 const std::vector<SuiteGame>& reach_suite() {
   const ActionSet unit = ActionSet::interval(0, 1);
   const ActionSet square = ActionSet::box(Pair{0, 0}, Pair{1, 1});
-  const auto of_one_role = [](const FormulaGame& game) {
-    return game.on(
-        game.space().with_roles(std::vector<std::string>(game.space().players(), "firm")));
-  };
   static const std::vector<SuiteGame> all{
       {"cournot6", oligopoly(Eigen::ArrayXd::LinSpaced(6, 0.1, 0.2), 0.25), 0.01, 12},
       {"cournot20", of_one_role(oligopoly(Eigen::ArrayXd::Constant(20, 0.1), 0.1)), 0.05},
@@ -159,10 +190,20 @@ const std::vector<SuiteGame>& reach_suite() {
   return all;
 }
 
+const std::vector<SuiteGame>& mixed_suite() {
+  static const std::vector<SuiteGame> all{
+      {"rps3", duel(ActionSet::named({"rock", "paper", "scissors"}), hands, 0.025), 0.03},
+      {"all-pay", duel(ActionSet::linspace(0, 1, 11), all_pay, 0.025), 0.05},
+      {"pennies3", pennies3(), 0.1},
+      {"volunteer", of_one_role(volunteer()), 0.1}};
+  return all;
+}
+
 const SuiteGame& suite_game(std::string_view name) {
   static const std::vector<SuiteGame> both = [] {
     std::vector<SuiteGame> all = suite();
     all.insert(all.end(), reach_suite().begin(), reach_suite().end());
+    all.insert(all.end(), mixed_suite().begin(), mixed_suite().end());
     return all;
   }();
   std::string known;

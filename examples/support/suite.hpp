@@ -23,6 +23,9 @@ const std::vector<SuiteGame>& suite();
 /// Huge, continuous and symmetric games.
 const std::vector<SuiteGame>& reach_suite();
 
+/// Games whose equilibria are mixed.
+const std::vector<SuiteGame>& mixed_suite();
+
 /// Throws `arise::InvalidInput`, with the names that there are, for any other.
 const SuiteGame& suite_game(std::string_view name);
 

@@ -23,9 +23,22 @@ inline std::string describe(const arise::ProfileSpace& space, const arise::Profi
   return actions.dimension() > 1 ? "[" + text + "]" : text;
 }
 
-inline std::string describe(const arise::ProfileSpace& space, const arise::Profile& x) {
+/// A mixed strategy reads "rock (40%) or paper (60%)".
+inline std::string describe(const arise::ProfileSpace& space, const arise::MixedProfile& x,
+                            arise::Index player) {
+  if (!x.mixes(player)) return describe(space, x.likeliest(), player);
   std::string text;
-  for (arise::Index i = 0; i < x.players(); ++i)
+  for (const arise::Index a : x.support(player)) {
+    text += fmt::format("{}{} ({:.3g}%)", text.empty() ? "" : " or ",
+                        describe(space, space.deviate(x.likeliest(), player, a), player),
+                        100 * x.strategies()[player][a]);
+  }
+  return text;
+}
+
+inline std::string describe(const arise::ProfileSpace& space, const arise::MixedProfile& x) {
+  std::string text;
+  for (arise::Index i = 0; i < space.players(); ++i)
     text += (i > 0 ? ", " : "") + describe(space, x, i);
   return "(" + text + ")";
 }

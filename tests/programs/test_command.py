@@ -257,6 +257,26 @@ class Command(unittest.TestCase):
         for words in names + actions + ["<img src=x> did not converge"]:
             self.assertIn(words, page.text)
 
+    def test_a_pure_search_points_to_mixed_strategies_which_reuse_its_journal(self):
+        Path("pennies.nfg").write_text('NFG 1 R "" { "a" "b" } { 2 2 }  3 -3  -1 1  -1 1  1 -1')
+        game = ["pennies.nfg", "--journal", "run.jsonl"]
+        self.assertIn("--mixed", arise("solve", *game).output)
+        result = json.loads(arise("solve", *game, "--mixed", "--json", "--report", "r.html").output)
+        self.assertEqual(result["evaluations"], 4)
+        self.assertLess(result["loss_bound"], 1e-12)
+        for strategy in result["strategies"]:
+            self.assertAlmostEqual(strategy[0], 1 / 3)
+        self.assertIn("33.3%", Page("r.html").text)
+        self.assertIn("33.3%", arise("status", "--journal", "run.jsonl").output)
+
+        def check(*words):
+            return json.loads(arise(*words, *game, "--json").output)
+
+        self.assertEqual(check("verify", "--epsilon", 1e-9)["stop"], "target_reached")
+        for halves in ("[0.5,0.5],[0.5,0.5]", "[[0.5, 0.5], [0.5, 0.5]]"):
+            self.assertAlmostEqual(check("audit", "--strategies", halves)["loss_bound"], 1)
+        self.refused(arise("audit", *game, "--strategies", "[1,1],[1,0]"), 2, "sum to 2")
+
     def test_a_terminal_gets_a_progress_bar(self):
         screen, terminal = pty.openpty()
         solve("--budget", 12, stderr=terminal)

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -10,6 +13,7 @@
 #include <arise/gp/posterior.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/line_maximum.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
@@ -28,7 +32,7 @@ struct Gains {
 /// continuous player's line ends with the actions of greatest mean gain and of greatest bound at 3
 /// deviations.
 inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
-  const Expansion with_own = posterior.covariance_with(player, {x}, detail::filled_vector(1, 1));
+  const Expansion with_own = posterior.covariance_with(player, {{x, 1}});
   const auto along = [&](const Grid& line) {
     const Index own = line.position(x);
     const Eigen::ArrayXd mean = posterior.mean(player, line);
@@ -57,14 +61,48 @@ inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
   return along(Grid::line(posterior.space(), x, player, others));
 }
 
+/// The posterior of the expected utility of each of one player's listed actions.
+struct Prospects {
+  Eigen::VectorXd mean;
+  Eigen::MatrixXd covariance;
+};
+
+/// While the others mix as in `x`. An expected utility is linear in u, and so Gaussian too.
+inline Prospects prospects(const Posterior& posterior, const MixedProfile& x, Index player) {
+  const std::vector<Term> faced = x.situations(posterior.space(), player, true);
+  Eigen::VectorXd mean = detail::filled_vector(posterior.space().actions(player).size());
+  for (const Term& each : faced) {
+    const Grid line = Grid::line(posterior.space(), each.profile, player);
+    detail::add_scaled(mean.data(), each.weight, posterior.mean(player, line).data(), mean.size());
+  }
+  return {std::move(mean), posterior.action_covariance(player, faced)};
+}
+
+/// The gains from always taking one action. Their line runs through the likeliest profile.
+inline Gains gains(const Posterior& posterior, const MixedProfile& x, Index player) {
+  if (x.is_pure()) return gains(posterior, x.likeliest(), player);
+  const Prospects each = prospects(posterior, x, player);
+  const Eigen::VectorXd& own = x.strategies()[player];
+  const Eigen::VectorXd with_own = detail::multiply(each.covariance, own);
+  const double mean = own.dot(each.mean);
+  const double variance = own.dot(with_own);
+  Gains out{Grid::line(posterior.space(), x.likeliest(), player), Eigen::ArrayXd(own.size()),
+            Eigen::ArrayXd(own.size())};
+  for (Index a = 0; a < own.size(); ++a) {
+    out.mean[a] = each.mean[a] - mean;
+    out.deviation[a] = std::sqrt(std::max(each.covariance(a, a) + variance - 2 * with_own[a], 0.0));
+  }
+  return out;
+}
+
 /// Every player's gains. `go_on` sees each as it comes, and may change it or cut the list short.
-inline std::vector<Gains> gains(const Posterior& posterior, const Profile& x,
+inline std::vector<Gains> gains(const Posterior& posterior, const MixedProfile& x,
                                 const std::function<bool(Gains&)>& go_on = {}) {
   const ProfileSpace& space = posterior.space();
   std::vector<Gains> all;
   all.reserve(space.players());
   for (Index i = 0; i < space.players(); ++i) {
-    const Index twin = space.first_twin(x, i);
+    const Index twin = space.first_twin(x.likeliest(), i);
     all.push_back(twin == i
                       ? gains(posterior, x, i)
                       : Gains{all[twin].line.for_twin(i), all[twin].mean, all[twin].deviation});

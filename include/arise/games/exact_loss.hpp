@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include <Eigen/Core>
 
@@ -9,6 +10,7 @@
 #include <arise/space/grid.hpp>
 #include <arise/space/line_maximum.hpp>
 #include <arise/space/lines.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
@@ -16,19 +18,27 @@ namespace arise {
 /// f(x) = Σ_i [max_a u_i(a, x_-i) - u_i(x)], by trying every deviation. A continuous player's
 /// best is searched for, so a narrow spike could be missed.
 template <ExactGame G>
-double exact_loss(const G& game, const Profile& x) {
+double exact_loss(const G& game, const MixedProfile& x) {
   const ProfileSpace& space = game.space();
-  space.require_member(x);
-  const Eigen::VectorXd own = game.utilities(x);
+  x.require_member(space);
   double loss = 0;
   for (Index i = 0; i < space.players(); ++i) {
+    const std::vector<Term> faced = x.situations(space, i, false);
     const auto utility = [&](const Grid& line) {
-      Eigen::ArrayXd values(line.size());
-      for (Index a = 0; a < line.size(); ++a) values[a] = game.utilities(line.profile(a))[i];
+      Eigen::ArrayXd values = Eigen::ArrayXd::Zero(line.size());
+      for (Index a = 0; a < line.size(); ++a) {
+        const Profile moved = line.profile(a);
+        for (const Term& each : faced)
+          values[a] +=
+              each.weight * game.utilities(ProfileSpace::imitate(each.profile, i, moved, i))[i];
+      }
       return values;
     };
-    const Grid line = Grid::line(space, x, i);
-    loss += line_maximum(line, utility(line), utility).value - own[i];
+    const Grid line = Grid::line(space, x.likeliest(), i);
+    const Eigen::ArrayXd values = utility(line);
+    const double best = line_maximum(line, values, utility).value;
+    loss += x.mixes(i) ? ((best - values) * x.strategies()[i].array()).sum()
+                       : best - values[line.position(x.likeliest())];
   }
   return loss;
 }

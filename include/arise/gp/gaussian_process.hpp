@@ -5,6 +5,7 @@
 #include <concepts>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <Eigen/Core>
 
@@ -104,11 +105,25 @@ class GaussianProcess {
   }
 
   [[nodiscard]] Eigen::MatrixXd covariance(const Eigen::MatrixXd& points) const {
-    Eigen::MatrixXd cross = against_sites(points);
-    detail::whiten(factor_.lower, cross);
-    Eigen::MatrixXd out = kernels::matrix(prior_.kernel, points, points);
-    detail::add_product(out, detail::Panels{cross}, cross, -1);
-    return prior_.amplitude() * out;
+    return covariance_given(kernels::matrix(prior_.kernel, points, points), against_sites(points));
+  }
+
+  /// Of the vector Σ_k weights_k f(blocks_k), where each block holds equally many points.
+  [[nodiscard]] Eigen::MatrixXd covariance(const std::vector<Eigen::MatrixXd>& blocks,
+                                           const std::vector<double>& weights) const {
+    const Index size = blocks.front().rows();
+    Eigen::MatrixXd all(size * std::ssize(blocks), blocks.front().cols());
+    for (Index k = 0; k < std::ssize(blocks); ++k) all.middleRows(k * size, size) = blocks[k];
+    Eigen::MatrixXd own = detail::filled_matrix(size, size);
+    Eigen::MatrixXd cross = detail::filled_matrix(size, data_.size());
+    for (Index k = 0; k < std::ssize(blocks); ++k) {
+      detail::add_columns(cross, 0, weights[k], against_sites(blocks[k]));
+      const Eigen::MatrixXd against_all = kernels::matrix(prior_.kernel, blocks[k], all);
+      for (Index l = 0; l < std::ssize(blocks); ++l)
+        detail::add_scaled(own.data(), weights[k] * weights[l], &against_all(0, l * size),
+                           own.size());
+    }
+    return covariance_given(std::move(own), std::move(cross));
   }
 
   // The pieces, for callers that have a quicker way to the kernel's values.
@@ -148,6 +163,13 @@ class GaussianProcess {
                                       " observed points is not finite and positive semi-definite")};
     }
     return std::move(*factor);
+  }
+
+  [[nodiscard]] Eigen::MatrixXd covariance_given(Eigen::MatrixXd own, Eigen::MatrixXd cross) const {
+    detail::whiten(factor_.lower, cross);
+    detail::add_product(own, detail::Panels{cross}, cross, -1);
+    detail::set_scaled(own.data(), prior_.amplitude(), own.data(), own.size());
+    return own;
   }
 
   void solve_for_weights() { weights_ = solve(detail::residuals(data_, prior_.shift)); }

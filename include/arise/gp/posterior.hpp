@@ -22,6 +22,7 @@
 #include <arise/kernels/any_kernel.hpp>
 #include <arise/kernels/default_kernel.hpp>
 #include <arise/space/grid.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 
@@ -73,7 +74,9 @@ class Posterior {
       for (Index j = i; j < players(); ++j) {
         if (space_.first_twin(x, j) == i) value.add(outcome.utilities[j]);
       }
-      const std::optional<double> variance = outcome.variance(i);
+      // Two twins who share a constant sum get exactly half each.
+      const std::optional<double> variance =
+          space_.is_constant_sum() && value.count == 2 ? 0 : outcome.variance(i);
       if (learns()) models_[players_[i].model].compare(players_[i].seat, x, value.mean, variance);
       condition(i, x, value.mean, variance);
     }
@@ -163,6 +166,20 @@ class Posterior {
                                      : source.variance(each.seat, over);
   }
 
+  /// Between the expected utilities of `player`'s listed actions, where they face these situations.
+  [[nodiscard]] Eigen::MatrixXd action_covariance(Index player,
+                                                  const std::vector<Term>& faced) const {
+    const detail::Encoding& encoding = model(player).encoding(players_[player].seat);
+    std::vector<Eigen::MatrixXd> blocks(faced.size());
+    std::vector<double> weights(faced.size());
+    for (Index k = 0; k < std::ssize(faced); ++k) {
+      blocks[k] = encoding.points(Grid::line(space_, faced[k].profile, player), 0,
+                                  space_.actions(player).size());
+      weights[k] = faced[k].weight;
+    }
+    return process(player).covariance(blocks, weights);
+  }
+
   // As functions, for `evaluate`.
 
   /// Each player's mean.
@@ -172,11 +189,14 @@ class Posterior {
     return functions;
   }
 
-  /// The function x ↦ Cov(u(x), Σ_k weights_k u(profiles_k)) for `player`'s utility u.
-  [[nodiscard]] Expansion covariance_with(Index player, const std::vector<Profile>& profiles,
-                                          const Eigen::VectorXd& weights) const {
-    detail::require(std::ssize(profiles) == weights.size(), "there are ", profiles.size(),
-                    " profiles and ", weights.size(), " weights; each profile needs one");
+  /// The function x ↦ Cov(u(x), Σ weight·u(profile)) for `player`'s utility u.
+  [[nodiscard]] Expansion covariance_with(Index player, const std::vector<Term>& terms) const {
+    std::vector<Profile> profiles(terms.size());
+    Eigen::MatrixXd weights(std::ssize(terms), 1);
+    for (Index k = 0; k < weights.size(); ++k) {
+      profiles[k] = terms[k].profile;
+      weights(k) = terms[k].weight;
+    }
     const detail::UtilityModel& source = model(player);
     Expansion function =
         std::move(source.covariance_functions(players_[player].seat, profiles, weights).front());

@@ -69,6 +69,7 @@ inline Json to_json(const ProfileSpace& space, const std::optional<Deviation>& d
 
 inline Json to_json(const ProfileSpace& space, const Result& result) {
   Json out = to_json(space, result.profile);
+  for (const Eigen::VectorXd& each : result.strategies) out["strategies"].push_back(to_json(each));
   out["evaluations"] = result.evaluations;
   out["stop"] = name(result.stop);
   out["loss_bound"] = to_json(result.loss_bound);
@@ -90,6 +91,7 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
                               {"temptation", to_json(space, player.temptation)}});
   }
   out["alternatives"] = to_json(space, result.alternatives);
+  out["no_pure_equilibrium"] = result.no_pure_equilibrium;
   if (result.region) {
     out["region"] = {{"size", result.region->size},
                      {"no_equilibrium", result.region->no_equilibrium},

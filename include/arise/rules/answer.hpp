@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <arise/core/types.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
@@ -17,7 +18,7 @@ struct RegionSummary {
 };
 
 struct Answer {
-  Profile profile{};
+  MixedProfile profile{};
   std::optional<RegionSummary> region{};
 };
 

@@ -10,6 +10,7 @@
 #include <arise/rules/arise_rule.hpp>
 #include <arise/rules/baselines.hpp>
 #include <arise/rules/deviation_rule.hpp>
+#include <arise/rules/mixed_rule.hpp>
 #include <arise/rules/rule.hpp>
 
 namespace arise {
@@ -17,14 +18,14 @@ namespace arise {
 /// One of the library's rules, chosen at run time.
 class NamedRule {
  public:
-  static constexpr std::array<std::string_view, 9> names{
+  static constexpr std::array<std::string_view, 10> names{
       "deviation",      "arise",   "arise-global", "prediction", "uncertainty",
-      "epsilon-greedy", "ucb-pne", "probability",  "random"};
+      "epsilon-greedy", "ucb-pne", "probability",  "random",     "mixed"};
 
   explicit NamedRule(std::string_view name = names[0]) {
     const std::array<Choice, names.size()> choices{
         DeviationRule{},     AriseRule{},  AriseGlobalRule{}, PredictionRule{}, UncertaintyRule{},
-        EpsilonGreedyRule{}, UcbPneRule{}, ProbabilityRule{}, RandomRule{}};
+        EpsilonGreedyRule{}, UcbPneRule{}, ProbabilityRule{}, RandomRule{},     MixedRule{}};
     std::string known;
     for (std::size_t k = 0; k < names.size(); ++k) {
       known.append(k > 0 ? ", " : "").append(names[k]);
@@ -43,6 +44,8 @@ class NamedRule {
     return std::visit([&](const auto& rule) { return rules::answer(rule, state); }, rule_);
   }
 
+  [[nodiscard]] bool mixes() const { return std::holds_alternative<MixedRule>(rule_); }
+
   void prepare(const ProfileSpace& space, ModelOptions& model) const {
     model = std::visit([&](const auto& rule) { return rules::prepare(rule, space, model); }, rule_);
   }
@@ -50,7 +53,7 @@ class NamedRule {
  private:
   using Choice =
       std::variant<DeviationRule, AriseRule, AriseGlobalRule, PredictionRule, UncertaintyRule,
-                   EpsilonGreedyRule, UcbPneRule, ProbabilityRule, RandomRule>;
+                   EpsilonGreedyRule, UcbPneRule, ProbabilityRule, RandomRule, MixedRule>;
 
   Choice rule_;
 };

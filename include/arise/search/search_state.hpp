@@ -95,7 +95,7 @@ struct SearchState {
 
   /// Every player's gains at `x`. What cannot be simulated cannot be learnt, so it counts as known.
   /// The list stops short once `z` deviations have added over `allowance` to the paired bound.
-  [[nodiscard]] std::vector<Gains> gains(const Profile& x, double z = 0,
+  [[nodiscard]] std::vector<Gains> gains(const MixedProfile& x, double z = 0,
                                          double allowance = infinity) const {
     return arise::gains(posterior, x, [&](Gains& player) {
       player.deviation = where_working(player.line, std::move(player.deviation)).max(0.0);

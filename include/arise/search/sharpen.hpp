@@ -33,11 +33,19 @@ inline Profile telling_deviation(const Gains& gains, const std::vector<Threat>& 
 
 /// Queries worth weighing when there are too many to weigh all: the candidate, its threats, and
 /// profiles where several players deviate at once, so that one call teaches each of them.
-inline std::vector<Profile> promising_queries(const Profile& x, const std::vector<Gains>& gains,
+inline std::vector<Profile> promising_queries(const MixedProfile& play,
+                                              const std::vector<Gains>& gains,
                                               const std::vector<Threat>& threats, Random& random) {
+  const Profile& x = play.likeliest();
   const ProfileSpace& space = gains.front().line.space();
   std::vector<Profile> queries{x};
   for (const Threat& threat : threats) queries.push_back(threat.profile);
+  if (!play.is_pure()) {  // a mixed gain rests on many profiles
+    for (const Threat& threat : threats) {
+      for (int k = 0; k < 12; ++k)
+        queries.push_back(threat.terms[random.below(std::ssize(threat.terms))].profile);
+    }
+  }
   for (int k = 0; k < 48; ++k) {
     const double rate = random.uniform();
     const Index surely = random.below(x.players());
@@ -63,15 +71,16 @@ inline std::vector<Profile> promising_queries(const Profile& x, const std::vecto
 
 /// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. Its score
 /// is multiplied by `novelty` for each listed action that no call has used.
-inline Profile sharpen(const SearchState& state, const Profile& x, const std::vector<Gains>& gains,
-                       double z, Random& random, double novelty = 1) {
+inline Profile sharpen(const SearchState& state, const MixedProfile& x,
+                       const std::vector<Gains>& gains, double z, Random& random,
+                       double novelty = 1) {
   const Posterior& posterior = state.posterior;
 
   const std::vector<Threat> found = threats(gains, x, z);
   if (state.enumerates()) {
     const Grid& grid = posterior.grid();
-    Eigen::ArrayXd score = shrinkage(posterior, x, found);
-    for (Index i = 0; novelty > 1 && i < x.players(); ++i) {
+    Eigen::ArrayXd score = shrinkage(posterior, found);
+    for (Index i = 0; novelty > 1 && i < posterior.players(); ++i) {
       const Mask untried = state.untried(i);
       const Grid::Axis& axis = grid.axes()[i];
       for (Index k = 0; k < grid.size();) {
@@ -84,9 +93,9 @@ inline Profile sharpen(const SearchState& state, const Profile& x, const std::ve
   }
 
   const std::vector<Profile> queries = detail::promising_queries(x, gains, found, random);
-  Eigen::ArrayXd score = shrinkage(posterior, x, found, queries);
+  Eigen::ArrayXd score = shrinkage(posterior, found, queries);
   Mask is_new = Mask::Constant(score.size(), false);
-  for (Index i = 0; novelty > 1 && i < x.players(); ++i) {
+  for (Index i = 0; novelty > 1 && i < posterior.players(); ++i) {
     if (!posterior.space().actions(i).is_finite()) continue;
     const Mask untried = state.untried(i);
     for (Index k = 0; k < score.size(); ++k) is_new[k] = is_new[k] || untried[queries[k].index(i)];

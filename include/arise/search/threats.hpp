@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Threat {
   Index player;
   /// Where the deviation leads.
   Profile profile;
+  /// The gain, as a sum of utilities.
+  std::vector<Term> terms;
   double deviation;
   double weight;
 };
@@ -53,15 +56,20 @@ inline std::vector<std::pair<Index, double>> most_threatening(const Eigen::Array
 
 /// Each player's gains at `x` with the greatest bounds at `z` deviations. A player stands for their
 /// twins.
-inline std::vector<Threat> threats(const std::vector<Gains>& gains, const Profile& x, double z) {
+inline std::vector<Threat> threats(const std::vector<Gains>& gains, const MixedProfile& x,
+                                   double z) {
+  const ProfileSpace& space = gains.front().line.space();
   std::vector<double> twins(gains.size());
-  for (Index i = 0; i < x.players(); ++i) ++twins[gains[i].line.space().first_twin(x, i)];
+  for (Index i = 0; i < space.players(); ++i) ++twins[space.first_twin(x.likeliest(), i)];
   std::vector<Threat> found;
-  for (Index i = 0; i < x.players(); ++i) {
+  for (Index i = 0; i < space.players(); ++i) {
     if (twins[i] == 0) continue;
+    const std::vector<Term> faced = x.situations(space, i, true);
     for (const auto& [a, weight] :
          detail::most_threatening(gains[i].bound(z), gains[i].deviation)) {
-      found.push_back({i, gains[i].line.profile(a), gains[i].deviation[a], twins[i] * weight});
+      const Profile moved = gains[i].line.profile(a);
+      found.push_back(
+          {i, moved, x.gain(space, i, moved, faced), gains[i].deviation[a], twins[i] * weight});
     }
   }
   return found;
@@ -78,17 +86,15 @@ inline void add_shrinkage(Eigen::ArrayXd& score, const Threat& threat,
 
 }  // namespace detail
 
-/// For each profile of the space, how far one call there would shrink the deviations of the threats
-/// to `x`.
-inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
-                                const std::vector<Threat>& threats) {
+/// For each profile of the space, how far one call there would shrink the deviations of the
+/// threats.
+inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Threat>& threats) {
   Eigen::ArrayXd score = detail::filled_array(posterior.grid().size());
-  for (Index i = 0; i < x.players(); ++i) {
+  for (Index i = 0; i < posterior.players(); ++i) {
     const Eigen::ArrayXd precision = 1 / (posterior.variances(i) + posterior.noise_variance(i));
     for (const Threat& threat : threats) {
       if (threat.player != i) continue;
-      const Expansion covariance =
-          posterior.covariance_with(i, {threat.profile, x}, Eigen::Vector2d{1, -1});
+      const Expansion covariance = posterior.covariance_with(i, threat.terms);
       detail::add_shrinkage(score, threat, posterior.evaluate(covariance, posterior.grid()),
                             precision);
     }
@@ -97,23 +103,29 @@ inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
 }
 
 /// The same for each of `queries`.
-inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const Profile& x,
-                                const std::vector<Threat>& threats,
+inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Threat>& threats,
                                 const std::vector<Profile>& queries) {
   const Index count = std::ssize(queries);
   Eigen::ArrayXd score = detail::filled_array(count);
   for (auto first = threats.begin(); first != threats.end();) {
     const Index i = first->player;
     std::vector<Profile> all = queries;
-    all.push_back(x);
-    for (auto each = first; each != threats.end() && each->player == i; ++each)
-      all.push_back(each->profile);
+    std::map<Profile, Index> places;
+    for (auto each = first; each != threats.end() && each->player == i; ++each) {
+      for (const Term& term : each->terms) {
+        if (places.try_emplace(term.profile, std::ssize(all)).second) all.push_back(term.profile);
+      }
+    }
     const Eigen::MatrixXd joint = posterior.covariance(i, all);
-    const Eigen::ArrayXd precision =
-        1 / (joint.diagonal().head(count).array().max(0.0) + posterior.noise_variance(i));
-    for (Index k = count + 1; k < joint.cols(); ++k, ++first) {
-      detail::add_shrinkage(score, *first, joint.col(k).head(count) - joint.col(count).head(count),
-                            precision);
+    Eigen::ArrayXd precision(count);
+    for (Index k = 0; k < count; ++k)
+      precision[k] = 1 / (std::max(joint(k, k), 0.0) + posterior.noise_variance(i));
+    for (; first != threats.end() && first->player == i; ++first) {
+      Eigen::ArrayXd covariance = detail::filled_array(count);
+      for (const Term& term : first->terms)
+        detail::add_scaled(covariance.data(), term.weight, &joint(0, places.at(term.profile)),
+                           count);
+      detail::add_shrinkage(score, *first, covariance, precision);
     }
   }
   return score;

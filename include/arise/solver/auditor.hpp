@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
@@ -11,6 +12,7 @@
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/search/candidates.hpp>
+#include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/records.hpp>
@@ -19,21 +21,34 @@
 
 namespace arise::detail {
 
+/// A player's raw mean at each profile, or `missing`.
+inline Eigen::ArrayXd raw_means(const Grid& grid, const Records& records, Index player,
+                                double missing) {
+  Eigen::ArrayXd means = filled_array(grid.size(), missing);
+  for (const auto& [x, record] : records.all()) {
+    if (record.count() > 0) means[grid.position(x)] = record.utilities[player].mean;
+  }
+  return means;
+}
+
 /// The profile of least loss on the raw means, among those that have any.
 inline Profile least_raw_loss(const Grid& grid, const Records& records) {
-  const Eigen::ArrayXd loss = losses(grid, [&](Index i) {
-    Eigen::ArrayXd means = filled_array(grid.size(), -1e200);
-    for (const auto& [x, record] : records.all()) {
-      if (record.count() > 0) means[grid.position(x)] = record.utilities[i].mean;
-    }
-    return means;
-  });
+  const Eigen::ArrayXd loss =
+      losses(grid, [&](Index i) { return raw_means(grid, records, i, -1e200); });
   Candidate best;
   for (const auto& [x, record] : records.all()) {
     if (record.count() > 0 && loss[grid.position(x)] < best.loss)
       best = {x, loss[grid.position(x)]};
   }
   return best.profile;
+}
+
+/// An equilibrium of the raw means. Where there are none, everyone does badly.
+inline MixedProfile raw_equilibrium(const Grid& grid, const Records& records) {
+  const double bad = records.values().lower - records.values().width();
+  return equilibrium_near(grid.space(),
+                          {grid.space(), [&](Index i) { return raw_means(grid, records, i, bad); }},
+                          least_raw_loss(grid, records));
 }
 
 /// Decides which candidate is on trial, and remembers how earlier ones fared.
@@ -60,27 +75,27 @@ class Auditor {
   }
 
   /// Every profile is known exactly, so the model has no more say.
-  void conclude(const Grid& grid, const Records& records) {
+  void conclude(MixedProfile best) {
     if (is_requested() || (trial_ && trial_->status() == Trial::Status::passed)) return;
-    trial_.emplace(least_raw_loss(grid, records), Trial::Terms{});
+    trial_.emplace(std::move(best), Trial::Terms{});
     origin_ = Origin::exhaustion;
   }
 
-  /// `state` must refer to `posterior`.
+  /// `state` must refer to `posterior`. A search for mixed strategies gives its `mixed_leader`.
   void review(Posterior& posterior, SearchState& state, const Records& records,
-              const Options& options) {
-    if (!trial_ && options.epsilon) open(state, options);
+              const Options& options, const std::function<MixedProfile()>& mixed_leader) {
+    if (!trial_ && options.epsilon) open(state, options, mixed_leader);
     if (!trial_) return;
     trial_->review(posterior, state, records, options);
     if (origin_ != Origin::search) return;
     const Trial::Status status = trial_->status();
+    const Profile& x = trial_->candidate().likeliest();
     if (status == Trial::Status::refuted) {
-      refuted_[trial_->candidate()] =
-          std::max(trial_->finding().loss.lower, trial_->finding().witness_gain);
+      refuted_[x] = std::max(trial_->finding().loss.lower, trial_->finding().witness_gain);
     } else if (status != Trial::Status::set_aside) {
       return;
     }
-    Pause& pause = pauses_[trial_->candidate()];
+    Pause& pause = pauses_[x];
     pause.patience *= 2;
     const double spent =
         status == Trial::Status::refuted ? state.round + 100 : state.round - opened_at_;
@@ -99,7 +114,8 @@ class Auditor {
   };
 
   /// An audit's calls narrow the model's bound too, so it starts before that bound is on target.
-  void open(SearchState& state, const Options& options) {
+  void open(SearchState& state, const Options& options,
+            const std::function<MixedProfile()>& mixed_leader) {
     const double target = *options.epsilon + resolution(state.posterior);
     const bool exact = options.noise == 0.0;
     for (const auto& [x, pause] : pauses_) {
@@ -109,10 +125,13 @@ class Auditor {
         state.refuted.erase(x);
       }
     }
-    const Leader best = leader(state, 2, target);
-    if (best.profile.empty()) return;
-    const auto pause = pauses_.find(best.profile);
-    trial_.emplace(best.profile,
+    MixedProfile best = mixed_leader ? mixed_leader() : leader(state, 2, target).profile;
+    if (best.likeliest().empty()) return;
+    // Mixtures never recur exactly, so those with one likeliest profile share their pauses.
+    const auto pause = pauses_.find(best.likeliest());
+    if (pause != pauses_.end() && state.round < pause->second.until) return;
+    if (mixed_leader && paired_bound(state.gains(best), 2) >= target) return;
+    trial_.emplace(std::move(best),
                    Trial::Terms{Trial::kind_of(options.audit), options.epsilon, options.verify,
                                 pause != pauses_.end() ? pause->second.patience : 1});
     opened_at_ = state.round;

@@ -98,17 +98,28 @@ inline std::vector<Index> covered_positions(const Grid& line, Index player, Cove
 
 /// The deviations from `x` that `coverage` asks for, most urgent first, and then any others that
 /// have been simulated.
-inline std::vector<Contrast> deviations(const Profile& x, const std::vector<Gains>& gains,
+inline std::vector<Contrast> deviations(const MixedProfile& play, const std::vector<Gains>& gains,
                                         const Records& records, Coverage coverage) {
-  const std::vector<double> weights = constituencies(gains.front().line.space(), x, coverage);
+  const ProfileSpace& space = gains.front().line.space();
+  const Profile& x = play.likeliest();
+  const std::vector<double> weights = constituencies(space, x, coverage);
+  std::vector<std::vector<Term>> faced(x.players());
   std::vector<Contrast> listed;
-  std::set<Profile> seen{x};
-  const auto list = [&](Index player, Profile moved) {
-    const double weight = weights[player];
-    if (weight > 0 && seen.insert(moved).second)
-      listed.push_back({player, {{std::move(moved), weight}, {x, -weight}}});
+  std::vector<std::set<Profile>> seen(x.players());
+  const auto list = [&](Index player, const Profile& moved) {
+    if (weights[player] == 0 || (moved == x && !play.mixes(player)) ||
+        !seen[player].insert(moved).second)
+      return;
+    if (faced[player].empty())
+      faced[player] = play.situations(space, player, coverage != Coverage::all);
+    listed.push_back(
+        {player, moved, weights[player], play.gain(space, player, moved, faced[player])});
+    for (Term& term : listed.back().terms) term.weight *= weights[player];
   };
-
+  for (Index i = 0; i < x.players(); ++i) {
+    if (!play.mixes(i)) continue;
+    for (const Index a : play.support(i)) list(i, space.deviate(x, i, a));
+  }
   std::vector<std::pair<Index, Index>> rest;
   std::vector<double> calm;
   for (Index i = 0; i < x.players(); ++i) {
@@ -141,10 +152,11 @@ inline std::vector<Profile> role_probes(const ProfileSpace& space, const Profile
   std::vector<Profile> probes;
   for (Index i = 0; i < x.players(); ++i) {
     const Index twin = space.first_twin(x, i);
-    const auto made = std::find_if(contrasts.begin(), contrasts.end(),
-                                   [&](const Contrast& each) { return each.player == twin; });
+    const auto made = std::find_if(contrasts.begin(), contrasts.end(), [&](const Contrast& each) {
+      return each.player == twin && each.moved != x;
+    });
     if (covered[i] == 0 && made != contrasts.end())
-      probes.push_back(ProfileSpace::imitate(x, i, made->terms.front().profile, twin));
+      probes.push_back(ProfileSpace::imitate(x, i, made->moved, twin));
   }
   return probes;
 }

@@ -14,6 +14,7 @@
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/solver/records.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 
 // The one procedure behind audits and verifications: judge a candidate on raw samples alone.
@@ -21,13 +22,11 @@ namespace arise::detail {
 
 /// One player's gain from one deviation, as a weighted sum of their utilities.
 struct Contrast {
-  struct Term {
-    Profile profile;
-    double weight;
-  };
-
   Index player;
-  /// The first term is where the deviation leads.
+  /// Where the deviation leads from the likeliest profile.
+  Profile moved;
+  /// How many players' gains it stands for. The terms' weights include this.
+  double voices;
   std::vector<Term> terms;
 };
 
@@ -58,6 +57,7 @@ struct Reading {
   double gain = 0;
   double margin = 0;
   double rejecting_margin = 0;
+  /// At any of its profiles. A call counts for more at one that weighs less than the heaviest.
   double fewest_calls = infinity;
 
   [[nodiscard]] double upper() const { return gain + margin; }
@@ -113,9 +113,12 @@ class Examination {
  private:
   void read(const Contrast& contrast) {
     Reading reading{&contrast};
-    for (const Contrast::Term& term : contrast.terms) {
+    double heaviest = 0;
+    for (const Term& term : contrast.terms) heaviest = std::max(heaviest, std::abs(term.weight));
+    for (const Term& term : contrast.terms) {
       const Record& record = records_.at(term.profile);
-      reading.fewest_calls = std::min(reading.fewest_calls, record.count());
+      reading.fewest_calls =
+          std::min(reading.fewest_calls, record.count() * (heaviest / std::abs(term.weight)));
       if (record.count() > 0) {
         reading.gain += term.weight * record.utilities[contrast.player].mean;
         const Margins margins = margins_of(term, record, contrast.player);
@@ -134,8 +137,7 @@ class Examination {
     if (reading.upper() > top.upper()) top = reading;
   }
 
-  [[nodiscard]] Margins margins_of(const Contrast::Term& term, const Record& record,
-                                   Index player) const {
+  [[nodiscard]] Margins margins_of(const Term& term, const Record& record, Index player) const {
     const Margins plain = standard_.margins(record, player);
     return {std::abs(term.weight) * plain.passing, std::abs(term.weight) * plain.rejecting};
   }
@@ -164,7 +166,7 @@ class Examination {
       if (sure <= greatest) continue;
       greatest = sure;
       finding.witness = *reading.contrast;
-      finding.witness_gain = reading.gain / reading.contrast->terms.front().weight;
+      finding.witness_gain = reading.gain / reading.contrast->voices;
     }
     for (const auto& [player, sure] : surest) finding.loss.lower += sure;
   }
@@ -193,7 +195,7 @@ class Examination {
     for (const Reading& reading : readings) {
       const bool leading = is_top(reading);
       if (leading && reading.fewest_calls >= standard_.most_repeats) continue;
-      for (const Contrast::Term& term : reading.contrast->terms) {
+      for (const Term& term : reading.contrast->terms) {
         const Record& record = records_.at(term.profile);
         const double margin = margins_of(term, record, reading.contrast->player).passing;
         if (margin == 0 || records_.given_up(record)) continue;

@@ -10,6 +10,7 @@
 
 #include <arise/core/types.hpp>
 #include <arise/rules/answer.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise {
@@ -81,12 +82,14 @@ constexpr std::string_view name(Check::Kind kind) {
 }
 
 struct Result {
-  /// Empty until a simulator call has succeeded.
+  /// Empty until a simulator call has succeeded. With `strategies`, each player's likeliest action.
   Profile profile{};
+  /// Only for a mixed answer. Every loss, gain and utility here is then of these, not of `profile`.
+  Strategies strategies{};
   /// Simulator calls told so far, failed ones included.
   int evaluations = 0;
   Stop stop = Stop::running;
-  /// Present only after an audit or a verification of `profile`.
+  /// Present only after an audit or a verification of the answer.
   std::optional<double> loss_bound{};
   std::optional<Check> check{};
   /// Where the model alone puts the profile's loss, at 3 deviations. It can be confidently wrong.
@@ -98,12 +101,19 @@ struct Result {
   std::vector<PlayerSummary> players{};
   /// Profiles well apart from `profile` that the model cannot rule out as equilibria.
   std::vector<Profile> alternatives{};
+  /// A pure search found evidence that no profile is an equilibrium. Try `solve_mixed`.
+  bool no_pure_equilibrium = false;
   /// Only from `AriseRule`.
   std::optional<RegionSummary> region{};
   /// What the samples say against a declared symmetry. There is then no `loss_bound`.
   std::optional<std::string> contradiction{};
   int failures = 0;
   std::string last_error{};
+
+  /// `strategies` if there are any, and otherwise `profile`: what to audit, verify or score.
+  [[nodiscard]] MixedProfile answer(const ProfileSpace& space) const {
+    return strategies.empty() ? profile : MixedProfile{space, strategies};
+  }
 };
 
 }  // namespace arise

@@ -7,6 +7,7 @@
 #include <arise/core/returned.hpp>
 #include <arise/games/game.hpp>
 #include <arise/gp/outcome.hpp>
+#include <arise/rules/mixed_rule.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
 #include <arise/solver/result.hpp>
@@ -38,9 +39,22 @@ Result solve(const G& game, const Options& options = {}, R rule = {}, const K& k
   return solve(game.space(), simulator_of(game), options, std::move(rule), kernel);
 }
 
+/// Searches a finite `space` for mixed strategies of least loss, which `Result::strategies` holds.
+template <Simulator S, KernelChoice K = DefaultKernel>
+Result solve_mixed(const ProfileSpace& space, S&& simulator, const Options& options = {},
+                   const K& kernel = {}) {
+  return solve(space, simulator, options, MixedRule{}, kernel);
+}
+
+template <Game G, KernelChoice K = DefaultKernel>
+Result solve_mixed(const G& game, const Options& options = {}, const K& kernel = {}) {
+  return solve(game, options, MixedRule{}, kernel);
+}
+
 /// Audits `x` within `options.budget` calls. `Solver::audit` does so after a search.
 template <Simulator S>
-Result audit(const ProfileSpace& space, S&& simulator, const Profile& x, const Options& options) {
+Result audit(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
+             const Options& options) {
   Solver solver{space, options};
   solver.audit(x, options.budget);
   return run(solver, simulator);
@@ -49,7 +63,8 @@ Result audit(const ProfileSpace& space, S&& simulator, const Profile& x, const O
 /// Proves the loss of `x` within `options.epsilon` (`Stop::target_reached`) or above it
 /// (`Stop::refuted`), unless the budget ends first. `Solver::verify` does so after a search.
 template <Simulator S>
-Result verify(const ProfileSpace& space, S&& simulator, const Profile& x, const Options& options) {
+Result verify(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
+              const Options& options) {
   if (!options.epsilon) throw InvalidInput{"epsilon is not set; a proof needs a target"};
   Solver solver{space, options};
   solver.verify(x, *options.epsilon, options.budget, options.verify.value_or(Verification{}));

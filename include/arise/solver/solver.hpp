@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -104,12 +105,13 @@ class Solver {
   }
 
   /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples count.
-  void audit(const Profile& x, int calls) {
+  void audit(const MixedProfile& x, int calls) {
     request(x, {detail::Trial::kind_of(options_.audit)}, calls);
   }
 
   /// Turns the run to a proof that the loss of `x` is within `epsilon`, or that it is not.
-  void verify(const Profile& x, double epsilon, int calls, const Verification& verification = {}) {
+  void verify(const MixedProfile& x, double epsilon, int calls,
+              const Verification& verification = {}) {
     Options changed = options_;
     changed.epsilon = epsilon;
     changed.verify = verification;
@@ -152,16 +154,20 @@ class Solver {
     state.failing = records_.failing_region(space(), true);
     state.effort = 4;
     const std::optional<detail::Trial>& trial = auditor_.trial();
-    Answer answer = rules::answer(rule_, state);
-    const bool on_trial =
-        trial && (auditor_.is_requested() || records_.at(trial->candidate()).count() > 0);
-    out.profile = on_trial ? trial->candidate() : std::move(answer.profile);
+    const Answer answer = rules::answer(rule_, state);
+    const bool on_trial = trial && (auditor_.is_requested() ||
+                                    records_.at(trial->candidate().likeliest()).count() > 0);
+    const MixedProfile& x = on_trial ? trial->candidate() : answer.profile;
+    out.profile = x.likeliest();
+    out.strategies = x.strategies();
     out.region = answer.region;
-    detail::describe_model(out, state, options_);
+    detail::describe_model(out, x, state, options_);
     if (records_.distinct_successes() < enough_to_fit_) out.model_loss = {0, infinity};
     out.contradiction = detail::contradiction(space(), records_, options_.noise);
-    detail::describe_coverage(out, space(), records_);
+    detail::describe_coverage(out, x, space(), records_);
     if (on_trial) detail::describe_trial(out, *trial);
+    out.no_pure_equilibrium = out.strategies.empty() && !auditor_.is_requested() &&
+                              detail::sees_no_pure_equilibrium(out, state, records_);
     return out;
   }
 
@@ -265,14 +271,21 @@ class Solver {
                        records_.settled() >= space().size();
     if (!searching && !known && !auditor_.is_requested()) return;
     posterior_.fit_if_due();
-    if (known) auditor_.conclude(posterior_.grid(), records_);
     SearchState state = state_of(posterior_);
-    auditor_.review(posterior_, state, records_, options_);
+    std::function<MixedProfile()> mixed_leader;
+    if constexpr (requires { rule_.mixes(); }) {  // other rules need not compile this
+      if (rule_.mixes()) mixed_leader = [&] { return rules::answer(rule_, state).profile; };
+      if (rule_.mixes() && known)
+        auditor_.conclude(detail::raw_equilibrium(posterior_.grid(), records_));
+    }
+    if (known && !mixed_leader)
+      auditor_.conclude(detail::least_raw_loss(posterior_.grid(), records_));
+    auditor_.review(posterior_, state, records_, options_, mixed_leader);
     keep_starts(state);
   }
 
-  void request(const Profile& x, const detail::Trial::Terms& terms, int calls) {
-    space().require_member(x);
+  void request(const MixedProfile& x, const detail::Trial::Terms& terms, int calls) {
+    x.require_member(space());
     detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
     options_.budget =
         ledger_.asked() + std::min(calls, std::numeric_limits<int>::max() - ledger_.asked());

@@ -12,6 +12,7 @@
 #include <arise/core/types.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/space/profile_space.hpp>
+#include <arise/space/roles.hpp>
 
 // Tests declared symmetry against the raw samples, by analysis of variance.
 namespace arise::detail {
@@ -53,23 +54,6 @@ class SameMeans {
   Sample within_;
   Sample between_;
 };
-
-/// `x` as `player` sees it: their action goes to the first of their role, and the others of each
-/// role follow in order. With no player, all are in order.
-inline Profile seen_by(const ProfileSpace& space, const Profile& x, std::optional<Index> player) {
-  std::vector<std::vector<Index>> members(space.players());
-  for (Index i = 0; i < space.players(); ++i) members[space.first_of_role(i)].push_back(i);
-  Profile seen = x;
-  for (const std::vector<Index>& seats : members) {
-    std::vector<Index> order = seats;
-    std::sort(order.begin(), order.end(), [&](Index a, Index b) {
-      return a == player || b == player ? b != player : x.compare(a, x, b) < 0;
-    });
-    for (Index k = 0; k < std::ssize(seats); ++k)
-      seen = ProfileSpace::imitate(std::move(seen), seats[k], x, order[k]);
-  }
-  return seen;
-}
 
 inline bool role_is_contradicted(const ProfileSpace& space, const Records& records, Index first,
                                  std::optional<double> variance) {

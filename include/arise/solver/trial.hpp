@@ -57,9 +57,10 @@ class Trial {
     return audit == Audit::quick ? Check::Kind::quick_audit : Check::Kind::full_audit;
   }
 
-  Trial(Profile candidate, const Terms& terms) : candidate_{std::move(candidate)}, terms_{terms} {}
+  Trial(MixedProfile candidate, const Terms& terms)
+      : candidate_{std::move(candidate)}, terms_{terms} {}
 
-  [[nodiscard]] const Profile& candidate() const { return candidate_; }
+  [[nodiscard]] const MixedProfile& candidate() const { return candidate_; }
   [[nodiscard]] Check::Kind kind() const { return terms_.kind; }
   [[nodiscard]] Status status() const { return status_; }
   [[nodiscard]] bool is_open() const {
@@ -93,13 +94,16 @@ class Trial {
     const Coverage coverage =
         kind() == Check::Kind::quick_audit ? Coverage::spoilers : Coverage::spread;
     const std::vector<Contrast> contrasts = deviations(candidate_, gains, records, coverage);
-    Standard standard = audit_standard(records, posterior, options, terms_.epsilon ? 0.5 : 1);
+    // A mixture is fitted to the samples that judge it, which hides its gains; its margin is full.
+    const double pure_z = terms_.epsilon ? 0.5 : 1;
+    Standard standard =
+        audit_standard(records, posterior, options, candidate_.is_pure() ? pure_z : 2.5);
     standard.most_repeats = terms_.epsilon ? 24 * terms_.patience : 6;
     standard.rejection_calls *= standard.rejection_calls > 1 ? terms_.patience : 1;
     const bool exact = records.is_exact(options.noise);
     examine(records, contrasts, standard, exact ? 1 : 3);
     if (status_ == Status::passed) {
-      finding_.wanted = role_probes(posterior.space(), candidate_, contrasts, records);
+      finding_.wanted = role_probes(posterior.space(), candidate_.likeliest(), contrasts, records);
       if (finding_.wanted.empty()) climb(gains);
       if (!finding_.wanted.empty()) status_ = Status::sampling;
     }
@@ -108,7 +112,7 @@ class Trial {
     const bool believable = paired_bound(gains, 0) <= target + resolution(posterior);
     if (status_ == Status::sampling && !believable) halt(Status::set_aside, "the model doubts it");
     // With no noise and every deviation simulated, the raw figure is the loss itself.
-    const bool complete = finding_.readings >= posterior.space().deviation_count();
+    const bool complete = finding_.readings >= candidate_.deviation_count(posterior.space());
     if (status_ != Status::passed || (exact && complete)) return;
 
     double believed = paired_bound(gains, 3);
@@ -145,7 +149,7 @@ class Trial {
       halt(Status::blocked, "the noise is stated as 0, but repeated calls differ");
     if (options.noise || terms_.verification->range || finding_.wanted.empty()) return;
     const Record& next = records.at(finding_.wanted.front());
-    for (Index i = 0; i < candidate_.players() && next.count() >= 20; ++i) {
+    for (Index i = 0; i < candidate_.likeliest().players() && next.count() >= 20; ++i) {
       if (!has_many_ties(next, i)) continue;
       halt(Status::blocked,
            "repeated calls give equal values, so the noise is not Gaussian; state the values' "
@@ -153,28 +157,36 @@ class Trial {
     }
   }
 
+  [[nodiscard]] bool cannot_be_simulated(const Records& records) const {
+    if (candidate_.is_pure()) return records.given_up(records.at(candidate_.likeliest()));
+    return std::any_of(records.all().begin(), records.all().end(), [&](const auto& entry) {
+      return records.given_up(entry.second) && candidate_.may_play(entry.first);
+    });
+  }
+
   void examine(const Records& records, const std::vector<Contrast>& contrasts,
                const Standard& standard, int own_calls) {
     finding_ = Examination{records, contrasts, standard}.judge(terms_.epsilon);
     bound_ = finding_.loss.upper;
-    const Record& own = records.at(candidate_);
+    const Profile& x = candidate_.likeliest();
+    const Record& own = records.at(x);
     const double target = terms_.epsilon.value_or(infinity);
     const int lacking = std::max(own_calls - static_cast<int>(own.count()), 0);
     if (lacking > 0) {
-      finding_.unseen += lacking - static_cast<Index>(std::erase(finding_.wanted, candidate_));
-      finding_.wanted.insert(finding_.wanted.begin(), lacking, candidate_);
+      finding_.unseen += lacking - static_cast<Index>(std::erase(finding_.wanted, x));
+      finding_.wanted.insert(finding_.wanted.begin(), lacking, x);
     }
     status_ = finding_.wanted.empty() ? Status::passed : Status::sampling;
     if (finding_.loss.lower > target) {
       status_ = Status::refuted;
-    } else if (records.given_up(own)) {
+    } else if (cannot_be_simulated(records)) {
       halt(Status::set_aside, "the profile cannot be simulated");
     } else if (status_ == Status::passed && bound_ > target) {
       halt(Status::set_aside, "repeats cannot settle it");
     }
   }
 
-  Profile candidate_;
+  MixedProfile candidate_;
   Terms terms_;
   Status status_ = Status::sampling;
   Finding finding_;

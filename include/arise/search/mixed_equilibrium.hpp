@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/arrays.hpp>
+#include <arise/core/random.hpp>
+#include <arise/core/ranking.hpp>
+#include <arise/core/types.hpp>
+#include <arise/games/exact_loss.hpp>
+#include <arise/games/game.hpp>
+#include <arise/games/normal_form.hpp>
+#include <arise/search/barrier_path.hpp>
+#include <arise/search/lemke_howson.hpp>
+#include <arise/space/mixed_profile.hpp>
+
+// Equilibria of games whose tables are known. Players of one role get one strategy.
+namespace arise {
+namespace detail {
+
+/// A gain below this share of a player's range is rounding.
+inline constexpr double negligible_gain = 1e-11;
+
+/// Of the strategies on offer, keeps those that check out best.
+struct BestChecked {
+  const NormalForm& game;
+  Strategies strategies{};
+  double gain = infinity;
+
+  void offer(Strategies offered, double handicap = 0) {
+    const double checked = game.greatest_gain(offered) + handicap;
+    if (checked >= gain && !strategies.empty()) return;
+    gain = checked;
+    strategies = std::move(offered);
+  }
+};
+
+/// By pivoting for two players, and otherwise, or if that fails its check, along barrier paths.
+inline Strategies solve_whole(const NormalForm& game) {
+  BestChecked best{game};
+  for (Index label = 0; game.players() == 2 && label < 8 && best.gain > negligible_gain; ++label) {
+    if (std::optional<Strategies> found = lemke_howson(game, label)) best.offer(std::move(*found));
+  }
+  Random random{0};
+  for (int attempt = 0; attempt < 8 && best.gain > (attempt == 0 ? negligible_gain : 2e-8);
+       ++attempt) {
+    BarrierPath path{game, random};
+    best.offer(path.strategies(false), 1);
+    for (int step = 0;
+         step < 2000 && best.gain > negligible_gain && path.barrier() > 1e-10 && path.advance();
+         ++step) {
+      if (path.barrier() > 0.01) continue;
+      best.offer(path.strategies(true));
+      best.offer(path.strategies(false), 1e-8);  // every action that is played costs calls to check
+    }
+  }
+  return best.strategies;
+}
+
+/// Solves the game of the actions that `start` plays, adds the best responses to that, and so on.
+/// So it finds small supports, near `start` where it can, and never works on a whole large table.
+inline MixedProfile equilibrium_near(const ProfileSpace& space, const NormalForm& game,
+                                     const MixedProfile& start) {
+  std::vector<std::vector<Index>> kept(game.players());
+  for (const Index i : game.deputies()) kept[i] = start.support(i);
+  Strategies strategies(game.players());
+  for (bool grown = true; grown;) {
+    const Strategies part = solve_whole(game.restricted(kept));
+    for (const Index i : game.deputies()) {
+      strategies[i] = filled_vector(game.size(i));
+      for (Index k = 0; k < part[i].size(); ++k) strategies[i][kept[i][k]] = part[i][k];
+    }
+    grown = false;
+    for (const Index i : game.deputies()) {
+      const auto [action, gain] = game.best_response(strategies, i);
+      if (gain <= negligible_gain || std::count(kept[i].begin(), kept[i].end(), action) > 0)
+        continue;
+      kept[i].push_back(action);
+      grown = true;
+    }
+  }
+  for (Index i = 0; i < game.players(); ++i) strategies[i] = strategies[game.first_of_role(i)];
+  return {space, std::move(strategies)};
+}
+
+}  // namespace detail
+
+struct Equilibrium {
+  Strategies strategies;
+  /// Recomputed from the game, since for over two players the method is numerical.
+  double loss;
+};
+
+/// One equilibrium of a game whose utilities are known. It makes no simulator call.
+template <ExactGame G>
+Equilibrium mixed_equilibrium(const G& game) {
+  const ProfileSpace& space = game.space();
+  require_mixable(space);
+  const Eigen::MatrixXd table = exact_utilities(game);
+  const auto utility = [&](Index i) -> Eigen::ArrayXd { return table.col(i); };
+  const Grid grid{space};
+  const MixedProfile found = detail::equilibrium_near(space, {space, utility},
+                                                      grid.profile(argmin(losses(grid, utility))));
+  return {found.strategies(), exact_loss(game, found)};
+}
+
+}  // namespace arise

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/error.hpp>
+#include <arise/core/types.hpp>
+#include <arise/space/profile.hpp>
+#include <arise/space/profile_space.hpp>
+#include <arise/space/roles.hpp>
+
+namespace arise {
+
+/// For each player, the probability of each of their actions.
+using Strategies = std::vector<Eigen::VectorXd>;
+
+/// One term of a weighted sum of a player's utilities.
+struct Term {
+  Profile profile;
+  double weight;
+};
+
+/// The most utilities, profiles times players, and the most actions a player, that can be mixed.
+inline constexpr double max_mixed_utilities = 1e6;
+inline constexpr double max_mixed_actions = 1000;
+
+[[nodiscard]] inline bool is_mixable(const ProfileSpace& space) {
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.actions(i).count() > max_mixed_actions) return false;
+  }
+  return space.size() * static_cast<double>(space.players()) <= max_mixed_utilities;
+}
+
+inline void require_mixable(const ProfileSpace& space) {
+  detail::require(std::isfinite(space.deviation_count()),
+                  "a player's actions are continuous; a mixed strategy needs a list of actions");
+  detail::require<TooLarge>(is_mixable(space), "the game has ", space.size(), " profiles and ",
+                            space.deviation_count() + static_cast<double>(space.players()),
+                            " actions; mixed strategies take at most ",
+                            std::floor(max_mixed_utilities / static_cast<double>(space.players())),
+                            " profiles for ", space.players(), " players, and ", max_mixed_actions,
+                            " actions a player. Use coarser action sets");
+}
+
+/// What the players do, each choosing independently. A `Profile` converts to it.
+///
+///     MixedProfile x{space, {Eigen::Vector2d{0.5, 0.5}, Eigen::Vector3d{0.2, 0, 0.8}}};
+class MixedProfile {
+ public:
+  MixedProfile() = default;
+  MixedProfile(Profile pure) : likeliest_{std::move(pure)} {}
+
+  /// Each list must sum to 1, give or take rounding to two places, and is scaled to do so exactly.
+  MixedProfile(const ProfileSpace& space, Strategies strategies)
+      : strategies_{std::move(strategies)} {
+    require_mixable(space);
+    detail::require(std::ssize(strategies_) == space.players(), "there are ", strategies_.size(),
+                    " strategies; each of the ", space.players(), " players needs one");
+    std::vector<Index> indices(space.players());
+    for (Index i = 0; i < space.players(); ++i) {
+      Eigen::VectorXd& own = strategies_[i];
+      detail::require(own.size() == space.actions(i).size(), "player ", i, " has ", own.size(),
+                      " probabilities; each of their ", space.actions(i).size(),
+                      " actions needs one");
+      double total = 0;
+      for (const double each : own) {
+        detail::require(each >= 0, "player ", i, " has the probability ", each,
+                        "; it must not be negative");
+        total += each;
+      }
+      detail::require(std::abs(total - 1) <= 0.0201, "player ", i, "'s probabilities sum to ",
+                      total, "; they must sum to 1");
+      if (std::abs(total - 1) > 1e-14) own /= total;
+      indices[i] = std::max_element(own.data(), own.data() + own.size()) - own.data();
+    }
+    likeliest_ = space.profile(std::move(indices));
+    require_member(space);
+  }
+
+  /// Each player's likeliest action.
+  [[nodiscard]] const Profile& likeliest() const { return likeliest_; }
+
+  /// Empty if this was made from a `Profile`.
+  [[nodiscard]] const Strategies& strategies() const { return strategies_; }
+
+  /// The numbers of the actions that `player` may take.
+  [[nodiscard]] std::vector<Index> support(Index player) const {
+    if (strategies_.empty()) return {likeliest_.index(player)};
+    std::vector<Index> actions;
+    for (Index a = 0; a < strategies_[player].size(); ++a) {
+      if (strategies_[player][a] > 0) actions.push_back(a);
+    }
+    return actions;
+  }
+
+  [[nodiscard]] bool mixes(Index player) const {
+    return !strategies_.empty() && support(player).size() > 1;
+  }
+
+  [[nodiscard]] bool is_pure() const {
+    for (Index i = 0; i < std::ssize(strategies_); ++i) {
+      if (mixes(i)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool may_play(const Profile& x) const {
+    for (Index i = 0; i < std::ssize(strategies_); ++i) {
+      if (strategies_[i][x.index(i)] == 0) return false;
+    }
+    return !strategies_.empty() || x == likeliest_;
+  }
+
+  /// The number of ways in which one player can change to always taking one action.
+  [[nodiscard]] double deviation_count(const ProfileSpace& space) const {
+    double count = space.deviation_count();
+    for (Index i = 0; i < space.players(); ++i) count += mixes(i) ? 1 : 0;
+    return count;
+  }
+
+  /// Throws unless this belongs to `space` and, if anyone mixes, respects its roles.
+  void require_member(const ProfileSpace& space) const {
+    space.require_member(likeliest_);
+    const bool pure = is_pure();
+    for (Index i = 0; i < std::ssize(strategies_); ++i) {
+      detail::require(strategies_[i].size() == space.actions(i).size(),
+                      "the strategies belong to another game");
+      const Index first = space.first_of_role(i);
+      detail::require(pure || strategies_[i] == strategies_[first], "players ", first, " and ", i,
+                      " share a role; they must have the same mixed strategy");
+    }
+  }
+
+  /// What the others may do while `player` keeps to their likeliest action, and how likely each is.
+  /// With `pool_roles`, profiles that differ only by swaps within a role count as one.
+  [[nodiscard]] std::vector<Term> situations(const ProfileSpace& space, Index player,
+                                             bool pool_roles) const {
+    std::vector<Term> all{{likeliest_, 1}};
+    for (Index i = 0; i < space.players(); ++i) {
+      if (i == player || !mixes(i)) continue;
+      std::vector<Term> grown;
+      for (const Index a : support(i)) {
+        for (const Term& each : all)
+          grown.push_back({space.deviate(each.profile, i, a), each.weight * strategies_[i][a]});
+      }
+      all = std::move(grown);
+    }
+    if (!pool_roles || all.size() == 1 || !space.has_shared_roles()) return all;
+    std::map<Profile, double> pooled;
+    for (const Term& each : all)
+      pooled[others_in_order(space, each.profile, player)] += each.weight;
+    all.clear();
+    for (const auto& [x, weight] : pooled) all.push_back({x, weight});
+    return all;
+  }
+
+  /// `player`'s gain from always acting as in `moved`, where they face `faced`, their `situations`.
+  [[nodiscard]] std::vector<Term> gain(const ProfileSpace& space, Index player,
+                                       const Profile& moved, const std::vector<Term>& faced) const {
+    const double already = mixes(player) ? strategies_[player][moved.index(player)] : 0;
+    std::vector<Term> terms;
+    terms.reserve(2 * faced.size());
+    for (const Term& each : faced)
+      terms.push_back({ProfileSpace::imitate(each.profile, player, moved, player),
+                       each.weight * (1 - already)});
+    if (!mixes(player)) {
+      for (const Term& each : faced) terms.push_back({each.profile, -each.weight});
+      return terms;
+    }
+    for (const Index a : support(player)) {
+      if (a == moved.index(player)) continue;
+      for (const Term& each : faced)
+        terms.push_back(
+            {space.deviate(each.profile, player, a), -each.weight * strategies_[player][a]});
+    }
+    return terms;
+  }
+
+ private:
+  Profile likeliest_;
+  Strategies strategies_;
+};
+
+}  // namespace arise
