@@ -1,6 +1,6 @@
 """Scores rules on measured data: cdasim/data_game.json from the egtaonline/quiesce project.
 
-usage: double_auction.py DATA ARISE SEEDS. Each call draws one of the file's payoff samples, and the
+usage: double_auction.py DATA ARISE [SEEDS]. Each call draws one of the file's payoff samples, and the
 loss is against the file's means.
 """
 
@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
-from study import figure
+from study import figure, publish, table
 
 Counts = frozenset[tuple[str, int]]
 
@@ -72,9 +72,10 @@ def main() -> None:
                                   capture_output=True)
             return auction.loss(json.loads(done.stdout)["indices"])
 
-        seeds = range(int(rest[0]))
-        for rule in ("deviation", "random"):
-            print(rule, figure(list(pool.map(trial, [rule] * len(seeds), seeds))), flush=True)
+        seeds = range(int(rest[0]) if rest else 20)
+        rows = [[f"`{rule}`", figure(list(pool.map(trial, [rule] * len(seeds), seeds)))]
+                for rule in ("deviation", "random")]
+    publish({"double auction": table(["Rule", "Loss"], rows)})
 
 
 if __name__ == "__main__":

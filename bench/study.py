@@ -54,7 +54,7 @@ def error(values: list[float]) -> float:
 
 def figure(values: list[float]) -> str:
     centre, spread = (round(value, 10) for value in (mean(values), error(values)))
-    return f"{centre:.{2 if centre < 1 else 3}g} ± {spread:.1g}" if spread else f"{centre:.3g}"
+    return f"{centre:.{2 if centre < 1 else 3 if centre < 999 else 5}g} ± {spread:.1g}" if spread else f"{centre:.3g}"
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
-from study import figure, table
+from study import figure, publish, table
 
 Array = NDArray[np.float64]
 
@@ -104,11 +104,12 @@ def main() -> None:
         rows.append([name, f"{calls:,}", figure(ours["loss"]),
                      figure([game.uniform_loss(calls, seed) for seed in seeds]),
                      f"{max(ours['seconds']):.0f} s"])
-    print(table(["Game", "Calls", "Loss", "With uniform calls", "Slowest run"], rows), flush=True)
     audited = runs(soccer, False, "--budget 20000 --epsilon 0.15")
-    print(f"Football to an audited 0.15: {figure(audited['calls'])} calls, "
-          f"{np.isnan(audited['bound']).sum()} runs not stopped, "
-          f"{np.greater(audited['loss'], audited['bound']).sum()} bounds too low")
+    publish({"tournaments": (
+        table(["Game", "Calls", "Loss", "With uniform calls", "Slowest run"], rows)
+        + f"\n\nA full audit of football to ε = 0.15 takes {figure(audited['calls'])} calls. "
+        f"Runs not stopped: {np.isnan(audited['bound']).sum()}. "
+        f"Bounds too low: {np.greater(audited['loss'], audited['bound']).sum()}.")})
 
 
 if __name__ == "__main__":

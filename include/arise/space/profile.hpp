@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <ostream>
 #include <utility>
 #include <vector>
@@ -30,7 +31,7 @@ class Profile {
 
   /// The coordinates of `player`'s action.
   [[nodiscard]] const Eigen::VectorXd& action(Index player) const {
-    return actions_[checked(player)];
+    return *actions_[checked(player)];
   }
 
   /// Whether `player` acts the same here and in `other`.
@@ -44,8 +45,8 @@ class Profile {
     const Index own = indices_[player];
     if (own != other.indices_[rival]) return own < other.indices_[rival] ? -1 : 1;
     if (own != no_index) return 0;
-    const Eigen::VectorXd& a = actions_[player];
-    const Eigen::VectorXd& b = other.actions_[rival];
+    const Eigen::VectorXd& a = *actions_[player];
+    const Eigen::VectorXd& b = *other.actions_[rival];
     for (Index c = 0; c < std::min(a.size(), b.size()); ++c) {
       if (a[c] != b[c]) return a[c] < b[c] ? -1 : 1;
     }
@@ -84,8 +85,13 @@ class Profile {
     return player;
   }
 
+  void set_action(Index player, Eigen::VectorXd action) {
+    actions_[checked(player)] = std::make_shared<const Eigen::VectorXd>(std::move(action));
+  }
+
   std::vector<Index> indices_;
-  std::vector<Eigen::VectorXd> actions_;
+  /// Copies share these, since a search copies a profile for every deviation.
+  std::vector<std::shared_ptr<const Eigen::VectorXd>> actions_;
 };
 
 }  // namespace arise

@@ -125,16 +125,15 @@ class ProfileSpace {
   /// The profile with these action numbers.
   [[nodiscard]] Profile profile(std::vector<Index> indices) const {
     require_players(std::ssize(indices));
-    Profile x;
-    x.actions_.reserve(indices.size());
-    for (Index i = 0; i < players(); ++i) x.actions_.push_back(actions(i).action(indices[i]));
+    Profile x = blank();
+    for (Index i = 0; i < players(); ++i) x.set_action(i, actions(i).action(indices[i]));
     x.indices_ = std::move(indices);
     return x;
   }
 
   /// `x` with `player`'s action replaced.
   [[nodiscard]] Profile deviate(Profile x, Index player, Index action) const {
-    x.actions_[x.checked(player)] = actions(player).action(action);
+    x.set_action(player, actions(player).action(action));
     x.indices_[player] = action;
     return x;
   }
@@ -160,14 +159,14 @@ class ProfileSpace {
   [[nodiscard]] Profile move_towards(Profile x, Index player, const Eigen::VectorXd& point) const {
     if (actions(player).is_finite())
       return deviate(std::move(x), player, actions(player).nearest_index(point));
-    x.actions_[x.checked(player)] = actions(player).nearest(point);
+    x.set_action(player, actions(player).nearest(point));
     return x;
   }
 
   /// `x` with `player` doing what `model`, who has the same actions, does in `source`.
   [[nodiscard]] static Profile imitate(Profile x, Index player, const Profile& source,
                                        Index model) {
-    x.actions_[x.checked(player)] = source.action(model);
+    x.actions_[x.checked(player)] = source.actions_[source.checked(model)];
     x.indices_[player] = source.index(model);
     return x;
   }
@@ -180,7 +179,7 @@ class ProfileSpace {
       } else {
         Eigen::VectorXd cube(actions(i).dimension());
         for (double& each : cube) each = random.uniform();
-        x.actions_[i] = actions(i).from_cube(std::move(cube));
+        x.set_action(i, actions(i).from_cube(std::move(cube)));
       }
     }
     return x;
@@ -217,7 +216,7 @@ class ProfileSpace {
 
   /// For a continuous action that is known to be in the set, and must keep every bit.
   static Profile place(Profile x, Index player, Eigen::VectorXd action) {
-    x.actions_[player] = std::move(action);
+    x.set_action(player, std::move(action));
     return x;
   }
 
