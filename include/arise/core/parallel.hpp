@@ -16,7 +16,6 @@ void for_each_tile(Index size, Index tile, const Work& work,
   const Index tiles = (size + tile - 1) / tile;
   const auto run = [&](Index k) { work(k * tile, std::min(tile, size - k * tile)); };
 #ifdef _OPENMP
-
   if (tiles >= fewest_worth_sharing) {
     std::exception_ptr error;
 #pragma omp parallel for schedule(dynamic) default(none) shared(tiles, run, error)

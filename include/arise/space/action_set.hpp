@@ -242,7 +242,6 @@ class ActionSet {
   struct Data {
     Kind kind;
     /// A continuous set keeps its corners here.
-
     Eigen::MatrixXd rows;
     std::vector<std::string> names;
     Eigen::VectorXd lower;
