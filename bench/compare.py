@@ -53,7 +53,7 @@ def round_table(builds: dict[str, str], peers: dict[str, str]) -> str:
         theirs = {f"{job}, recomputing": bounds_time(python, job, problem)
                   for job, python in peers.items()}
         fastest = min(theirs.values())
-        theirs["NumPy, updating as arise does"] = bounds_time(sys.executable, "NumPy update", problem)
+        theirs["NumPy, updating"] = bounds_time(sys.executable, "NumPy update", problem)
         columns.append(theirs | {
             f"arise, {work}, {build}": ours(program, f"{case}/{side}/200")
             for work, case in [("recomputing", "refit"), ("updating", "arise_round")]
@@ -93,24 +93,30 @@ def growth_table(program: str) -> str:
             ("arise", 2, 101, 200), ("arise", 2, 320, 200), ("arise", 2, 1000, 200),
             ("deviation", 2, 101, 200), ("deviation", 2, 320, 200), ("deviation", 2, 1000, 200),
             ("deviation", 2, 101, 2000), ("deviation", 6, 101, 200), ("deviation", 6, 101, 2000),
-            ("deviation", 20, 101, 200)]:
+            ("deviation", 20, 101, 200), ("deviation", 60, 101, 200)]:
         run = output(program, "run", rule, players, actions, calls)
         rows.append([f"`{rule}`", f"{actions:,}^{players}", f"{calls:,}", f"{run['distinct']:,}",
                      duration(1000 * run["seconds"]), f"{run['megabytes']:.0f} MB"])
     return table(["Rule", "Profiles", "Calls", "Distinct", "Time", "Peak memory"], rows)
 
 
-def compile_line() -> str:
-    def seconds(source: str) -> float:
+def compile_table() -> str:
+    def seconds(source: str, first_lines: str = "") -> float:
         start = time.perf_counter()
-        subprocess.run(["g++", "-std=c++20", "-O2", "-Iinclude", "-I/usr/include/eigen3", "-c",
-                        source, "-o", os.devnull], cwd=ROOT, check=True)
+        subprocess.run("g++ -std=c++20 -O2 -Iinclude -I/usr/include/eigen3 -c -xc++ -".split()
+                       + ["-o", os.devnull], cwd=ROOT, check=True, text=True,
+                       input=first_lines + (ROOT / source).read_text())
         return time.perf_counter() - start
 
-    first, plain = (min(seconds(source) for _ in range(2))
-                    for source in ("examples/docs/first_solve.cpp", "bench/eigen_alone.cpp"))
-    return (f"The first example compiles in {first:.0f} s with `g++ -O2`: {first / plain:.1f} times "
-            "as long as a file with one Eigen Cholesky solve and product.")
+    first = "examples/docs/first_solve.cpp"
+    extern = "#include <arise/arise.hpp>\nextern template class arise::Solver<>;\n"
+    files = {"One Eigen Cholesky solve and product": ["bench/eigen_alone.cpp"],
+             "The first example": [first],
+             "The same, with the solver [compiled once](library.md#compile-times)": [first, extern]}
+    times = [min(seconds(*file) for _ in range(2)) for file in files.values()]
+    return table(["File", "`g++ -O2`", "Ratio"],
+                 [[name, f"{each:.1f} s", f"{each / times[0]:.1f}"]
+                  for name, each in zip(files, times)])
 
 
 def main() -> None:
@@ -126,7 +132,7 @@ def main() -> None:
         peers["BoTorch"] = options.botorch
         blocks["fit"] = fit_table(builds, options.botorch)
     blocks |= {"round": round_table(builds, peers), "machine": machine_table(options.native),
-               "growth": growth_table(options.native), "compile": compile_line()}
+               "growth": growth_table(options.native), "compile": compile_table()}
     print("\n\n".join(blocks.values()))
     publish(blocks)
 

@@ -1,7 +1,7 @@
 """Scores rules on measured data: cdasim/data_game.json from the egtaonline/quiesce project.
 
-usage: double_auction.py DATA ARISE [SEEDS]. Each call draws one of the file's payoff samples, and the
-loss is against the file's means.
+usage: double_auction.py DATA ARISE [SEEDS]. Each call draws one of the file's payoff samples, and
+the loss is against the file's means.
 """
 
 import json

@@ -27,7 +27,7 @@ class Problem:
         self.noise, self.beta = given["noise"] ** 2, given["beta"]
         self.positions = np.array(given["bounds"])[:, 0].astype(int)
         self.axis = np.linspace(0, 1, self.side)
-        self.profiles = np.stack(np.meshgrid(self.axis, self.axis, indexing="ij"), -1).reshape(-1, 2)
+        self.profiles = self.axis[np.indices((self.side, self.side)).reshape(2, -1).T]
         self.indices = np.array(given["indices"])
         self.seen, self.utilities = self.axis[self.indices], np.array(given["utilities"]).T
 
@@ -37,7 +37,8 @@ class Problem:
         return np.asarray(np.exp(exponent, out=exponent))
 
     def root(self, seen: Array) -> Array:
-        return np.asarray(np.linalg.cholesky(self.kernel(seen, seen) + self.noise * np.eye(len(seen))))
+        covariance = self.kernel(seen, seen) + self.noise * np.eye(len(seen))
+        return np.asarray(np.linalg.cholesky(covariance))
 
     def everywhere(self, predict: Predictor, chunk: int = 1024) -> Moments:
         parts = [predict(self.profiles[k:k + chunk]) for k in range(0, self.side**2, chunk)]
@@ -138,8 +139,8 @@ def botorch_fit(problem: Problem) -> Job:
         kernel = gpytorch.kernels.ScaleKernel(gpytorch.kernels.RBFKernel(ard_num_dims=2)).double()
         kernel.base_kernel.lengthscale, kernel.outputscale = problem.length, 1.0
         model = botorch_process(problem, (values - values.mean()) / values.std(), kernel, 0.01)
-        evidence = fit_gpytorch_mll(gpytorch.mlls.ExactMarginalLogLikelihood(model.likelihood, model))
-        evidence.train()
+        evidence = gpytorch.mlls.ExactMarginalLogLikelihood(model.likelihood, model)
+        fit_gpytorch_mll(evidence).train()
         each = evidence(model(*model.train_inputs), model.train_targets).item()
         return float(len(values) * (each - np.log(values.std())))
 

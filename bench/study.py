@@ -54,7 +54,9 @@ def error(values: list[float]) -> float:
 
 def figure(values: list[float]) -> str:
     centre, spread = (round(value, 10) for value in (mean(values), error(values)))
-    return f"{centre:.{2 if centre < 1 else 3 if centre < 999 else 5}g} ± {spread:.1g}" if spread else f"{centre:.3g}"
+    if centre >= 999 or spread >= 9.5:
+        return f"{centre:,.0f} ± {spread:,.0f}"
+    return f"{centre:.{2 if centre < 1 else 3}g} ± {spread:.1g}" if spread else f"{centre:.3g}"
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -201,9 +203,10 @@ def mixed_study(trials: Trials) -> dict[str, str]:
         "mixed", game, rules="mixed", calls=[100, 400], seeds=20)])
     rows = [[f"`{game}`", *(figure(losses[game, "mixed", calls]) for calls in (100, 400))]
             for game in MIXED]
+    checks = [("full", 50, 3000), ("quick", 50, 3000), ("verify", 10, 30000)]
     return {"mixed": table(["Game", "100 calls", "400 calls"], rows)} | {
         f"mixed {target}": stop_table(trials, target, MIXED, "mixed", seeds=seeds, calls=calls)
-        for target, seeds, calls in [("full", 50, 3000), ("quick", 50, 3000), ("verify", 10, 30000)]}
+        for target, seeds, calls in checks}
 
 
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,

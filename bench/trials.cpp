@@ -64,7 +64,7 @@ std::string trial(const Plan& plan, const examples::SuiteGame& each, const std::
       report(progress.result());
     return Next::proceed;
   };
-  examples::Engine engine{each.game.space(), options, rule};
+  examples::Engine engine{each.game.space(), options, NamedRule{rule}};
   report(run(engine, [&](const Query& query) {
     std::this_thread::sleep_for(std::chrono::duration<double>{plan.sleep});
     Random random{query.seed};

@@ -7,6 +7,9 @@
 
 #include "support/testing.hpp"
 
+extern template class arise::Solver<>;  // in the files that you edit
+template class arise::Solver<>;         // in one file that you never do
+
 namespace testing {
 
 struct MostUncertain {

@@ -115,8 +115,8 @@ TEST_CASE("the gains of a mixture have the posterior of their weighted sums") {
 
   const Index player = random.below(3);
   const Gains found = gains(posterior, mixed)[player];
-  std::vector<Profile> all;
-  for (Index k = 0; k < posterior.grid().size(); ++k) all.push_back(posterior.grid().profile(k));
+  std::vector<Profile> all(posterior.grid().size());
+  for (Index k = 0; k < std::ssize(all); ++k) all[k] = posterior.grid().profile(k);
   for (Index a = 0; a < found.mean.size(); ++a) {
     VectorXd weights = VectorXd::Ones(std::ssize(all));
     for (Index k = 0; k < weights.size(); ++k) {
@@ -215,6 +215,54 @@ TEST_CASE("no bound rests on a part of the support that cannot be simulated") {
   CHECK(result.failed_deviations == std::vector{rps3().space().profile({1, 2})});
 }
 
+TEST_CASE("a mixed search that hangs on a failing profile ends early, and says why") {
+  const auto failing = [](const Query& query) -> Outcome {
+    if (query.profile.indices() == std::vector<Index>{0, 0}) throw std::runtime_error{"no"};
+    return simulator_of(rps3())(query);
+  };
+  const Result result =
+      trace(rps3().space(), failing, {.budget = 1000, .epsilon = 0.05}, NamedRule{"mixed"}).result;
+  REQUIRE(result.stop == Stop::undecided);
+  CHECK(result.evaluations < 150);
+  CHECK_THAT(result.check.value().obstacle, mentions("keeps failing"));
+}
+
+TEST_CASE("a run of losses does not hide a rare win", "[statistics]") {
+  // Matching pennies, where the winner is paid one time in ten. Every pure profile loses 0.1.
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"heads", "tails"}), 2);
+  const FormulaGame chances{space,
+                            [](const Profile& x) -> VectorXd {
+                              return x.index(0) == x.index(1) ? Vector2d{0.1, 0} : Vector2d{0, 0.1};
+                            },
+                            0};
+  const AnySimulator lottery = [&](const Query& query) -> Outcome {
+    const double draw = Random{query.seed}.uniform();
+    return VectorXd{(chances.utilities(query.profile).array() > draw).cast<double>()};
+  };
+  int stops = 0;
+  int false_stops = 0;
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const Result result =
+        trace(space, lottery, {.budget = 2000, .epsilon = 0.06, .seed = seed}, NamedRule{"mixed"})
+            .result;
+    stops += result.loss_bound ? 1 : 0;
+    false_stops +=
+        result.loss_bound && loss_by_definition(chances, result.strategies) > 0.06 ? 1 : 0;
+  }
+  CHECK(stops >= 45);
+  CHECK(false_stops <= 1);
+
+  Solver solver{space, {}, NamedRule{}};
+  solver.audit(space.profile({0, 0}), 100);
+  const AnySimulator never = [](const Query&) -> Outcome { return Vector2d{0, 0}; };
+  CHECK_THAT(run(solver, never).check.value().obstacle, mentions("every result is the same"));
+}
+
+TEST_CASE("a mixed profile prints its probabilities") {
+  const MixedProfile x{rps3().space(), {vector_of({0.5, 0.5, 0}), vector_of({0, 0, 1})}};
+  CHECK(detail::text(x) == "([0.5, 0.5, 0], [0, 0, 1])");
+}
+
 TEST_CASE("a pure search says when it sees no pure equilibrium") {
   CHECK(trace(rps3(), {.budget = 40}).result.no_pure_equilibrium);
   CHECK_FALSE(trace(rps3(), {.budget = 2}).result.no_pure_equilibrium);
@@ -224,7 +272,7 @@ TEST_CASE("a pure search says when it sees no pure equilibrium") {
 TEST_CASE("what cannot be mixed is refused") {
   const ProfileSpace& space = rps3().space();
   const VectorXd thirds = VectorXd::Constant(3, 1.0 / 3);
-  CHECK_THROWS_WITH(MixedProfile(space, {thirds}), mentions("1 strategies"));
+  CHECK_THROWS_WITH(MixedProfile(space, {thirds}), mentions("strategies is 1"));
   CHECK_THROWS_WITH(MixedProfile(space, {thirds, Vector2d{0.5, 0.5}}), mentions("2 probabilities"));
   CHECK_THROWS_WITH(MixedProfile(space, {thirds, 2 * thirds}), mentions("sum to 2"));
   CHECK_THROWS_WITH(MixedProfile(space, {thirds, vector_of({1, 0.5, -0.5})}), mentions("-0.5"));

@@ -58,6 +58,16 @@ std::string choices(const Strategies& strategies) {
   return "'" + text + "]'";
 }
 
+/// A line's worth. The players' table has a mixed answer in full.
+constexpr std::size_t longest_mixture = 76;
+
+std::string answer_in_words(const ProfileSpace& space, const Result& result) {
+  if (result.profile.empty()) return "none yet";
+  const std::string text = describe(space, result.answer(space));
+  return result.strategies.empty() || text.size() <= longest_mixture ? text
+                                                                     : "the mixed strategies below";
+}
+
 std::string coverage_in_words(double unsimulated) {
   if (unsimulated == infinity) return "continuous, so only a sample was simulated";
   return unsimulated > 0 ? fmt::format("{:.0f} never simulated", unsimulated) : "all simulated";
@@ -138,8 +148,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   const auto add = [&](std::string label, std::string text) {
     rows.push_back({std::move(label), std::move(text)});
   };
-  add("answer",
-      result.profile.empty() ? "none yet" : describe(game.space, result.answer(game.space)));
+  add("answer", answer_in_words(game.space, result));
   add("stop", std::string{name(result.stop)});
   add("calls",
       fmt::format("{}{}", result.evaluations,
@@ -148,14 +157,13 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   if (result.profile.empty()) return rows;
   if (result.strategies.empty()) {
     add("as --profile", choices(game.space, result.profile));
-  } else {
-    add("as --strategies", choices(result.strategies));
+  } else if (const std::string text = choices(result.strategies); text.size() <= longest_mixture) {
+    add("as --strategies", text);
   }
   if (result.no_pure_equilibrium)
     add("no pure equilibrium",
         is_mixable(game.space)
-            ? "no profile seems to be one; --mixed looks for a mixed one, and reuses the journal's "
-              "calls"
+            ? "no profile seems to be one; --mixed looks for a mixed one"
             : "no profile seems to be one; --mixed looks for a mixed one, but needs fewer actions");
   if (result.contradiction) add("false declaration", *result.contradiction);
   if (options.epsilon)
@@ -181,15 +189,18 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
 Rows player_table(const io::GameDescription& game, const Result& result, const Options& options) {
   Rows rows{
       {"player", "action", options.minimise ? "cost" : "utility", "best deviation", "its gain"}};
+  const MixedProfile answer = result.answer(game.space);
   for (Index i = 0; i < std::ssize(result.players); ++i) {
+    const std::vector<std::string> actions = examples::actions_played(game.space, answer, i);
     const PlayerSummary& player = result.players[i];
     const std::optional<Deviation>& best = player.temptation;
     rows.push_back(
-        {game.names[i], describe(game.space, result.answer(game.space), i),
+        {game.names[i], actions.front(),
          fmt::format("{:.4g} +/- {:.2g}", player.utility, player.standard_error),
          best ? describe(game.space, best->profile, i) : "-",
          best ? fmt::format("{:.3g} +/- {:.2g}", best->gain, best->standard_error.value_or(0))
               : "-"});
+    for (std::size_t k = 1; k < actions.size(); ++k) rows.push_back({"", actions[k], "", "", ""});
   }
   return rows;
 }

@@ -115,7 +115,7 @@ std::string Report::progress_chart(const Result& result, const Options& options)
   return chart(script + '\n');
 }
 
-std::string Report::gain_section(const examples::GainCurve& curve, const MixedProfile& answer,
+std::string Report::gain_section(const Gains& curve, const MixedProfile& answer,
                                  Index player) const {
   const ActionSet& actions = game_.space.actions(player);
   const bool scalar = actions.dimension() == 1 && !actions.is_named();
@@ -124,10 +124,10 @@ std::string Report::gain_section(const examples::GainCurve& curve, const MixedPr
   std::string own = "$own << END\n";
   const auto is_played = [&](Index a) {
     return answer.mixes(player) ? answer.strategies()[player][a] > 0
-                                : curve.deviations[a] == answer.likeliest();
+                                : curve.line.profile(a) == answer.likeliest();
   };
   for (Index a = 0; a < curve.mean.size(); ++a) {
-    const Profile& moved = curve.deviations[a];
+    const Profile moved = curve.line.profile(a);
     const double place = scalar ? moved.action(player)[0] : static_cast<double>(a);
     if (is_played(a)) own += fmt::format("{} {}\n", place, curve.mean[a]);
     points += fmt::format("{} {} {}\n", place, curve.mean[a], 2 * curve.deviation[a]);
@@ -136,7 +136,7 @@ std::string Report::gain_section(const examples::GainCurve& curve, const MixedPr
                     fmt::format("{:.2g}", curve.deviation[a])});
   }
   std::vector<std::vector<std::string>> closest{rows.front()};
-  for (const Index a : least(-(curve.mean + 2 * curve.deviation), 4)) {
+  for (const Index a : least(-curve.bound(2), 4)) {
     if (answer.mixes(player) || !is_played(a)) closest.push_back(rows[a + 1]);
   }
   const std::string script =
@@ -167,7 +167,7 @@ std::string Report::page(const examples::Engine& engine, const Result& result) c
         "<h2>Gains from deviating</h2>\n<p>According to the model. At an equilibrium none is above "
         "zero.</p>\n";
     const MixedProfile answer = result.answer(game_.space);
-    const std::vector<examples::GainCurve> curves = engine.gains(answer);
+    const std::vector<Gains> curves = gains(engine.posterior(), answer);
     for (Index i = 0; i < std::ssize(curves); ++i) html += gain_section(curves[i], answer, i);
   }
   html += "<h2>Failures</h2>\n" +

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <arise/bounds/gains.hpp>
 #include <arise/io/game_file.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
@@ -28,7 +29,7 @@ class Report {
 
   [[nodiscard]] std::string progress_chart(const arise::Result& result,
                                            const arise::Options& options) const;
-  [[nodiscard]] std::string gain_section(const examples::GainCurve& curve,
+  [[nodiscard]] std::string gain_section(const arise::Gains& curve,
                                          const arise::MixedProfile& answer,
                                          arise::Index player) const;
 

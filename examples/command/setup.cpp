@@ -5,8 +5,11 @@
 
 #include <fmt/core.h>
 
+#include <arise/io/journaled.hpp>
 #include <arise/io/nfg.hpp>
 #include <arise/io/settings.hpp>
+
+#include "support/engine.hpp"
 
 namespace command {
 namespace {
@@ -21,6 +24,12 @@ std::string fingerprint_of(const Eigen::MatrixXd& table) {
       hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
   }
   return fmt::format("{:016x}", hash);
+}
+
+MixedProfile read_strategies(const ProfileSpace& space, const io::Json& lists) {
+  Strategies strategies;
+  for (const io::Json& each : lists) strategies.push_back(io::to_vector(each));
+  return {space, std::move(strategies)};
 }
 
 }  // namespace
@@ -75,13 +84,38 @@ std::optional<MixedProfile> parse_candidate(const ProfileSpace& space, const Req
     });
   }
   if (request.strategies.empty()) return std::nullopt;
+  const std::string text = "[" + request.strategies + "]";
+  detail::require(io::Json::accept(text), "--strategies is ", io::excerpt(request.strategies),
+                  "; it needs a list of decimals for each player, as in [0.5,0.5],[0.2,0,0.8]");
   return io::at_place("--strategies", [&] {
-    io::Json lists = io::parse_json("[" + request.strategies + "]");
-    if (lists.size() == 1 && lists[0].is_array() && !lists[0].empty() && lists[0][0].is_array())
-      lists = io::Json(lists[0]);  // as --json prints them
-    Strategies strategies;
-    for (const io::Json& each : lists) strategies.push_back(io::to_vector(each));
-    return MixedProfile{space, std::move(strategies)};
+    const io::Json lists = io::parse_json(text);
+    // --json prints them within one more pair of brackets.
+    const bool wrapped =
+        lists.size() == 1 && lists[0].is_array() && !lists[0].empty() && lists[0][0].is_array();
+    return read_strategies(space, wrapped ? lists[0] : lists);
+  });
+}
+
+io::Json settings_with_answer(const LoadedGame& game, const io::History& history) {
+  io::Json settings = history.settings();
+  if (settings.contains("answer")) return settings;
+  const ProfileSpace& space = game.description.space;
+  examples::Engine search{space, io::read_options(settings),
+                          NamedRule{io::to_text(settings.value("rule", io::Json("deviation")))}};
+  io::replay(history, search);
+  const io::Json result = io::to_json(space, search.result());
+  for (const char* key : {"indices", "actions", "strategies"}) {
+    if (!result.value(key, io::Json()).is_null()) settings["answer"][key] = result[key];
+  }
+  return settings;
+}
+
+std::optional<MixedProfile> kept_answer(const ProfileSpace& space, const io::Json& settings) {
+  if (!settings.contains("answer")) return std::nullopt;
+  const io::Json& answer = settings["answer"];
+  return io::at_place("the journal's answer", [&]() -> MixedProfile {
+    if (answer.contains("strategies")) return read_strategies(space, answer["strategies"]);
+    return io::read_profile(space, answer);
   });
 }
 

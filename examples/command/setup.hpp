@@ -37,4 +37,11 @@ Search settle_search(const Request& request, const LoadedGame& game,
 std::optional<arise::MixedProfile> parse_candidate(const arise::ProfileSpace& space,
                                                    const Request& request);
 
+/// The journal's settings, with the answer that its search ended with. A check's calls and options
+/// would move that answer, so it is kept there until the search goes on.
+arise::io::Json settings_with_answer(const LoadedGame& game, const arise::io::History& history);
+
+std::optional<arise::MixedProfile> kept_answer(const arise::ProfileSpace& space,
+                                               const arise::io::Json& settings);
+
 }  // namespace command

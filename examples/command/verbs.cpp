@@ -81,12 +81,10 @@ void present(const Request& request, const LoadedGame& game, const Engine& engin
 }
 
 /// Turns the run to an audit or a verification.
-void start_check(const Request& request, const std::optional<MixedProfile>& given, Engine& engine,
+void start_check(const Request& request, const MixedProfile& x, Engine& engine,
                  const io::Json& settings) {
   const ProfileSpace& space = engine.space();
-  const MixedProfile x = given ? *given : engine.result().answer(space);
-  detail::require(!x.likeliest().empty(), request.verb,
-                  " needs --profile, --strategies or a --journal that holds an answer");
+
   double deviations = 0;
   for (Index i = 0; i < space.players(); ++i)
     deviations += space.actions(i).is_finite() ? space.actions(i).count() : 300;
@@ -149,18 +147,23 @@ int simulate(const Request& request) {
   const ProfileSpace& space = game.description.space;
   check_report_path(request);
   const bool checking = request.verb != "solve";
-  const std::optional<MixedProfile> candidate = parse_candidate(space, request);
+  std::optional<MixedProfile> candidate = parse_candidate(space, request);
   Display display{space};
 
   const bool journaled = !request.journal.empty();
   const bool resumed = journaled && std::filesystem::exists(request.journal);
-  detail::require(!checking || resumed || candidate, request.verb,
-                  " needs --profile, --strategies or a --journal that holds an answer");
+
   std::optional<io::Journal> journal;
   if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
   const Search search =
       settle_search(request, game, resumed ? journal->history().settings() : io::Json::object());
-  Engine engine{space, search.options, search.rule};
+  // A check's options are its own, and leave the search's as they were.
+  const io::Json kept_settings =
+      checking && resumed ? settings_with_answer(game, journal->history()) : search.settings();
+  if (!candidate) candidate = kept_answer(space, kept_settings);
+  detail::require(!checking || candidate, request.verb,
+                  " needs --profile, --strategies or a --journal that holds an answer");
+  Engine engine{space, search.options, NamedRule{search.rule}};
   std::optional<Simulators> processes;
   std::function<Outcome(const Query&)> simulator;
   if (request.simulator.empty()) {
@@ -177,12 +180,8 @@ int simulate(const Request& request) {
   Report report{game.description};
   const Observer for_report = observer_for(report, request);
   std::optional<io::Journaled<Engine>> kept;
-  // A check's options are its own, and leave the search's as they were.
-  if (journal)
-    kept.emplace(engine, *journal,
-                 checking && resumed ? journal->history().settings() : search.settings(),
-                 for_report);
-  if (checking) start_check(request, candidate, engine, search.settings());
+  if (journal) kept.emplace(engine, *journal, kept_settings, for_report);
+  if (checking && candidate) start_check(request, *candidate, engine, search.settings());
   engine.observe([&](const Progress& progress) {
     display.update(progress, engine.options().budget);
     return for_report(progress);
@@ -208,11 +207,11 @@ int ask(const Request& request) {
   const LoadedGame game = load_game(request);
   if (!std::filesystem::exists(request.journal)) {  // a refused first ask leaves no file
     const Search first = settle_search(request, game, io::Json::object());
-    const Engine trial{game.description.space, first.options, first.rule};
+    const Engine trial{game.description.space, first.options, NamedRule{first.rule}};
   }
   io::Journal journal{request.journal, game.description, game.fingerprint, lock_patience};
   const Search search = settle_search(request, game, journal.history().settings());
-  Engine engine{game.description.space, search.options, search.rule};
+  Engine engine{game.description.space, search.options, NamedRule{search.rule}};
   io::Journaled kept{engine, journal, search.settings(), {}};
   for (int k = 0; k < request.count; ++k) {
     const std::optional<Query> query = kept.ask();
@@ -276,7 +275,7 @@ int status(const Request& request) {
   check_report_path(request);
   const io::History history = existing_history(request, game);
   const Search search = settle_search(request, game, history.settings());
-  Engine engine{game.description.space, search.options, search.rule};
+  Engine engine{game.description.space, search.options, NamedRule{search.rule}};
   Report report{game.description};
   io::replay(history, engine, observer_for(report, request));
   present(request, game, engine, engine.result(), report, history.pending());

@@ -12,6 +12,7 @@
 
 #include <arise/games/exact_loss.hpp>
 #include <arise/io/json.hpp>
+#include <arise/solver/solve.hpp>
 
 #include "support/engine.hpp"
 #include "support/heat_maps.hpp"
@@ -31,7 +32,7 @@ struct Request {
   std::string plot{};
 };
 
-struct Run {
+struct Attempt {
   std::string rule;
   Result result;
   double true_loss;
@@ -58,7 +59,7 @@ void add_options(CLI::App& app, const GameExample& example, Request& request) {
   app.add_flag("--json", request.json, "Print one JSON object");
 }
 
-Run solve_with(const std::string& rule, const FormulaGame& game, const Request& request) {
+Attempt solve_with(const std::string& rule, const FormulaGame& game, const Request& request) {
   std::vector<Profile> queries;
   Options options = request.options;
   options.audit = request.quick ? Audit::quick : Audit::full;
@@ -71,18 +72,18 @@ Run solve_with(const std::string& rule, const FormulaGame& game, const Request& 
     return Next::proceed;
   };
   const auto start = std::chrono::steady_clock::now();
-  Engine engine{game.space(), options, rule};
-  const Result result = engine.run(game);
+  Engine engine{game.space(), options, NamedRule{rule}};
+  const Result result = run(engine, simulator_of(game));
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   if (on_terminal) fmt::print(stderr, "\r\033[K");
   if (result.profile.empty()) throw InvalidInput{result.last_error};
   if (!request.plot.empty() && &rule == &request.rules.back()) {
-    draw_heat_maps(request.plot, game, engine.surfaces(), queries, result.profile);
+    draw_heat_maps(request.plot, game, engine.posterior(), queries, result.profile);
   }
   return {rule, result, exact_loss(game, result.answer(game.space())), elapsed.count()};
 }
 
-std::vector<std::string> column(const ProfileSpace& space, const Run& run) {
+std::vector<std::string> column(const ProfileSpace& space, const Attempt& run) {
   const Result& result = run.result;
   std::string region = "-";
   if (result.region) {
@@ -101,7 +102,7 @@ std::vector<std::string> column(const ProfileSpace& space, const Run& run) {
 }
 
 void print_table(const GameExample& example, const FormulaGame& game,
-                 const std::vector<Run>& runs) {
+                 const std::vector<Attempt>& runs) {
   fmt::print("{}: {} players, {:.12g} profiles, noise {}\n", example.title, game.space().players(),
              game.space().size(), game.noise());
   std::vector<std::vector<std::string>> rows;
@@ -109,20 +110,21 @@ void print_table(const GameExample& example, const FormulaGame& game,
                             "region of interest", "calls", "stop", "time"}) {
     rows.push_back({label});
   }
-  for (const Run& run : runs) {
+  for (const Attempt& run : runs) {
     const std::vector<std::string> cells = column(game.space(), run);
     for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(cells[k]);
   }
   fmt::print("{}", aligned(rows));
-  if (is_mixable(game.space()) && std::any_of(runs.begin(), runs.end(), [](const Run& run) {
+  if (is_mixable(game.space()) && std::any_of(runs.begin(), runs.end(), [](const Attempt& run) {
         return run.result.no_pure_equilibrium;
       }))
     fmt::print("No profile seems to be an equilibrium; --rule mixed looks for a mixed one.\n");
 }
 
-void print_json(const GameExample& example, const FormulaGame& game, const std::vector<Run>& runs) {
+void print_json(const GameExample& example, const FormulaGame& game,
+                const std::vector<Attempt>& runs) {
   io::Json out{{"game", example.title}, {"runs", io::Json::array()}};
-  for (const Run& run : runs) {
+  for (const Attempt& run : runs) {
     io::Json entry{{"rule", run.rule}, {"true_loss", run.true_loss}, {"seconds", run.seconds}};
     entry.update(io::to_json(game.space(), run.result));
     out["runs"].push_back(entry);
@@ -141,7 +143,7 @@ int run_example(const GameExample& example, int argc, char** argv) {
     app.parse(argc, argv);
     const FormulaGame game = example.make(request.game);
     if (!request.plot.empty()) require_drawable(game.space());
-    std::vector<Run> runs;
+    std::vector<Attempt> runs;
     runs.reserve(request.rules.size());
     for (const std::string& rule : request.rules) runs.push_back(solve_with(rule, game, request));
     (request.json ? print_json : print_table)(example, game, runs);

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include <arise/games/formula_game.hpp>
-
-#include "support/engine.hpp"
+#include <arise/gp/posterior.hpp>
 
 namespace examples {
 
@@ -14,7 +13,7 @@ void require_drawable(const arise::ProfileSpace& space);
 
 /// Has gnuplot draw the true loss, its two bounds and the acquisition to a PNG file.
 void draw_heat_maps(const std::string& file, const arise::FormulaGame& game,
-                    const Surfaces& surfaces, const std::vector<arise::Profile>& queries,
+                    const arise::Posterior& posterior, const std::vector<arise::Profile>& queries,
                     const arise::Profile& answer);
 
 }  // namespace examples

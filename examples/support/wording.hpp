@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/solver/result.hpp>
 #include <arise/space/profile_space.hpp>
@@ -23,23 +23,25 @@ inline std::string describe(const arise::ProfileSpace& space, const arise::Profi
   return actions.dimension() > 1 ? "[" + text + "]" : text;
 }
 
-/// A mixed strategy reads "rock (40%) or paper (60%)".
-inline std::string describe(const arise::ProfileSpace& space, const arise::MixedProfile& x,
-                            arise::Index player) {
-  if (!x.mixes(player)) return describe(space, x.likeliest(), player);
-  std::string text;
+/// A player who mixes has several, such as "rock (40%)" and "paper (60%)".
+inline std::vector<std::string> actions_played(const arise::ProfileSpace& space,
+                                               const arise::MixedProfile& x, arise::Index player) {
+  if (!x.mixes(player)) return {describe(space, x.likeliest(), player)};
+  std::vector<std::string> actions;
   for (const arise::Index a : x.support(player)) {
-    text += fmt::format("{}{} ({:.3g}%)", text.empty() ? "" : " or ",
-                        describe(space, space.deviate(x.likeliest(), player, a), player),
-                        100 * x.strategies()[player][a]);
+    actions.push_back(fmt::format("{} ({:.3g}%)",
+                                  describe(space, space.deviate(x.likeliest(), player, a), player),
+                                  100 * x.strategies()[player][a]));
   }
-  return text;
+  return actions;
 }
 
 inline std::string describe(const arise::ProfileSpace& space, const arise::MixedProfile& x) {
   std::string text;
-  for (arise::Index i = 0; i < space.players(); ++i)
-    text += (i > 0 ? ", " : "") + describe(space, x, i);
+  for (arise::Index i = 0; i < space.players(); ++i) {
+    if (i > 0) text += x.is_pure() ? ", " : "; ";
+    text += fmt::format("{}", fmt::join(actions_played(space, x, i), " or "));
+  }
   return "(" + text + ")";
 }
 
@@ -65,7 +67,9 @@ inline std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   for (const std::vector<std::string>& row : rows) {
     for (std::size_t k = 0; k + 1 < row.size(); ++k)
       text += fmt::format("{:{}}   ", row[k], widths[k]);
-    text += row.back() + '\n';
+    text += row.back();
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
   }
   return text;
 }

@@ -35,6 +35,7 @@
 #include <arise/gp/factor_tables.hpp>
 #include <arise/gp/factored_cross.hpp>
 #include <arise/gp/fit.hpp>
+#include <arise/gp/game_model.hpp>
 #include <arise/gp/gaussian_process.hpp>
 #include <arise/gp/grid_kernel.hpp>
 #include <arise/gp/model_options.hpp>
@@ -79,6 +80,7 @@
 #include <arise/solver/deviations.hpp>
 #include <arise/solver/examination.hpp>
 #include <arise/solver/ledger.hpp>
+#include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
 #include <arise/solver/records.hpp>

@@ -277,6 +277,21 @@ class Command(unittest.TestCase):
             self.assertAlmostEqual(check("audit", "--strategies", halves)["loss_bound"], 1)
         self.refused(arise("audit", *game, "--strategies", "[1,1],[1,0]"), 2, "sum to 2")
 
+    def test_checks_keep_to_the_answer_that_the_search_ended_with(self):
+        Path("pennies.nfg").write_text('NFG 1 R "" { "a" "b" } { 2 2 }  3 -3  -1 1  -1 1  1 -1')
+
+        def strategies(*words):
+            done = arise(*words, "pennies.nfg", "--journal", "run.jsonl", "--noise", 0.2, "--json")
+            return json.loads(done.output).get("strategies")
+
+        found = strategies("solve", "--mixed", "--budget", 60)
+        self.assertEqual(strategies("verify", "--epsilon", 2, "--budget", 20), found)
+        strategies("audit", "--profile", "0,0")
+        self.assertEqual(strategies("verify", "--epsilon", 0.1, "--budget", 20), found)
+        later = strategies("solve", "--budget", 200)
+        self.assertNotEqual(later, found)
+        self.assertEqual(strategies("audit"), later)
+
     def test_a_terminal_gets_a_progress_bar(self):
         screen, terminal = pty.openpty()
         solve("--budget", 12, stderr=terminal)

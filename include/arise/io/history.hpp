@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +15,7 @@
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
 #include <arise/io/reply.hpp>
+#include <arise/solver/ledger.hpp>
 #include <arise/solver/query.hpp>
 
 namespace arise::io {
@@ -50,11 +50,7 @@ class History {
   /// Those of the latest run.
   [[nodiscard]] const Json& settings() const { return settings_; }
 
-  [[nodiscard]] std::vector<Query> pending() const {
-    std::vector<Query> queries;
-    for (const auto& [id, query] : pending_) queries.push_back(query);
-    return queries;
-  }
+  [[nodiscard]] std::vector<Query> pending() const { return ledger_.pending(); }
 
   void require_game(const GameDescription& game, const std::string& fingerprint) const {
     // Declared symmetry is a claim about a game, which may be withdrawn without losing its calls.
@@ -86,23 +82,17 @@ class History {
       settings_ = line["settings"];
     } else if (line.contains("ask")) {
       const Index id = to_integer(line["ask"]);
-      detail::require(id == asked_, "it asks query ", id, " where query ", asked_, " is next");
+      detail::require(id == ledger_.asked(), "it asks query ", id, " where query ", ledger_.asked(),
+                      " is next");
       const auto seed = static_cast<std::uint32_t>(to_integer(member(line, "seed")));
-      const Query query{asked_, read_profile(game_.space, line), seed};
+      Profile x = read_profile(game_.space, line);
       commit();
-      pending_[asked_++] = query;
-      entries_.push_back({query});
+      entries_.push_back({ledger_.open(std::move(x), seed)});
     } else {
-      const Index id = to_integer(member(line, "tell"));
-      detail::require(id >= 0 && id < asked_, "there is no query ", id, "; ", asked_,
-                      " have been asked, with ids from 0");
-      const auto found = pending_.find(static_cast<int>(id));
-      detail::require(found != pending_.end(), "query ", id,
-                      " has been told already; each is told once");
+      const int id = ledger_.find(to_integer(member(line, "tell"))).id;
       Reply reply = read_reply(line, game_.space.players());
       commit();
-      entries_.push_back({std::move(found->second), std::move(reply)});
-      pending_.erase(found);
+      entries_.push_back({ledger_.close(id), std::move(reply)});
     }
   }
 
@@ -120,8 +110,7 @@ class History {
   std::string fingerprint_;
   Json settings_ = Json::object();
   std::vector<Entry> entries_;
-  std::map<int, Query> pending_;
-  int asked_ = 0;
+  detail::Ledger ledger_;
 };
 
 struct JournalText {

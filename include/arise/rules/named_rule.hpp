@@ -22,7 +22,9 @@ class NamedRule {
       "deviation",      "arise",   "arise-global", "prediction", "uncertainty",
       "epsilon-greedy", "ucb-pne", "probability",  "random",     "mixed"};
 
-  explicit NamedRule(std::string_view name = names[0]) {
+  NamedRule() = default;
+
+  explicit NamedRule(std::string_view name) {
     const std::array<Choice, names.size()> choices{
         DeviationRule{},     AriseRule{},  AriseGlobalRule{}, PredictionRule{}, UncertaintyRule{},
         EpsilonGreedyRule{}, UcbPneRule{}, ProbabilityRule{}, RandomRule{},     MixedRule{}};

@@ -5,9 +5,11 @@
 #include <map>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <Eigen/Core>
 
+#include <arise/bounds/gains.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
@@ -84,8 +86,12 @@ class Auditor {
   /// `state` must refer to `posterior`. A search for mixed strategies gives its `mixed_leader`.
   void review(Posterior& posterior, SearchState& state, const Records& records,
               const Options& options, const std::function<MixedProfile()>& mixed_leader) {
-    if (!trial_ && options.epsilon) open(state, options, mixed_leader);
-    if (!trial_) return;
+    if (origin_ == Origin::dead_end) {
+      trial_.reset();
+      origin_ = Origin::search;
+    }
+    if (!trial_ && options.epsilon) open(state, records, options, mixed_leader);
+    if (!trial_ || origin_ == Origin::dead_end) return;
     trial_->review(posterior, state, records, options);
     if (origin_ != Origin::search) return;
     const Trial::Status status = trial_->status();
@@ -104,7 +110,7 @@ class Auditor {
   }
 
  private:
-  enum class Origin : char { search, request, exhaustion };
+  enum class Origin : char { search, request, exhaustion, dead_end };
 
   /// No verdict against a candidate is final, as bad luck could bar the only equilibrium. It waits,
   /// and if the model still believes in it, gets a hearing twice as long.
@@ -114,7 +120,7 @@ class Auditor {
   };
 
   /// An audit's calls narrow the model's bound too, so it starts before that bound is on target.
-  void open(SearchState& state, const Options& options,
+  void open(SearchState& state, const Records& records, const Options& options,
             const std::function<MixedProfile()>& mixed_leader) {
     const double target = *options.epsilon + resolution(state.posterior);
     const bool exact = options.noise == 0.0;
@@ -127,19 +133,39 @@ class Auditor {
     }
     MixedProfile best = mixed_leader ? mixed_leader() : leader(state, 2, target).profile;
     if (best.likeliest().empty()) return;
+    if (mixed_leader && !is_promising(best, state, records, target)) return;
     // Mixtures never recur exactly, so those with one likeliest profile share their pauses.
     const auto pause = pauses_.find(best.likeliest());
     if (pause != pauses_.end() && state.round < pause->second.until) return;
-    if (mixed_leader && paired_bound(state.gains(best), 2) >= target) return;
+
     trial_.emplace(std::move(best),
                    Trial::Terms{Trial::kind_of(options.audit), options.epsilon, options.verify,
                                 pause != pauses_.end() ? pause->second.patience : 1});
     opened_at_ = state.round;
   }
 
+  /// A mixed leader is an equilibrium of the means, with poor payoffs where the simulator fails. If
+  /// it plays there, or needs those payoffs, for many calls in a row, more calls will not help.
+  bool is_promising(const MixedProfile& leader, const SearchState& state, const Records& records,
+                    double target) {
+    const std::vector<Gains> gains = state.gains(leader);
+    const bool stuck = !state.failing.empty() &&
+                       (paired_bound(gains, 0) > target || cannot_be_simulated(leader, records));
+    if (!stuck) last_unstuck_ = state.round;
+    if (stuck && state.round - last_unstuck_ > 30 + 4 * state.posterior.space().deviation_count()) {
+      trial_.emplace(leader, Trial::Terms{});
+      trial_->halt(Trial::Status::blocked,
+                   "the answer hangs on a profile that keeps failing; have the simulator return "
+                   "payoffs there");
+      origin_ = Origin::dead_end;
+    }
+    return !stuck && paired_bound(gains, 2) < target;
+  }
+
   std::optional<Trial> trial_;
   Origin origin_ = Origin::search;
   int opened_at_ = 0;
+  int last_unstuck_ = 0;
   std::map<Profile, double> refuted_;
   std::map<Profile, Pause> pauses_;
 };

@@ -8,31 +8,29 @@
 #include <vector>
 
 #include <arise/core/error.hpp>
-#include <arise/core/random.hpp>
+#include <arise/core/types.hpp>
 #include <arise/solver/query.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise::detail {
 
-/// Gives queries their ids and seeds, and knows which are pending.
+/// Gives queries their ids, and knows which are pending.
 class Ledger {
  public:
-  explicit Ledger(Random seeds) : seeds_{seeds} {}
-
   [[nodiscard]] int asked() const { return asked_; }
   [[nodiscard]] int told() const { return asked_ - static_cast<int>(pending_.size()); }
 
-  Query open(Profile x) {
-    const auto seed = static_cast<std::uint32_t>(seeds_.stream(asked_)() >> 33U);
+  Query open(Profile x, std::uint32_t seed) {
     const int id = asked_++;
     return pending_[id] = Query{id, std::move(x), seed};
   }
 
-  [[nodiscard]] const Query& find(int id) const {
+  [[nodiscard]] const Query& find(Index id) const {
     require(id >= 0 && id < asked_, "there is no query ", id, "; ", asked_,
             " have been asked, with ids from 0");
-    require(pending_.contains(id), "query ", id, " has been told already; each is told once");
-    return pending_.at(id);
+    const auto found = pending_.find(static_cast<int>(id));
+    require(found != pending_.end(), "query ", id, " has been told already; each is told once");
+    return found->second;
   }
 
   Query close(int id) { return std::move(pending_.extract(id).mapped()); }
@@ -61,7 +59,6 @@ class Ledger {
   }
 
  private:
-  Random seeds_;
   std::map<int, Query> pending_;
   int asked_ = 0;
 };

@@ -27,6 +27,8 @@ struct Record {
   Sample sum{};
   /// How often each player's value equalled the one before it.
   std::vector<double> ties{};
+  /// The greatest change of each player's value from one call to the next.
+  std::vector<double> widest_change{};
   Eigen::VectorXd latest{};
   /// Since the last success.
   int failures = 0;
@@ -77,11 +79,16 @@ class Records {
       record.utilities.resize(within_.size());
       record.stated_variances.resize(within_.size());
       record.ties.resize(within_.size());
+      record.widest_change.resize(within_.size());
     }
     for (Index i = 0; i < std::ssize(within_); ++i) {
       Sample& sample = record.utilities[i];
       const double before = sample.scatter;
-      if (sample.count > 0 && record.latest[i] == outcome.utilities[i]) ++record.ties[i];
+      if (sample.count > 0) {
+        const double change = std::abs(outcome.utilities[i] - record.latest[i]);
+        record.ties[i] += change == 0 ? 1 : 0;
+        record.widest_change[i] = std::max(record.widest_change[i], change);
+      }
       sample.add(outcome.utilities[i]);
       values_ = {std::min(values_.lower, outcome.utilities[i]),
                  std::max(values_.upper, outcome.utilities[i])};
@@ -115,11 +122,12 @@ class Records {
     return record.failures >= most_attempts || std::pow(rate, record.failures) < 1e-3;
   }
 
-  /// The profiles that have a result or have been given up.
-  [[nodiscard]] double settled() const {
-    return static_cast<double>(std::count_if(
-        records_.begin(), records_.end(),
-        [&](const auto& entry) { return entry.second.count() > 0 || given_up(entry.second); }));
+  /// Every profile has a result or has been given up, and not all the latter.
+  [[nodiscard]] bool covers(const ProfileSpace& space) const {
+    return distinct_ > 0 && static_cast<double>(records_.size()) >= space.size() &&
+           std::all_of(records_.begin(), records_.end(), [&](const auto& entry) {
+             return entry.second.count() > 0 || given_up(entry.second);
+           });
   }
 
   /// The calls that failures ask for. After a long run of them, that is a profile that has worked:

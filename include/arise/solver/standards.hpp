@@ -16,15 +16,17 @@
 // The margins that make an examination an audit or a verification.
 namespace arise::detail {
 
-/// The least difference between two of a player's values, or else of anyone's; 0 if all are equal.
-/// Payoffs that move in steps, such as wins and losses, can only vary by a whole step.
-inline double least_step(const Records& records, Index player) {
+/// The least difference between two of a player's values, or else of anyone's. Payoffs that move in
+/// steps, such as wins and losses, can only vary by a whole step.
+inline double least_step(const Records& records, Index player, std::optional<double> epsilon) {
+  // If nothing has varied at all, only the target gives a scale.
+  if (records.values().width() <= 0) return 20 * epsilon.value_or(0);
   std::vector<double> values;
   for (const auto& [x, record] : records.all()) {
     if (record.count() > 0) values.push_back(record.latest[player]);
   }
   std::sort(values.begin(), values.end());
-  double step = std::max(records.values().width(), 0.0);
+  double step = records.values().width();
   for (Index k = 1; k < std::ssize(values); ++k) {
     if (values[k] > values[k - 1]) step = std::min(step, values[k] - values[k - 1]);
   }
@@ -44,14 +46,43 @@ inline std::vector<double> repeat_variances(const Records& records, const Poster
       variances[i] = seen > 3 * stated ? seen : stated;
       continue;
     }
-    // If nothing has varied at all, only the target gives a scale.
-    const double step =
-        records.values().width() > 0 ? least_step(records, i) : 20 * options.epsilon.value_or(0);
+    const double step = least_step(records, i, options.epsilon);
     const double unseen = std::max(2 * posterior.noise_variance(i), step * step);
     variances[i] = std::max(seen, (within.scatter + unseen) / (within.count + 2));
   }
   return variances;
 }
+
+/// A step too rare to have shown in n calls may still be worth about 2 / n of its size.
+struct RareSteps {
+  /// One a player; 0 unless most of their repeats tie.
+  std::vector<double> sizes;
+  /// Until some profile has both tied and changed, the simulator may be exact, and a share of
+  /// everyone's repeats counts for each profile.
+  double shared_calls = 0;
+
+  RareSteps(const Records& records, Index players, const Options& options) : sizes(players) {
+    bool seen = false;
+    for (Index i = 0; i < players && !options.noise; ++i) {
+      double ties = 0;
+      double widest = 0;
+      for (const auto& [x, record] : records.all()) {
+        if (record.count() == 0 || record.ties[i] == 0) continue;
+        ties += record.ties[i];
+        widest = std::max(widest, record.widest_change[i]);
+      }
+      if (2 * ties <= records.within_repeats(i).count) continue;
+      sizes[i] = std::max(widest, least_step(records, i, options.epsilon));
+      seen = seen || widest > 0;
+    }
+    if (!seen) shared_calls = records.within_repeats(0).count / 4;
+  }
+
+  [[nodiscard]] double margin(const Record& record, Index player) const {
+    if (record.stated_variances[player].count == record.count()) return 0;
+    return 2 * sizes[player] / (record.count() + shared_calls);
+  }
+};
 
 /// One profile's noise variance: as stated or pooled, unless its own repeats show much more.
 inline double variance_at(const Record& record, Index player, double pooled) {
@@ -68,13 +99,15 @@ inline Standard audit_standard(const Records& records, const Posterior& posterio
                                const Options& options, double least_z) {
   std::vector<double> variances = repeat_variances(records, posterior, options);
   const double most = *std::max_element(variances.begin(), variances.end());
-  const auto margins = [variances = std::move(variances), epsilon = options.epsilon, least_z](
-                           const Record& record, Index player) -> Margins {
+  const auto margins =
+      [variances = std::move(variances), rare = RareSteps{records, posterior.players(), options},
+       epsilon = options.epsilon, least_z](const Record& record, Index player) -> Margins {
     const double noise = std::sqrt(variance_at(record, player, variances[player]));
     const double error = noise / std::sqrt(record.count());
-    if (!epsilon || noise == 0) return {least_z * error, 2.5 * error};
+    const double unseen = rare.margin(record, player);
+    if (!epsilon || noise == 0) return {least_z * error + unseen, 2.5 * error};
     return {std::clamp(0.4 * *epsilon / noise, least_z, 2.5) * error +
-                2 * std::max(error - *epsilon, 0.0),
+                2 * std::max(error - *epsilon, 0.0) + unseen,
             2.5 * error};
   };
   return {.margins = margins, .in_quadrature = true, .rejection_calls = most > 0 ? 3.0 : 1.0};

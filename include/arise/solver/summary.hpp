@@ -14,12 +14,15 @@
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/encoding.hpp>
+#include <arise/rules/answer.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
+#include <arise/solver/auditor.hpp>
 #include <arise/solver/deviations.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/symmetry_check.hpp>
 #include <arise/solver/trial.hpp>
 #include <arise/space/roles.hpp>
 
@@ -147,16 +150,35 @@ inline void describe_coverage(Result& result, const MixedProfile& x, const Profi
   }
 }
 
-inline void describe_trial(Result& result, const Trial& trial) {
+inline void describe_trial(Result& result, const Trial& trial, const Records& records) {
   const Finding& finding = trial.finding();
   Check check{.kind = trial.kind(), .raw_loss = finding.loss, .obstacle = trial.obstacle()};
   if (trial.is_open()) check.calls_lacking = std::max(finding.unseen, Index{1});
-  if (finding.witness) {
+  if (finding.witness && finding.witness_gain > 1e-3 * records.rounding()) {
     check.witness =
         Deviation{finding.witness->player, finding.witness->moved, finding.witness_gain};
   }
   result.check = std::move(check);
   if (trial.status() == Trial::Status::passed) result.loss_bound = trial.bound();
+}
+
+/// The candidate on trial, if there is one, replaces the rule's answer.
+inline void describe(Result& result, const Answer& answer, const Auditor& auditor,
+                     const SearchState& state, const Records& records, const Options& options) {
+  const ProfileSpace& space = state.posterior.space();
+  const std::optional<Trial>& trial = auditor.trial();
+  const bool on_trial =
+      trial && (auditor.is_requested() || records.at(trial->candidate().likeliest()).count() > 0);
+  const MixedProfile& x = on_trial ? trial->candidate() : answer.profile;
+  result.profile = x.likeliest();
+  result.strategies = x.strategies();
+  result.region = answer.region;
+  describe_model(result, x, state, options);
+  result.contradiction = contradiction(space, records, options.noise);
+  describe_coverage(result, x, space, records);
+  if (on_trial) describe_trial(result, *trial, records);
+  result.no_pure_equilibrium = result.strategies.empty() && !auditor.is_requested() &&
+                               sees_no_pure_equilibrium(result, state, records);
 }
 
 }  // namespace arise::detail

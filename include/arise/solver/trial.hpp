@@ -28,6 +28,13 @@ inline double resolution(const Posterior& posterior) {
   return total;
 }
 
+inline bool cannot_be_simulated(const MixedProfile& x, const Records& records) {
+  if (x.is_pure()) return records.given_up(records.at(x.likeliest()));
+  return std::any_of(records.all().begin(), records.all().end(), [&](const auto& entry) {
+    return records.given_up(entry.second) && x.may_play(entry.first);
+  });
+}
+
 /// The check of one candidate, from its first call to its verdict.
 class Trial {
  public:
@@ -82,12 +89,12 @@ class Trial {
       halt(Status::blocked, std::move(*found));
   }
 
- private:
   void halt(Status status, std::string obstacle) {
     status_ = status;
     obstacle_ = std::move(obstacle);
   }
 
+ private:
   void audit(Posterior& posterior, const SearchState& state, const Records& records,
              const Options& options) {
     const std::vector<Gains> gains = state.gains(candidate_);
@@ -107,6 +114,12 @@ class Trial {
       if (finding_.wanted.empty()) climb(gains);
       if (!finding_.wanted.empty()) status_ = Status::sampling;
     }
+
+    if (status_ == Status::passed && !terms_.epsilon && !options.noise && !contrasts.empty() &&
+        records.values().width() == 0)
+      halt(Status::blocked,
+           "every result is the same, which a rare win would explain too; state the noise, or 0 "
+           "for none");
 
     const double target = terms_.epsilon.value_or(infinity);
     const bool believable = paired_bound(gains, 0) <= target + resolution(posterior);
@@ -157,13 +170,6 @@ class Trial {
     }
   }
 
-  [[nodiscard]] bool cannot_be_simulated(const Records& records) const {
-    if (candidate_.is_pure()) return records.given_up(records.at(candidate_.likeliest()));
-    return std::any_of(records.all().begin(), records.all().end(), [&](const auto& entry) {
-      return records.given_up(entry.second) && candidate_.may_play(entry.first);
-    });
-  }
-
   void examine(const Records& records, const std::vector<Contrast>& contrasts,
                const Standard& standard, int own_calls) {
     finding_ = Examination{records, contrasts, standard}.judge(terms_.epsilon);
@@ -179,7 +185,7 @@ class Trial {
     status_ = finding_.wanted.empty() ? Status::passed : Status::sampling;
     if (finding_.loss.lower > target) {
       status_ = Status::refuted;
-    } else if (cannot_be_simulated(records)) {
+    } else if (cannot_be_simulated(candidate_, records)) {
       halt(Status::set_aside, "the profile cannot be simulated");
     } else if (status_ == Status::passed && bound_ > target) {
       halt(Status::set_aside, "repeats cannot settle it");

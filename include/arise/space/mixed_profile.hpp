@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <ostream>
 #include <utility>
 #include <vector>
 
@@ -60,8 +61,8 @@ class MixedProfile {
   MixedProfile(const ProfileSpace& space, Strategies strategies)
       : strategies_{std::move(strategies)} {
     require_mixable(space);
-    detail::require(std::ssize(strategies_) == space.players(), "there are ", strategies_.size(),
-                    " strategies; each of the ", space.players(), " players needs one");
+    detail::require(std::ssize(strategies_) == space.players(), "the number of strategies is ",
+                    strategies_.size(), "; each of the ", space.players(), " players needs one");
     std::vector<Index> indices(space.players());
     for (Index i = 0; i < space.players(); ++i) {
       Eigen::VectorXd& own = strategies_[i];
@@ -180,6 +181,16 @@ class MixedProfile {
             {space.deviate(each.profile, player, a), -each.weight * strategies_[player][a]});
     }
     return terms;
+  }
+
+  /// Prints each player's probabilities, as in `([0.5, 0.5], [0.2, 0, 0.8])`, or else the profile.
+  friend std::ostream& operator<<(std::ostream& out, const MixedProfile& x) {
+    if (x.strategies_.empty()) return out << x.likeliest_;
+    for (const Eigen::VectorXd& own : x.strategies_) {
+      out << (&own == x.strategies_.data() ? "([" : "], [");
+      for (Index a = 0; a < own.size(); ++a) out << (a > 0 ? ", " : "") << own[a];
+    }
+    return out << "])";
   }
 
  private:
