@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
@@ -54,10 +55,12 @@ class UtilityBounds {
       out.upper = (*stored_)[player].upper.segment(first, count);
       return;
     }
-    const Run mean{&posterior_->means(player)[first], count};
-    out.upper = (beta_ * Run{&posterior_->variances(player)[first], count}).sqrt();
-    out.lower = mean - out.upper;
-    out.upper += mean;
+    const Eigen::ArrayXd& means = posterior_->means(player);
+    const Eigen::ArrayXd& variances = posterior_->variances(player);
+    out.lower.resize(count);
+    out.upper.resize(count);
+    detail::set_intervals(out.lower.data(), out.upper.data(), &means[first], &variances[first],
+                          beta_, count, first + 2 * count <= means.size());
   }
 
  private:

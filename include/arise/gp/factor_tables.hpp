@@ -40,6 +40,9 @@ struct Table {
 /// Past this, a player's table would be a large part of the N × t matrix.
 inline constexpr Index most_tabled_actions = 4096;
 
+/// Every player's model has a table for every other player, so those must be smaller still.
+inline constexpr Index most_tabled_for_others = 256;
+
 /// The factors of a product over the players, with each listed action's column computed once.
 class FactorTables {
  public:
@@ -67,7 +70,7 @@ class FactorTables {
     Eigen::VectorXd out = filled_vector(sites.size(), 1);
     for (Index i = 0; i < n; ++i) {
       if (grid.axis(i) != nullptr) continue;
-      if (is_listed(i)) {
+      if (actions(i).count() <= most_tabled_for_others) {
         const double* const against = column(i, grid.base().index(i));
         for (Index j = 0; j < out.size(); ++j) out[j] *= against[sites.indices[j * n + i]];
       } else {
