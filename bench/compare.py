@@ -53,7 +53,8 @@ def round_table(builds: dict[str, str], peers: dict[str, str]) -> str:
         theirs = {f"{job}, recomputing": bounds_time(python, job, problem)
                   for job, python in peers.items()}
         fastest = min(theirs.values())
-        theirs["NumPy, updating"] = bounds_time(sys.executable, "NumPy update", problem)
+        for work, job in [("recomputing", "NumPy tables"), ("updating", "NumPy update")]:
+            theirs[f"NumPy with our method, {work}"] = bounds_time(sys.executable, job, problem)
         columns.append(theirs | {
             f"arise, {work}, {build}": ours(program, f"{case}/{side}/200")
             for work, case in [("recomputing", "refit"), ("updating", "arise_round")]

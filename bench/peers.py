@@ -14,6 +14,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import numpy as np  # noqa: E402  (the thread counts are read at import)
 from numpy.typing import NDArray  # noqa: E402
 from scipy.linalg import cho_solve, solve_triangular  # noqa: E402
+from scipy.linalg.blas import dtrmm  # noqa: E402
 
 Array = NDArray[np.float64]
 Moments = tuple[Array, Array]
@@ -39,6 +40,9 @@ class Problem:
     def root(self, seen: Array) -> Array:
         covariance = self.kernel(seen, seen) + self.noise * np.eye(len(seen))
         return np.asarray(np.linalg.cholesky(covariance))
+
+    def tables(self) -> list[Array]:
+        return [self.kernel(self.axis[:, None], self.seen[:, [i]]) for i in (0, 1)]
 
     def everywhere(self, predict: Predictor, chunk: int = 1024) -> Moments:
         parts = [predict(self.profiles[k:k + chunk]) for k in range(0, self.side**2, chunk)]
@@ -112,11 +116,26 @@ def recomputing(model: Callable[[Problem, Array], Predictor]) -> Callable[[Probl
         [problem.everywhere(model(problem, values)) for values in problem.utilities])
 
 
+def numpy_tables(problem: Problem) -> Job:
+    """arise's own method: the kernel is a product of one table a player, and needs no exp."""
+
+    def moments(values: Array) -> Moments:
+        inverse = solve_triangular(problem.root(problem.seen), np.eye(len(values)), lower=True)
+        first, second = problem.tables()
+        variance = np.ones((problem.side, problem.side))
+        for row, factor in zip(variance, first):
+            white = dtrmm(1, inverse, (second * factor).T, lower=True, overwrite_b=True)
+            row -= np.einsum("tn,tn->n", white, white)
+        return (first * (inverse.T @ (inverse @ values))) @ second.T, variance
+
+    return lambda: problem.loss_bounds([moments(values) for values in problem.utilities])
+
+
 def numpy_update(problem: Problem) -> Job:
-    """arise's own method: the last observation changes the values by rank one, through tables."""
+    """arise's own update: the last observation changes the values by rank one, through tables."""
     before = [problem.everywhere(numpy_model(problem, each[:-1])) for each in problem.utilities]
     root = problem.root(problem.seen[:-1])
-    first, second = (problem.kernel(problem.axis[:, None], problem.seen[:, [i]]) for i in (0, 1))
+    first, second = problem.tables()
     latest = tuple(problem.indices[-1])
 
     def update(mean: Array, variance: Array, value: float) -> Moments:
@@ -148,8 +167,8 @@ def botorch_fit(problem: Problem) -> Job:
 
 
 JOBS = {"NumPy": recomputing(numpy_model), "scikit-learn": recomputing(sklearn_model),
-        "BoTorch": recomputing(botorch_model), "NumPy update": numpy_update,
-        "BoTorch fit": botorch_fit}
+        "BoTorch": recomputing(botorch_model), "NumPy tables": numpy_tables,
+        "NumPy update": numpy_update, "BoTorch fit": botorch_fit}
 
 
 def main() -> None:

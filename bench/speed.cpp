@@ -72,16 +72,14 @@ void arise_round(benchmark::State& state) {
   }
 }
 
-/// Every mean and variance of both players, as after a change of hyperparameters.
+/// Every mean and variance of both players, and the loss bounds, as after a change of
+/// hyperparameters.
 void refit(benchmark::State& state) {
   const Posterior start = Problem{state.range(0), state.range(1)}.posterior();
   for ([[maybe_unused]] auto step : state) {
     Posterior posterior = start;
     benchmark::DoNotOptimize(posterior);
-    for (Index i = 0; i < 2; ++i) {
-      benchmark::DoNotOptimize(posterior.means(i).data());
-      benchmark::DoNotOptimize(posterior.variances(i).data());
-    }
+    benchmark::DoNotOptimize(loss_bounds(posterior.grid(), {posterior, beta}));
   }
 }
 

@@ -85,6 +85,44 @@ TEST_CASE("an exhausted game's answer comes from its exact values, whatever thei
   CHECK_THAT(run.result.loss_bound.value(), near(exact_losses(game).minCoeff()));
 }
 
+TEST_CASE("a target that asks for a proof is met by nothing less") {
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"a", "b"}), 2);
+  const Options options{.epsilon = 0.01, .noise = 0, .verify = Verification{}};
+  const AnySimulator whole = [](const Query& query) -> Outcome {
+    return -Vector2d{query.profile.action(0)[0], query.profile.action(1)[0]};
+  };
+  const AnySimulator holed = [&](const Query& query) {
+    if (query.profile == space.profile({1, 0})) throw std::runtime_error{"no"};
+    return whole(query);
+  };
+  const NamedRule rule{GENERATE("deviation", "mixed")};
+  const Result proven = trace(space, whole, options, rule).result;
+  CHECK(proven.stop == Stop::target_reached);
+  CHECK(proven.check.value().kind == Check::Kind::verification);
+  CHECK(trace(space, holed, options, rule).result.stop == Stop::undecided);
+  CHECK(audit(space, whole, space.profile({0, 0}), options).stop == Stop::audited);
+}
+
+TEST_CASE("a verification gives no verdict if repeats contradict the stated noise") {
+  const FormulaGame game = games::saddle({.points = 3, .noise = 0.5});
+  const Options options{.epsilon = 0.1, .seed = GENERATE(range(0U, 10U)), .noise = 0.01};
+  const Result result =
+      verify(game.space(), simulator_of(game), game.space().profile({1, 1}), options);
+  CHECK(result.stop == Stop::undecided);
+  CHECK_THAT(result.check.value().obstacle, mentions("stated noise"));
+}
+
+TEST_CASE("a search ends once the samples put every profile above the target") {
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"heads", "tails"}), 2);
+  const FormulaGame pennies =
+      games::payoff_table(space, matrix_of({{1, 0}, {0, 1}, {0, 1}, {1, 0}}), 0.1);
+  const Result result = trace(pennies, {.budget = 3000, .epsilon = 0.1}).result;
+  CHECK(result.stop == Stop::exhausted);
+  CHECK(result.evaluations < 60);
+  CHECK(result.no_pure_equilibrium);
+  CHECK(trace(pennies, {.budget = 3000, .epsilon = 1.2}).result.stop == Stop::target_reached);
+}
+
 TEST_CASE("a streak of wins is not taken for an exact simulator", "[statistics]") {
   const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"a", "b", "c"}), 2);
   const auto coins = [](double usual, double best) -> AnySimulator {

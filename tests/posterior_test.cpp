@@ -45,6 +45,20 @@ TEST_CASE("the fast path and the general path agree") {
   check_against_rebuild(fast, 1e-9);
 }
 
+TEST_CASE("a fit without priors reaches a greater likelihood than one with them") {
+  const auto evidence = [](Fitting fitting) {
+    const FormulaGame game = games::saddle({.points = 9});
+    Random random{1};
+    Posterior posterior{game.space(), {.fitting = fitting}, Matern32{0.05, 0.05}};
+    for (const Profile& x : initial_design(game.space(), 30, random.stream(0)))
+      posterior.add(x, game.simulate(x, random));
+    posterior.fit();
+    return posterior.process(0).marginal_likelihood().log_likelihood;
+  };
+  CHECK(evidence(Fitting::likelihood_only) > evidence(Fitting::with_priors));
+  CHECK(evidence(Fitting::with_priors) > evidence(Fitting::fixed));
+}
+
 TEST_CASE("the fast path holds across tiles, many players and a very long line") {
   const ProfileSpace space =
       GENERATE(ProfileSpace::repeated(ActionSet::linspace(0, 1, 3), 6),

@@ -42,6 +42,8 @@ TEST_CASE("the simple baselines pick what their definitions say") {
   CHECK(PredictionRule::next({posterior}, random) == predicted);
   CHECK(EpsilonGreedyRule{0}.next({posterior}, random) == predicted);
   CHECK(UncertaintyRule::next({posterior}, random) == grid.profile(argmax(spread)));
+  CHECK(AriseRule{{.global = true}}.next({posterior}, random) ==
+        AriseGlobalRule{}.next({posterior}, random));
   CHECK(EpsilonGreedyRule{1}.next({posterior}, random) == grid.profile(argmax(spread)));
 }
 

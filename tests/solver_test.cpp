@@ -45,6 +45,22 @@ TEST_CASE("the public names work as documented") {
   CHECK_FALSE(paper.loss_bound);
 }
 
+TEST_CASE("a cancelled step is no failure, and is made again") {
+  bool cancelling = true;
+  Arise search{FormulaGame{games::saddle({.points = 3}).space(),
+                           [&](const Profile&) -> VectorXd {
+                             if (cancelling) throw Cancelled{};
+                             return Vector2d{1, 2};
+                           },
+                           0}};
+  CHECK_FALSE(search.step());
+  cancelling = false;
+  CHECK(search.step());
+  CHECK(search.solver().pending().empty());
+  CHECK(search.solver().result().evaluations == 1);
+  CHECK(search.solver().result().failures == 0);
+}
+
 TEST_CASE("Arise runs the same loop as solve with AriseRule") {
   const FormulaGame game = games::saddle({.points = 15});
   const Options options{.budget = 25, .seed = 3};

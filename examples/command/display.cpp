@@ -73,7 +73,8 @@ std::string coverage_in_words(double unsimulated) {
   return unsimulated > 0 ? fmt::format("{:.0f} never simulated", unsimulated) : "all simulated";
 }
 
-std::string bound_in_words(const Result& result) {
+std::string bound_in_words(const Result& result, const Options& options) {
+  if (!result.check && options.epsilon) return "none: no profile has passed its check";
   if (!result.check)
     return "none: the search has audited no profile (see --epsilon, and arise audit)";
   const std::array<const char*, 3> kinds{"quick audit", "full audit", "verification"};
@@ -169,7 +170,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   if (options.epsilon)
     add("target", fmt::format("a loss of at most {}: {}", *options.epsilon,
                               result.stop == Stop::target_reached ? "met" : "not met"));
-  add("loss bound", bound_in_words(result));
+  add("loss bound", bound_in_words(result, options));
   if (result.check && result.check->witness) {
     const Deviation& witness = *result.check->witness;
     add("shown by samples",
@@ -181,8 +182,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   add("deviations", coverage_in_words(result.unsimulated_deviations));
   if (!result.failed_deviations.empty())
     add("could not simulate", list_of(game.space, result.failed_deviations));
-  if (!result.alternatives.empty())
-    add("may be equilibria too", list_of(game.space, result.alternatives));
+  if (!result.alternatives.empty()) add("not ruled out", list_of(game.space, result.alternatives));
   return rows;
 }
 

@@ -79,6 +79,9 @@ Search settle_search(const Request& request, const LoadedGame& game,
 
 std::optional<MixedProfile> parse_candidate(const ProfileSpace& space, const Request& request) {
   if (!request.profile.empty()) {
+    detail::require(io::Json::accept("[" + request.profile + "]"), "--profile is ",
+                    io::excerpt(request.profile),
+                    "; it needs action numbers, counted from 0, as in 40,2,1");
     return io::at_place("--profile", [&] {
       return io::read_choices(space, io::parse_json("[" + request.profile + "]"));
     });

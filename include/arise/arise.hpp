@@ -83,6 +83,7 @@
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
+#include <arise/solver/raw_tables.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/run.hpp>

@@ -24,7 +24,7 @@ struct MinimiseOptions {
   Eigen::VectorXd upper{};
   /// A guess at 1 / sqrt(curvature) along each coordinate.
   Eigen::VectorXd scale{};
-  double longest_step = 2;
+
   /// The search ends after two steps in a row that gain less than this.
   double tolerance = 1e-9;
   int iterations = 200;
@@ -53,7 +53,8 @@ inline Eigen::VectorXd descent(const Minimum& at, const Eigen::MatrixXd& hessian
   }
   if (cholesky(reduced)) pull = solve_factored(reduced, pull);
   const double length = pull.cwiseAbs().maxCoeff();
-  if (length > options.longest_step) pull *= options.longest_step / length;
+  constexpr double longest_step = 2;
+  if (length > longest_step) pull *= longest_step / length;
   return pull;
 }
 

@@ -59,9 +59,8 @@ class GaussianProcess {
     const double noise =
         std::max(prior_.relative_noise(grown.site(j)), detail::noise_floor(diagonal));
     std::optional<RankOneUpdate> update =
-        j == data_.size()
-            ? extend(point, value, diagonal, noise)
-            : sharpen(j, grown.site(j).sample.mean - data_.site(j).sample.mean, noise);
+        j == data_.size() ? extend(point, value, diagonal, noise)
+                          : repeat(j, grown.site(j).sample.mean - data_.site(j).sample.mean, noise);
     if (!update) factor_ = factorised(prior_, grown);
     data_ = std::move(grown);
     solve_for_weights();
@@ -198,7 +197,7 @@ class GaussianProcess {
   }
 
   /// A repeat moves site j's mean and lowers its noise: C loses drop·e_j e_jᵀ, which downdates L.
-  std::optional<RankOneUpdate> sharpen(Index j, double moved, double noise) {
+  std::optional<RankOneUpdate> repeat(Index j, double moved, double noise) {
     const Index size = data_.size();
     const double drop = std::max(factor_.noise[j] - noise, 0.0);
     Eigen::VectorXd removed = detail::filled_vector(size);

@@ -132,15 +132,6 @@ Eigen::MatrixXd derivatives(const K& kernel, const Pairs& pairs) {
 
 namespace detail {
 
-inline Eigen::MatrixXd as_row(const Eigen::VectorXd& point) { return point.transpose(); }
-
-inline Eigen::VectorXd joined(const Eigen::VectorXd& head, const Eigen::VectorXd& tail) {
-  Eigen::VectorXd out(head.size() + tail.size());
-  out.head(head.size()) = head;
-  out.tail(tail.size()) = tail;
-  return out;
-}
-
 inline std::vector<Hyperparameter> joined(std::vector<Hyperparameter> head,
                                           const std::vector<Hyperparameter>& tail) {
   head.insert(head.end(), tail.begin(), tail.end());

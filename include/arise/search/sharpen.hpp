@@ -70,7 +70,8 @@ inline std::vector<Profile> promising_queries(const MixedProfile& play,
 }  // namespace detail
 
 /// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. Its score
-/// is multiplied by `novelty` for each listed action that no call has used.
+/// is multiplied by `novelty` for each listed action that no call has used; past the grid, where a
+/// query moves many players, only once.
 inline Profile sharpen(const SearchState& state, const MixedProfile& x,
                        const std::vector<Gains>& gains, double z, Random& random,
                        double novelty = 1) {

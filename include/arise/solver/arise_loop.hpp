@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <arise/games/game.hpp>
 #include <arise/kernels/default_kernel.hpp>
@@ -24,17 +25,12 @@ class Arise {
   Arise(G game, const Options& options, AriseRule rule)
       : Arise{std::move(game), options, K{}, std::move(rule)} {}
 
-  /// Makes one simulator call, which fails if it throws. False once the run is over.
+  /// Makes one simulator call, which fails if it throws. False once the run is over, or if the call
+  /// was `Cancelled`; the next step then makes it again.
   bool step() {
-    const std::optional<Query> query = solver_.ask();
-    if (!query) return false;
-    const detail::Call call = detail::make_call(simulator_of(game_), *query);
-    if (call.outcome) {
-      solver_.tell(call.id, *call.outcome);
-    } else {
-      solver_.fail(call.id, call.error.value_or("cancelled"));
-    }
-    return true;
+    const std::vector<Query> pending = solver_.pending();
+    const std::optional<Query> query = pending.empty() ? solver_.ask() : pending.front();
+    return query && detail::report(solver_, detail::make_call(simulator_of(game_), *query));
   }
 
   Result run() { return arise::run(solver_, simulator_of(game_)); }

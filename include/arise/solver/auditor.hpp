@@ -7,51 +7,16 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/Core>
-
 #include <arise/bounds/gains.hpp>
-#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/search/candidates.hpp>
-#include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/solver/trial.hpp>
-#include <arise/space/lines.hpp>
 
 namespace arise::detail {
-
-/// A player's raw mean at each profile, or `missing`.
-inline Eigen::ArrayXd raw_means(const Grid& grid, const Records& records, Index player,
-                                double missing) {
-  Eigen::ArrayXd means = filled_array(grid.size(), missing);
-  for (const auto& [x, record] : records.all()) {
-    if (record.count() > 0) means[grid.position(x)] = record.utilities[player].mean;
-  }
-  return means;
-}
-
-/// The profile of least loss on the raw means, among those that have any.
-inline Profile least_raw_loss(const Grid& grid, const Records& records) {
-  const Eigen::ArrayXd loss =
-      losses(grid, [&](Index i) { return raw_means(grid, records, i, -1e200); });
-  Candidate best;
-  for (const auto& [x, record] : records.all()) {
-    if (record.count() > 0 && loss[grid.position(x)] < best.loss)
-      best = {x, loss[grid.position(x)]};
-  }
-  return best.profile;
-}
-
-/// An equilibrium of the raw means. Where there are none, everyone does badly.
-inline MixedProfile raw_equilibrium(const Grid& grid, const Records& records) {
-  const double bad = records.values().lower - records.values().width();
-  return equilibrium_near(grid.space(),
-                          {grid.space(), [&](Index i) { return raw_means(grid, records, i, bad); }},
-                          least_raw_loss(grid, records));
-}
 
 /// Decides which candidate is on trial, and remembers how earlier ones fared.
 class Auditor {
@@ -63,11 +28,13 @@ class Auditor {
   [[nodiscard]] bool is_requested() const { return origin_ == Origin::request; }
 
   /// Why the run is over, if a trial has ended it.
-  [[nodiscard]] std::optional<Stop> verdict(std::optional<double> epsilon) const {
+  [[nodiscard]] std::optional<Stop> verdict(const Options& options) const {
     if (!trial_ || trial_->is_open()) return std::nullopt;
     if (trial_->status() == Trial::Status::refuted) return Stop::refuted;
     if (trial_->status() != Trial::Status::passed) return Stop::undecided;
-    if (epsilon && trial_->bound() <= *epsilon) return Stop::target_reached;
+    const bool strict_enough = !options.verify || trial_->kind() == Check::Kind::verification;
+    if (strict_enough && options.epsilon && trial_->bound() <= *options.epsilon)
+      return Stop::target_reached;
     return origin_ == Origin::exhaustion ? Stop::exhausted : Stop::audited;
   }
 
@@ -76,10 +43,10 @@ class Auditor {
     origin_ = Origin::request;
   }
 
-  /// Every profile is known exactly, so the model has no more say.
-  void conclude(MixedProfile best) {
+  /// Every profile is known well enough, so the model has no more say.
+  void conclude(MixedProfile best, const std::optional<Verification>& proof) {
     if (is_requested() || (trial_ && trial_->status() == Trial::Status::passed)) return;
-    trial_.emplace(std::move(best), Trial::Terms{});
+    trial_.emplace(std::move(best), Trial::Terms{.verification = proof});
     origin_ = Origin::exhaustion;
   }
 

@@ -24,7 +24,7 @@ enum class Stop : char {
   interrupted,
   /// The simulator keeps failing; `last_error` has its message.
   simulator_failed,
-  /// The simulator has no noise and every profile is known, so `loss_bound` is the least loss.
+  /// Every profile has been tried, and either there is no noise or none can meet epsilon.
   exhausted,
   /// A requested audit ended with a `loss_bound` that meets no target.
   audited,

@@ -34,6 +34,18 @@ concept AskAndTell = requires(S& solver, const Outcome& outcome, const std::stri
   solver.result();
 };
 
+namespace detail {
+
+/// False if the call was cancelled, which leaves it pending.
+template <AskAndTell S>
+bool report(S& solver, const Call& call) {
+  if (call.outcome) solver.tell(call.id, *call.outcome);
+  if (call.error) solver.fail(call.id, *call.error);
+  return call.outcome || call.error;
+}
+
+}  // namespace detail
+
 /// Makes the calls that `solver` has pending and then those that it asks for, `Options::jobs` at a
 /// time, until it stops. Calls that are under way when it stops are awaited and told.
 template <AskAndTell S, Simulator F>
@@ -66,10 +78,7 @@ auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
     try {
       if (start_one()) continue;
       if (calls.is_idle()) break;
-      const detail::Call call = calls.wait();
-      cancelled = cancelled || (!call.outcome && !call.error);
-      if (call.outcome) solver.tell(call.id, *call.outcome);
-      if (call.error) solver.fail(call.id, *call.error);
+      if (!detail::report(solver, calls.wait())) cancelled = true;
     } catch (...) {
       if (!refusal)
         refusal = std::current_exception();  // the calls under way are still worth keeping

@@ -25,6 +25,7 @@
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/query.hpp>
+#include <arise/solver/raw_tables.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/summary.hpp>
@@ -192,7 +193,7 @@ void Solver<R, K>::verify(const MixedProfile& x, double epsilon, int calls,
 
 template <Rule R, KernelChoice K>
 Stop Solver<R, K>::stop() const {
-  if (const std::optional<Stop> verdict = auditor_.verdict(options_.epsilon)) return *verdict;
+  if (const std::optional<Stop> verdict = auditor_.verdict(options_)) return *verdict;
   if (records_.simulator_is_broken()) return Stop::simulator_failed;
   if (ledger_.told() >= options_.budget) {
     return records_.distinct_successes() > 0 ? Stop::budget_spent : Stop::simulator_failed;
@@ -326,10 +327,12 @@ void Solver<R, K>::review() {
   if constexpr (requires { rule_.mixes(); }) {  // other rules need not compile this
     if (rule_.mixes()) mixed_leader = [&] { return rules::answer(rule_, state).profile; };
     if (rule_.mixes() && known)
-      auditor_.conclude(detail::raw_equilibrium(posterior_.grid(), records_));
+      auditor_.conclude(detail::raw_equilibrium(posterior_.grid(), records_), options_.verify);
   }
-  if (known && !mixed_leader)
-    auditor_.conclude(detail::least_raw_loss(posterior_.grid(), records_));
+  if (!mixed_leader && (known || detail::is_out_of_reach(posterior_, records_, options_))) {
+    auditor_.conclude(detail::least_raw_loss(posterior_.grid(), records_),
+                      known ? options_.verify : std::nullopt);
+  }
   auditor_.review(posterior_, state, records_, options_, mixed_leader);
   keep_starts(state);
 }

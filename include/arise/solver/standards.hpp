@@ -118,6 +118,18 @@ inline bool has_many_ties(const Record& record, Index player) {
   return 4 * record.ties[player] > record.count() - 1;
 }
 
+/// Whether repeats scatter more than `noise` could make them once in 10⁵ times, by the Chernoff
+/// bound on the tail of χ².
+inline bool is_noisier_than(double noise, const Records& records, Index players) {
+  for (Index i = 0; i < players; ++i) {
+    const Sample& within = records.within_repeats(i);
+    const double ratio =
+        std::min(within.scatter / std::max(within.count, 1.0) / (noise * noise), 1e100);
+    if (ratio > 1 && within.count * (1 + std::log(ratio) - ratio) / 2 < std::log(1e-5)) return true;
+  }
+  return false;
+}
+
 /// Confidence sequences. The profile under test was chosen from the data, so every profile ever
 /// simulated needs a share of δ: the k-th gets δ / (n·k·(k + 1)) for each of the n players.
 inline Standard verification_standard(const Verification& verification,

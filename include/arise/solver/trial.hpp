@@ -154,12 +154,15 @@ class Trial {
   void verify(const SearchState& state, const Records& records, const Options& options) {
     Standard standard = verification_standard(*terms_.verification, options.noise);
     standard.most_repeats = 100 * terms_.patience;
+    const bool trusts_noise = options.noise > 0.0 && !terms_.verification->range;
     examine(records, deviations(candidate_, state.gains(candidate_), records, Coverage::all),
-            standard, 1);
+            standard, trusts_noise ? 3 : 1);
     if (status_ == Status::passed && finding_.unreachable > 0)
       halt(Status::set_aside, "a deviation cannot be simulated");
     if (options.noise == 0.0 && !records.is_exact(options.noise))
       halt(Status::blocked, "the noise is stated as 0, but repeated calls differ");
+    if (trusts_noise && is_noisier_than(*options.noise, records, state.posterior.players()))
+      halt(Status::blocked, "repeated calls differ by more than the stated noise allows");
     if (options.noise || terms_.verification->range || finding_.wanted.empty()) return;
     const Record& next = records.at(finding_.wanted.front());
     for (Index i = 0; i < candidate_.likeliest().players() && next.count() >= 20; ++i) {

@@ -12,16 +12,6 @@
 
 // Finite samples of a continuous action set, one action a row.
 namespace arise {
-namespace detail {
-
-inline Eigen::MatrixXd stacked(const Eigen::MatrixXd& top, const Eigen::MatrixXd& bottom) {
-  Eigen::MatrixXd out(top.rows() + bottom.rows(), top.cols());
-  out.topRows(top.rows()) = top;
-  out.bottomRows(bottom.rows()) = bottom;
-  return out;
-}
-
-}  // namespace detail
 
 /// Equal steps along the first coordinate, and irrational rotations, which never bunch, along the
 /// others.
