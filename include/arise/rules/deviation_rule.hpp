@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include <arise/core/arrays.hpp>
@@ -23,10 +24,7 @@ struct DeviationRule {
       const Profile x = challenger(state, random);
       return sharpen(state, x, state.gains(x), 0.75, random);
     }
-    // One wild result passes for noise. If a second agrees, it is a jump.
-    const std::vector<Profile> outliers = state.posterior.outliers();
-    if (state.are_open(outliers).any())
-      return state.best(outliers, detail::filled_array(std::ssize(outliers)));
+    if (std::optional<Profile> again = wild_result(state)) return *again;
 
     // No smooth model suspects a spike at an action that it has never seen. So half of the leader's
     // calls go there, and all of them once its loss seems too small for one call to show.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -28,10 +29,14 @@ class MixedRule {
   static bool mixes() { return true; }
 
   Profile next(const SearchState& state, Random& random) {
+    if (std::optional<Profile> again = wild_result(state); again && state.round % 2 == 0)
+      return *again;
     Nominee best = lead(state, state.round % 8 == 1);
     leader_ = std::move(best.play);
-    // Now and then, a deviation that the model has all but dismissed gets a look.
-    return sharpen(state, leader_, best.gains, state.round % 8 == 7 ? 3 : 1.5, random);
+    // Now and then, a deviation that the model has all but dismissed gets a look, and so does an
+    // action that it has never seen.
+    return sharpen(state, leader_, best.gains, state.round % 8 == 7 ? 3 : 1.5, random,
+                   state.round % 4 >= 2 ? 100 : 1);
   }
 
   [[nodiscard]] Answer answer(const SearchState& state) const { return {lead(state, true).play}; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -68,6 +69,14 @@ inline std::vector<Profile> promising_queries(const MixedProfile& play,
 }
 
 }  // namespace detail
+
+/// A profile to repeat, if there is one. One wild result passes for noise; if a second agrees, it
+/// is a jump.
+inline std::optional<Profile> wild_result(const SearchState& state) {
+  const std::vector<Profile> outliers = state.posterior.outliers();
+  if (!state.are_open(outliers).any()) return std::nullopt;
+  return state.best(outliers, detail::filled_array(std::ssize(outliers)));
+}
 
 /// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. Its score
 /// is multiplied by `novelty` for each listed action that no call has used; past the grid, where a
