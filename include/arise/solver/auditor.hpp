@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <arise/bounds/gains.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/search/candidates.hpp>
@@ -15,8 +16,21 @@
 #include <arise/solver/options.hpp>
 #include <arise/solver/records.hpp>
 #include <arise/solver/trial.hpp>
+#include <arise/space/mixed_profile.hpp>
 
 namespace arise::detail {
+
+/// `x` with probabilities of 0 and 1; empty if `x` is, or if players of one role differ in it.
+inline MixedProfile as_strategies(const ProfileSpace& space, const Profile& x) {
+  if (x.empty()) return {};
+  Strategies strategies(space.players());
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_twin(x, i) != space.first_of_role(i)) return {};
+    strategies[i] = filled_vector(space.actions(i).size());
+    strategies[i][x.index(i)] = 1;
+  }
+  return {space, std::move(strategies)};
+}
 
 /// Decides which candidate is on trial, and remembers how earlier ones fared.
 class Auditor {
@@ -98,9 +112,14 @@ class Auditor {
         state.refuted.erase(x);
       }
     }
-    MixedProfile best = mixed_leader ? mixed_leader() : leader(state, 2, target).profile;
+    MixedProfile best = leader(state, 2, target).profile;
+    if (mixed_leader) {
+      // A pure profile that will do is far cheaper to audit than a mixture.
+      best = as_strategies(state.posterior.space(), best.likeliest());
+      if (best.likeliest().empty())
+        best = if_ripe(mixed_leader(), state, records, options.audit, target);
+    }
     if (best.likeliest().empty()) return;
-    if (mixed_leader && !is_promising(best, state, records, target)) return;
     // Mixtures never recur exactly, so those with one likeliest profile share their pauses.
     const auto pause = pauses_.find(best.likeliest());
     if (pause != pauses_.end() && state.round < pause->second.until) return;
@@ -111,22 +130,36 @@ class Auditor {
     opened_at_ = state.round;
   }
 
-  /// A mixed leader is an equilibrium of the means, with poor payoffs where the simulator fails. If
-  /// it plays there, or needs those payoffs, for many calls in a row, more calls will not help.
-  bool is_promising(const MixedProfile& leader, const SearchState& state, const Records& records,
-                    double target) {
+  /// `leader`, or nothing while it misses the target or its audit would dwarf the search so far:
+  /// more search often narrows its support.
+  MixedProfile if_ripe(MixedProfile leader, const SearchState& state, const Records& records,
+                       Audit audit, double target) {
     const std::vector<Gains> gains = state.gains(leader);
-    const bool stuck = !state.failing.empty() &&
-                       (paired_bound(gains, 0) > target || cannot_be_simulated(leader, records));
-    if (!stuck) last_unstuck_ = state.round;
-    if (stuck && state.round - last_unstuck_ > 30 + 4 * state.posterior.space().deviation_count()) {
+    if (is_stuck(leader, state, records, paired_bound(gains, 0) > target)) return {};
+    const ProfileSpace& space = state.posterior.space();
+    double calls = 0;
+    for (Index i = 0; i < space.players() && audit == Audit::full; ++i)
+      calls += space.actions(i).count() *
+               static_cast<double>(leader.situations(space, i, true).size() - 1);
+    return paired_bound(gains, 2) < target && calls <= 3.0 * state.round ? leader : MixedProfile{};
+  }
+
+  /// A mixed leader is an equilibrium of the means, with poor payoffs where the simulator fails. If
+  /// it plays there, or `is_propped_up` by those payoffs, for many calls in a row, the run ends.
+  bool is_stuck(const MixedProfile& leader, const SearchState& state, const Records& records,
+                bool is_propped_up) {
+    if (state.failing.empty() || !(is_propped_up || cannot_be_simulated(leader, records))) {
+      last_unstuck_ = state.round;
+      return false;
+    }
+    if (state.round - last_unstuck_ > 30 + 4 * state.posterior.space().deviation_count()) {
       trial_.emplace(leader, Trial::Terms{});
       trial_->halt(Trial::Status::blocked,
                    "the answer hangs on a profile that keeps failing; have the simulator return "
                    "payoffs there");
       origin_ = Origin::dead_end;
     }
-    return !stuck && paired_bound(gains, 2) < target;
+    return true;
   }
 
   std::optional<Trial> trial_;
