@@ -89,7 +89,23 @@ TEST_CASE("pivoting alone ends at an equilibrium from every label, however degen
   const MatrixXd table = exact_utilities(game);
   const detail::NormalForm form{game.space(), [&](Index i) -> ArrayXd { return table.col(i); }};
   for (Index label = 0; label < form.size(0) + form.size(1); ++label)
-    CHECK(loss_by_definition(game, detail::lemke_howson(form, label).value()) < 1e-12);
+    CHECK(loss_by_definition(game, detail::lemke_howson(form, label, 1000).value()) < 1e-12);
+}
+
+TEST_CASE("the inner solver finds an equilibrium of a large game that is nearly smooth") {
+  // The traveller's dilemma, with smooth ripples that make many claims nearly as good.
+  const double phase = GENERATE(range(0, 5));
+  const auto claim = [&](double own, double other) {
+    const double bonus = own == other ? 0 : std::copysign(2, other - own);
+    return std::min(own, other) + bonus + std::sin(phase + own / 7) * std::cos(other / 5);
+  };
+  const FormulaGame game{ProfileSpace::repeated(ActionSet::linspace(2, 50, 49), 2),
+                         [&](const Profile& x) -> VectorXd {
+                           return Vector2d{claim(x.action(0)[0], x.action(1)[0]),
+                                           claim(x.action(1)[0], x.action(0)[0])};
+                         },
+                         0};
+  CHECK(loss_by_definition(game, mixed_equilibrium(game).strategies) < 1e-9);
 }
 
 TEST_CASE("known mixed equilibria match their closed forms") {

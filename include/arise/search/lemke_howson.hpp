@@ -57,8 +57,10 @@ inline std::optional<Index> blocking_equation(const Tableau& tableau, Index ente
 }
 
 /// The end of the path on which action `label` may be played without being a best response, with
-/// the second player's actions numbered after the first's. Nothing if rounding loses the path.
-inline std::optional<Strategies> lemke_howson(const NormalForm& game, Index label) {
+/// the second player's actions numbered after the first's. Nothing if rounding loses the path, or
+/// it is too long.
+inline std::optional<Strategies> lemke_howson(const NormalForm& game, Index label,
+                                              Index most_steps) {
   Tableau tableau = complementarity(game);
   const Index size = tableau.equations();
   std::vector<Index> basic(size);
@@ -66,7 +68,7 @@ inline std::optional<Strategies> lemke_howson(const NormalForm& game, Index labe
   Index entering = size + label % size;
   for (Index steps = 0; steps == 0 || entering % size != label % size; ++steps) {
     const std::optional<Index> equation = blocking_equation(tableau, entering);
-    if (!equation || steps > 1000 + 50 * size) return std::nullopt;
+    if (!equation || steps > most_steps) return std::nullopt;
     tableau.pivot(*equation, entering);
     entering = (std::exchange(basic[*equation], entering) + size) % (2 * size);
   }

@@ -42,8 +42,13 @@ struct BestChecked {
 /// By pivoting for two players, and otherwise, or if that fails its check, along barrier paths.
 inline Strategies solve_whole(const NormalForm& game) {
   BestChecked best{game};
-  for (Index label = 0; game.players() == 2 && label < 8 && best.gain > negligible_gain; ++label) {
-    if (std::optional<Strategies> found = lemke_howson(game, label)) best.offer(std::move(*found));
+  // A game's paths differ hugely in length. So each attempt takes another label, last ones first,
+  // and every 2ᵏ-th may go 2ᵏ times as far.
+  for (Index k = 1; game.players() == 2 && k <= 256 && best.gain > negligible_gain; ++k) {
+    const Index labels = game.size(0) + game.size(1);
+    std::optional<Strategies> found =
+        lemke_howson(game, (k - 1) * (labels - 1) % labels, (k & -k) * (20 + 4 * labels));
+    if (found) best.offer(std::move(*found));
   }
   Random random{0};
   for (int attempt = 0; attempt < 8 && best.gain > (attempt == 0 ? negligible_gain : 2e-8);
