@@ -26,6 +26,13 @@ std::string fingerprint_of(const Eigen::MatrixXd& table) {
   return fmt::format("{:016x}", hash);
 }
 
+/// An option's value is a JSON list without its outer brackets.
+io::Json parse_list(const char* option, const std::string& value, const char* form) {
+  const std::string text = "[" + value + "]";
+  detail::require(io::Json::accept(text), option, " is ", io::excerpt(value), "; it needs ", form);
+  return io::at_place(option, [&] { return io::parse_json(text); });
+}
+
 MixedProfile read_strategies(const ProfileSpace& space, const io::Json& lists) {
   Strategies strategies;
   for (const io::Json& each : lists) strategies.push_back(io::to_vector(each));
@@ -79,19 +86,15 @@ Search settle_search(const Request& request, const LoadedGame& game,
 
 std::optional<MixedProfile> parse_candidate(const ProfileSpace& space, const Request& request) {
   if (!request.profile.empty()) {
-    detail::require(io::Json::accept("[" + request.profile + "]"), "--profile is ",
-                    io::excerpt(request.profile),
-                    "; it needs action numbers, counted from 0, as in 40,2,1");
-    return io::at_place("--profile", [&] {
-      return io::read_choices(space, io::parse_json("[" + request.profile + "]"));
-    });
+    const io::Json choices =
+        parse_list("--profile", request.profile, "action numbers, counted from 0, as in 40,2,1");
+    return io::at_place("--profile", [&] { return io::read_choices(space, choices); });
   }
   if (request.strategies.empty()) return std::nullopt;
-  const std::string text = "[" + request.strategies + "]";
-  detail::require(io::Json::accept(text), "--strategies is ", io::excerpt(request.strategies),
-                  "; it needs a list of decimals for each player, as in [0.5,0.5],[0.2,0,0.8]");
+  const io::Json lists =
+      parse_list("--strategies", request.strategies,
+                 "a list of decimals for each player, as in [0.5,0.5],[0.2,0,0.8]");
   return io::at_place("--strategies", [&] {
-    const io::Json lists = io::parse_json(text);
     // --json prints them within one more pair of brackets.
     const bool wrapped =
         lists.size() == 1 && lists[0].is_array() && !lists[0].empty() && lists[0][0].is_array();

@@ -84,7 +84,6 @@ void present(const Request& request, const LoadedGame& game, const Engine& engin
 void start_check(const Request& request, const MixedProfile& x, Engine& engine,
                  const io::Json& settings) {
   const ProfileSpace& space = engine.space();
-
   double deviations = 0;
   for (Index i = 0; i < space.players(); ++i)
     deviations += space.actions(i).is_finite() ? space.actions(i).count() : 300;
@@ -152,7 +151,6 @@ int simulate(const Request& request) {
 
   const bool journaled = !request.journal.empty();
   const bool resumed = journaled && std::filesystem::exists(request.journal);
-
   std::optional<io::Journal> journal;
   if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
   const Search search =

@@ -24,7 +24,6 @@ struct MinimiseOptions {
   Eigen::VectorXd upper{};
   /// A guess at 1 / sqrt(curvature) along each coordinate.
   Eigen::VectorXd scale{};
-
   /// The search ends after two steps in a row that gain less than this.
   double tolerance = 1e-9;
   int iterations = 200;

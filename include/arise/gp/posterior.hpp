@@ -56,9 +56,8 @@ class Posterior {
   void add(const Profile& x, Outcome outcome) {
     const double level = game_.level();
     game_.add(x, std::move(outcome), follower());
-    for (Values& each : values_) {
-      if (game_.level() != level) each.means += game_.level() - level;
-    }
+    if (game_.level() == level) return;
+    for (Values& each : values_) each.means += game_.level() - level;
   }
 
   /// Shrinks the variances as a call at `x` would, and leaves the means alone.

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <optional>
-#include <vector>
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>

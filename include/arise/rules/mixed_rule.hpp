@@ -29,8 +29,9 @@ class MixedRule {
   static bool mixes() { return true; }
 
   Profile next(const SearchState& state, Random& random) {
-    if (std::optional<Profile> again = wild_result(state); again && state.round % 2 == 0)
-      return *again;
+    if (state.round % 2 == 0) {
+      if (std::optional<Profile> again = wild_result(state)) return *again;
+    }
     Nominee best = lead(state, state.round % 8 == 1);
     leader_ = std::move(best.play);
     // Now and then, a deviation that the model has all but dismissed gets a look, and so does an

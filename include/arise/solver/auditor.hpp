@@ -57,9 +57,10 @@ class Auditor {
     origin_ = Origin::request;
   }
 
-  /// Every profile is known well enough, so the model has no more say.
+  /// Every profile is known well enough, so the model has no more say. Not for a run that
+  /// `is_requested`.
   void conclude(MixedProfile best, const std::optional<Verification>& proof) {
-    if (is_requested() || (trial_ && trial_->status() == Trial::Status::passed)) return;
+    if (trial_ && trial_->status() == Trial::Status::passed) return;
     trial_.emplace(std::move(best), Trial::Terms{.verification = proof});
     origin_ = Origin::exhaustion;
   }

@@ -320,16 +320,18 @@ template <Rule R, KernelChoice K>
 void Solver<R, K>::review() {
   const bool searching = options_.epsilon && opening_.is_asked() && opening_.can_fit(records_);
   const bool known = records_.is_exact(options_.noise) && records_.covers(space());
-  if (!searching && !known && !auditor_.is_requested()) return;
+  const bool requested = auditor_.is_requested();
+  if (!searching && !known && !requested) return;
   posterior_.fit_if_due();
   SearchState state = state_of(posterior_);
   std::function<MixedProfile()> mixed_leader;
   if constexpr (requires { rule_.mixes(); }) {  // other rules need not compile this
     if (rule_.mixes()) mixed_leader = [&] { return rules::answer(rule_, state).profile; };
-    if (rule_.mixes() && known)
+    if (rule_.mixes() && known && !requested)
       auditor_.conclude(detail::raw_equilibrium(posterior_.grid(), records_), options_.verify);
   }
-  if (!mixed_leader && (known || detail::is_out_of_reach(posterior_, records_, options_))) {
+  if (!mixed_leader && !requested &&
+      (known || detail::is_out_of_reach(posterior_, records_, options_))) {
     auditor_.conclude(detail::least_raw_loss(posterior_.grid(), records_),
                       known ? options_.verify : std::nullopt);
   }
