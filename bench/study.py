@@ -20,6 +20,10 @@ RULES = ["deviation", "arise", "arise-global", "prediction", "uncertainty", "eps
 REACH = {"saddle-continuous": 40, "saddle-plane": 120, "p1-continuous": 30, "hotelling3-role": 50,
          "budget3-role": 50, "cournot6": 200, "cournot20": 200}
 MIXED = ["rps3", "all-pay", "pennies3", "volunteer", "rough", "bertrand", "truckload"]
+MARKETS = ["newsvendor", "sealed", "merit", "sealed8"]
+TRAPS = ["clean", "cancelling", "sparse", "loud", "skewed", "jackpot10", "jackpot50", "ties",
+         "censored", "outage", "flaky", "spike", "cliff", "uneven_role", "constant_player",
+         "stated_variances"]
 P1_EQUILIBRIUM = (-3.786, 15)
 CURVE = [10, 15, 20, 30, 50, 70, 100]
 
@@ -150,24 +154,43 @@ def stop_cells(rows: list[Row]) -> list[str]:
     calls = median(int(row["calls"]) if row in stopped else inf for row in rows)
     above = [sum(float(row["loss"]) > float(row[limit]) + 1e-9 for row in stopped)
              for limit in ("epsilon", "loss_bound")]
-    return [f"{calls:g}", *map(str, above), str(len(rows) - len(stopped))]
+    return [f"{calls:,g}" if calls < inf else "", *map(str, above), str(len(rows) - len(stopped))]
 
 
 def stop_table(trials: Trials, target: str, games: list[str], rule: str = "deviation",
-               **options: object) -> str:
-    study = target if rule == "deviation" else f"{target}-{rule}"
+               study: str = "", **options: object) -> str:
+    study = study or (target if rule == "deviation" else f"{target}-{rule}")
     runs = {game: trials.rows(study, game, target=target, rules=rule, **options) for game in games}
     rows = [[f"`{game}`", rows[0]["epsilon"], *stop_cells(rows)] for game, rows in runs.items()]
     every = [row for rows in runs.values() for row in rows]
-    return table(["Game", "ε", "Median calls", "False stops", "Bound too low", "Not stopped"],
-                 rows + [[f"All {len(every)} runs", "", "", *stop_cells(every)[1:]]])
+    rows.append([f"All {len(every):,} runs", "", "", *stop_cells(every)[1:]])
+    header = ["Game", "ε", "Median calls", "False stops", "Bound too low", "Not stopped"]
+    if "floor" in options:
+        header.append("Times the floor")
+        for cells, own in zip(rows, [*runs.values(), every]):
+            ratios = [int(row["calls"]) / float(row["floor"]) for row in own if row["loss_bound"]]
+            cells.append(f"{median(ratios):.1f}")
+    return table(header, rows)
 
 
 def stop_study(trials: Trials) -> dict[str, str]:
-    tables = {target: stop_table(trials, target, GAMES, seeds=50, calls=1000)
-              for target in ("quick", "full")}
+    stated: dict[str, object] = {"state-noise": 1}
     proven = ["p1", "rough", "budget2", "bertrand", "truckload"]
-    return tables | {"verify": stop_table(trials, "verify", proven, seeds=10, calls=10_000)}
+    return {
+        "full": stop_table(trials, "full", GAMES, seeds=50, floor=1),
+        "stated": stop_table(trials, "full", GAMES, "deviation", "stated", seeds=50, floor=1,
+                             **stated),
+        "quick": stop_table(trials, "quick", GAMES, seeds=50, calls=1000),
+        "verify": stop_table(trials, "verify", proven, "deviation", "verify", seeds=10, **stated)}
+
+
+def market_study(trials: Trials) -> dict[str, str]:
+    return {"markets": stop_table(trials, "full", MARKETS, seeds=50, floor=1)}
+
+
+def trap_study(trials: Trials) -> dict[str, str]:
+    return {"traps": stop_table(trials, "full", TRAPS, seeds=100),
+            "traps verify": stop_table(trials, "verify", ["jackpot50"], seeds=100)}
 
 
 def column(rows: list[Row], name: str) -> list[float]:
@@ -195,7 +218,7 @@ def reach_study(trials: Trials) -> dict[str, str]:
     return {"reach": table(["Game", "Calls", "Loss"], losses),
             "reach p1": f"On `p1-continuous` the answer lies {figure(gaps)} from the equilibrium "
                         f"{P1_EQUILIBRIUM}.",
-            "reach stops": stop_table(trials, "full", list(REACH), seeds=20, calls=1500)}
+            "reach stops": stop_table(trials, "full", list(REACH), seeds=10)}
 
 
 def mixed_study(trials: Trials) -> dict[str, str]:
@@ -210,7 +233,8 @@ def mixed_study(trials: Trials) -> dict[str, str]:
 
 
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
-           "reach": reach_study, "mixed": mixed_study}
+           "markets": market_study, "traps": trap_study, "reach": reach_study,
+           "mixed": mixed_study}
 
 
 def main() -> None:

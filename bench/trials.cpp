@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -16,6 +17,7 @@
 #include <arise/games/exact_loss.hpp>
 #include <arise/solver/run.hpp>
 
+#include "support/cases.hpp"
 #include "support/engine.hpp"
 #include "support/suite.hpp"
 
@@ -26,63 +28,99 @@ using namespace arise;
 struct Plan {
   std::vector<std::string> games;
   std::vector<std::string> rules{"deviation"};
-  std::vector<int> calls{100};
+  std::vector<int> calls;
   std::string target = "none";
   std::uint64_t first_seed = 0;
   std::size_t seeds = 20;
+  bool state_noise = false;
+  bool floor = false;
   double failing = 0;
   double sleep = 0;
   int calls_at_once = 1;
   unsigned jobs = std::thread::hardware_concurrency();
 };
 
-std::string trial(const Plan& plan, const examples::SuiteGame& each, const std::string& rule,
+/// Σ max(1, 2σ²·ln(1/δ) / Δ²) over the deviations from `x`: the calls that a test of each would
+/// need if it knew σ, the deviation of a paired difference, and Δ, the slack under an even split of
+/// what the true gains leave of ε.
+double floor_calls(const examples::Case& game, const Profile& x) {
+  constexpr Seed samples = 200;
+  const ProfileSpace& space = game.truth.space();
+  const double spare =
+      (*game.options.epsilon - exact_loss(game.truth, x)) / static_cast<double>(x.players());
+  double calls = 0;
+  for (Index i = 0; i < x.players(); ++i) {
+    Eigen::ArrayXd utility(space.actions(i).size());
+    for (Index a = 0; a < utility.size(); ++a)
+      utility[a] = game.truth.utilities(space.deviate(x, i, a))[i];
+    for (Index a = 0; a < utility.size(); ++a) {
+      Sample paired;
+      for (Seed seed = 0; a != x.index(i) && seed < samples; ++seed)
+        paired.add(game.simulator({0, space.deviate(x, i, a), seed}).utilities[i] -
+                   game.simulator({0, x, seed}).utilities[i]);
+      const double slack = utility.maxCoeff() + spare - utility[a];
+      if (a != x.index(i))
+        calls += std::max(
+            -2 * paired.scatter / samples * std::log(game.options.delta) / (slack * slack), 1.0);
+    }
+  }
+  return calls;
+}
+
+Options options_for(const Plan& plan, const examples::Case& game) {
+  Options options = game.options;
+  if (!plan.calls.empty()) options.budget = plan.calls.back();
+  options.jobs = plan.calls_at_once;
+  if (plan.target == "none") options.epsilon.reset();
+  if (plan.target == "quick") options.audit = Audit::quick;
+  if (plan.target == "verify" && !options.verify) options.verify = Verification{};
+  if (plan.state_noise) options.noise = game.truth.noise();
+  return options;
+}
+
+std::string trial(const Plan& plan, const std::string& game_name, const std::string& rule,
                   std::uint64_t seed) {
+  const examples::Case game = examples::make_case(game_name, seed);
   std::string rows;
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](const Result& result) {
-    rows += fmt::format(
-        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},\"{}\"\n", each.name, rule, plan.target, seed,
-        result.evaluations, exact_loss(each.game, result.answer(each.game.space())),
-        name(result.stop), result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
-        result.model_loss.upper, each.epsilon,
-        std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count(),
-        detail::text(result.profile));
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    rows +=
+        fmt::format("{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},\"{}\"\n", game_name, rule,
+                    plan.target, seed, result.evaluations,
+                    exact_loss(game.truth, result.answer(game.truth.space())), name(result.stop),
+                    result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
+                    result.model_loss.upper, *game.options.epsilon, elapsed.count(),
+                    plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,
+                    detail::text(result.profile));
   };
-  Options options{.budget = plan.calls.back(),
-                  .initial = each.initial,
-                  .seed = seed,
-                  .jobs = plan.calls_at_once};
-  if (plan.target != "none") options.epsilon = each.epsilon;
-  if (plan.target == "quick") options.audit = Audit::quick;
-  if (plan.target == "verify") {
-    options.verify = Verification{};
-    options.noise = each.game.noise();
-  }
+  Options options = options_for(plan, game);
   options.observer = [&](const Progress& progress) {
-    if (std::count(plan.calls.begin(), plan.calls.end() - 1, progress.evaluations) > 0)
+    if (progress.evaluations < options.budget &&
+        std::count(plan.calls.begin(), plan.calls.end(), progress.evaluations) > 0)
       report(progress.result());
     return Next::proceed;
   };
-  examples::Engine engine{each.game.space(), options, NamedRule{rule}};
+  examples::Engine engine{game.truth.space(), options, NamedRule{rule}};
   report(run(engine, [&](const Query& query) {
     std::this_thread::sleep_for(std::chrono::duration<double>{plan.sleep});
-    Random random{query.seed};
-    if (random.stream(1).uniform() < plan.failing) throw std::runtime_error{"failed at random"};
-    return each.game.simulate(query.profile, random);
+    if (Random{seed}.stream(query.id).uniform() < plan.failing)
+      throw std::runtime_error{"failed at random"};
+    return game.simulator(query);
   }));
   return rows;
 }
 
 void run_all(const Plan& plan) {
   fmt::print(
-      "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,profile\n");
+      "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,floor,"
+      "profile\n");
   std::vector<std::string> rows(plan.games.size() * plan.rules.size() * plan.seeds);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t k = next++; k < rows.size(); k = next++) {
       const std::size_t pair = k / plan.seeds;
-      rows[k] = trial(plan, examples::suite_game(plan.games[pair / plan.rules.size()]),
+      rows[k] = trial(plan, plan.games[pair / plan.rules.size()],
                       plan.rules[pair % plan.rules.size()], plan.first_seed + k % plan.seeds);
     }
   };
@@ -97,18 +135,19 @@ void run_all(const Plan& plan) {
 int main(int argc, char** argv) {
   Plan plan;
   for (const examples::SuiteGame& each : examples::suite()) plan.games.push_back(each.name);
-  std::vector<std::string> known = plan.games;
-  for (const auto* more : {&examples::reach_suite(), &examples::mixed_suite()}) {
-    for (const examples::SuiteGame& each : *more) known.push_back(each.name);
-  }
+  std::vector<std::string> known;
+  for (const examples::NamedCase& each : examples::all_cases()) known.push_back(each.name);
   CLI::App app{"Runs rules on the benchmark games and prints the true losses as CSV."};
   app.option_defaults()->always_capture_default()->delimiter(',');
   app.add_option("--games", plan.games)->check(CLI::IsMember(known));
   app.add_option("--rules", plan.rules)->check(CLI::IsMember(examples::rule_names()));
-  app.add_option("--calls", plan.calls, "When to report; the greatest is the budget")
+  app.add_option("--calls", plan.calls,
+                 "When to report; the greatest is the budget, or else the game's own")
       ->check(CLI::PositiveNumber);
   app.add_option("--target", plan.target, "Stop at each game's epsilon, by this check")
       ->check(CLI::IsMember({"none", "full", "quick", "verify"}));
+  app.add_option("--state-noise", plan.state_noise, "Tell the solver the noise of a formula game");
+  app.add_option("--floor", plan.floor, "Work out the fewest calls that could check each answer");
   app.add_option("--sleep", plan.sleep, "Seconds that each call takes")
       ->check(CLI::Range(0.0, 60.0));
   app.add_option("--calls-at-once", plan.calls_at_once)->check(CLI::Range(1, 1024));

@@ -269,9 +269,9 @@ TEST_CASE("a run of losses does not hide a rare win", "[statistics]") {
   CHECK(false_stops <= 1);
 
   Solver solver{space, {}, NamedRule{}};
-  solver.audit(space.profile({0, 0}), 100);
+  solver.audit(space.profile({0, 0}), 200);
   const AnySimulator never = [](const Query&) -> Outcome { return Vector2d{0, 0}; };
-  CHECK_THAT(run(solver, never).check.value().obstacle, mentions("every result is the same"));
+  CHECK(run(solver, never).check.value().assumption == Assumption::equal_repeats);
 }
 
 TEST_CASE("a mixed profile prints its probabilities") {
@@ -280,9 +280,12 @@ TEST_CASE("a mixed profile prints its probabilities") {
 }
 
 TEST_CASE("a pure search says when it sees no pure equilibrium") {
-  CHECK(trace(rps3(), {.budget = 40}).result.no_pure_equilibrium);
-  CHECK_FALSE(trace(rps3(), {.budget = 2}).result.no_pure_equilibrium);
-  CHECK_FALSE(trace(games::saddle({.points = 5}), {.budget = 40}).result.no_pure_equilibrium);
+  const Result believed = trace(rps3(), {.budget = 40}).result;
+  CHECK(believed.model_sees_no_pure_equilibrium);
+  CHECK_FALSE(believed.no_pure_equilibrium);
+  CHECK_FALSE(trace(rps3(), {.budget = 2}).result.model_sees_no_pure_equilibrium);
+  CHECK_FALSE(
+      trace(games::saddle({.points = 5}), {.budget = 40}).result.model_sees_no_pure_equilibrium);
 }
 
 TEST_CASE("what cannot be mixed is refused") {

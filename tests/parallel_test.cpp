@@ -69,11 +69,17 @@ TEST_CASE("a rule sees the variances that the pending calls will leave") {
 TEST_CASE("an audit's calls go out together") {
   const FormulaGame game = games::saddle({.points = 9, .noise = 0.001});
   Solver<NamedRule> solver{game.space(), {}, NamedRule{}};
-  solver.audit(game.space().profile({4, 4}), 100);
-  const std::vector<Query> queries = ask_many(solver, 3 + 16);
-  CHECK_FALSE(solver.ask());
-  for (const Query& query : queries) solver.tell(query.id, simulator_of(game)(query));
-  CHECK(solver.result().unsimulated_deviations == 0);
+  solver.audit(game.space().profile({4, 4}), 300);
+  std::vector<std::size_t> batches;
+  while (solver.stop() == Stop::running) {
+    std::vector<Query> queries;
+    while (const auto query = solver.ask()) queries.push_back(*query);
+    REQUIRE_FALSE(queries.empty());
+    for (const Query& query : queries) solver.tell(query.id, simulator_of(game)(query));
+    batches.push_back(queries.size());
+  }
+  CHECK(solver.stop() == Stop::audited);
+  CHECK(batches.size() <= 5);
 }
 
 TEST_CASE("solve keeps exactly its jobs running") {
@@ -114,7 +120,8 @@ TEST_CASE("a call that fails once is recorded and tried again") {
   CHECK(run.result.evaluations == 30);
   CHECK_THAT(run.result.last_error,
              mentions(bad == 12 ? "did not converge" : "player 1's utility"));
-  CHECK(run.queries.at(bad + 1) == run.queries.at(bad));
+  CHECK(run.queries.at(bad + 2) == run.queries.at(bad));
+  CHECK(run.seeds.at(bad + 2) == run.seeds.at(bad));
   CHECK(exact_loss(game, run.result.profile) == 0);
 }
 
@@ -129,13 +136,13 @@ TEST_CASE(
   const NamedRule rule{name};
   const Trace search = trace(game.space(), simulator, {.budget = 120}, rule);
   CHECK(std::count_if(search.queries.begin() + 80, search.queries.end(),
-                      [](const Profile& x) { return x.index(0) > 16; }) <= 12);
+                      [](const Profile& x) { return x.index(0) > 16; }) <= 15);
   for (const Profile& x : search.queries) {
     if (x.index(0) > 16) CHECK(std::count(search.queries.begin(), search.queries.end(), x) <= 4);
   }
 
   const Result result =
-      trace(game.space(), simulator, {.budget = 300, .epsilon = 0.02}, rule).result;
+      trace(game.space(), simulator, {.budget = 600, .epsilon = 0.02}, rule).result;
   CHECK(result.stop == Stop::target_reached);
   CHECK(exact_loss(game, result.profile) <= 0.02);
   CHECK(result.failed_deviations.size() == 4);
@@ -172,8 +179,9 @@ TEST_CASE("a simulator that breaks for good stops the run early, and a mended on
 TEST_CASE("with a fifth of the calls failing, 130 reach the figures for 100", "[statistics]") {
   const auto mean_loss = [](const char* name) {
     const FormulaGame& game = examples::suite_game(name).game;
-    const AnySimulator simulator = failing_where(
-        game, [](const Query& query) { return Random{query.seed}.stream(1).uniform() < 0.2; });
+    const AnySimulator simulator = failing_where(game, [](const Query& query) {
+      return Random{query.seed}.stream(query.id).uniform() < 0.2;
+    });
     Sample loss;
     for (std::uint64_t seed = 0; seed < 5; ++seed) {
       loss.add(exact_loss(

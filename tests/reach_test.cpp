@@ -183,7 +183,7 @@ TEST_CASE("a constant-sum game has one model, with or without a role") {
   const FormulaGame plain = games::saddle({.points = 9, .noise = 0.003});
   const std::string role = GENERATE("", "player");
   const ProfileSpace space = plain.space().with_roles({role, role}).with_constant_sum();
-  Solver<NamedRule> solver{space, {.epsilon = 0.01}, NamedRule{}};
+  Solver<NamedRule> solver{space, {.budget = 300, .epsilon = 0.01}, NamedRule{}};
   const Result result = run(
       solver,
       AnySimulator{altered(plain, [](const VectorXd& u) -> VectorXd { return u.array() + 5; })});
@@ -199,7 +199,7 @@ TEST_CASE("a false declaration is reported and yields no bound, and a true one p
   const int players = GENERATE(2, 4);
   const double noise = GENERATE(0.0, 0.001);
   CAPTURE(players, noise);
-  const Options options{.budget = 150, .epsilon = 0.03};
+  const Options options{.budget = 400, .epsilon = 0.03};
   const Result honest = trace(firms(players, 0, noise), options).result;
   CHECK(honest.stop == Stop::target_reached);
   CHECK_FALSE(honest.contradiction);

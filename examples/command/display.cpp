@@ -80,13 +80,31 @@ std::string bound_in_words(const Result& result, const Options& options) {
   const std::array<const char*, 3> kinds{"quick audit", "full audit", "verification"};
   const char* const kind = kinds.at(static_cast<std::size_t>(result.check->kind));
   if (result.loss_bound) return fmt::format("{:.3g}, by {}", *result.loss_bound, kind);
+  if (result.check->bound_so_far)
+    return fmt::format("{:.3g} so far; the {} needs about {} more calls",
+                       *result.check->bound_so_far, kind, result.check->calls_lacking);
   if (result.check->calls_lacking > 0)
-    return fmt::format("none: the {} lacks at least {} more calls", kind,
+    return fmt::format("none yet: the {} needs about {} more calls", kind,
                        result.check->calls_lacking);
   if (result.stop == Stop::refuted)
     return fmt::format("none: the {} shows a loss of at least {:.3g}", kind,
                        result.check->raw_loss.lower);
   return fmt::format("none: the {} cannot be finished, as {}", kind, result.check->obstacle);
+}
+
+/// What the target still needs, with the noise behind that, if the budget cannot pay for it.
+std::optional<std::string> shortfall(const Result& result, int budget) {
+  const int left = budget - result.evaluations;
+  if (result.calls_to_target.value_or(0) <= left) return std::nullopt;
+  Interval noise{infinity, 0};
+  for (const PlayerSummary& player : result.players)
+    noise = {std::min(noise.lower, player.noise), std::max(noise.upper, player.noise)};
+  return fmt::format(
+      "at a noise of {} a call, the target needs about {:.0f} more calls{}, and the budget has {} "
+      "left; "
+      "raise --budget or --epsilon",
+      describe(noise), *result.calls_to_target,
+      result.check ? "" : " (fewer if seeds share their noise)", std::max(left, 0));
 }
 
 }  // namespace
@@ -120,14 +138,18 @@ void Display::update(const Progress& progress, int budget) {
   if (!progress.outcome && ++failures_ <= 3)
     note(fmt::format("call {} failed: {}", progress.query.id, progress.error));
   const Clock::time_point now = Clock::now();
+  // However quick the calls, the model soon knows enough to say that a target is out of reach.
+  const bool is_early_look = calls_seen_ == 30 || calls_seen_ == 100;
   const bool look = now >= next_look_;
-  if (look) {
+  if (look || is_early_look) {
     // A look costs a fit, so looks take a tenth of the time at most.
     const Result result = progress.result();
     if (result.contradiction && !std::exchange(warned_, true)) {
       note(*result.contradiction +
            ". There will be no bound; remove the declaration and resume from the journal");
     }
+    if (const auto words = shortfall(result, budget); words && !std::exchange(forewarned_, true))
+      note(*words);
     if (!result.profile.empty())
       best_ = ", best " + printable(describe(space_, result.answer(space_)));
     next_look_ =
@@ -161,16 +183,30 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   } else if (const std::string text = choices(result.strategies); text.size() <= longest_mixture) {
     add("as --strategies", text);
   }
-  if (result.no_pure_equilibrium)
-    add("no pure equilibrium",
-        is_mixable(game.space)
-            ? "no profile seems to be one; --mixed looks for a mixed one"
-            : "no profile seems to be one; --mixed looks for a mixed one, but needs fewer actions");
+  if (result.no_pure_equilibrium || result.model_sees_no_pure_equilibrium) {
+    add("pure equilibrium",
+        fmt::format("{}; --mixed looks for a mixed one{}",
+                    result.no_pure_equilibrium ? "the samples show that there is none"
+                                               : "the model alone sees none",
+                    is_mixable(game.space) ? "" : ", but needs fewer actions"));
+  }
   if (result.contradiction) add("false declaration", *result.contradiction);
   if (options.epsilon)
     add("target", fmt::format("a loss of at most {}: {}", *options.epsilon,
                               result.stop == Stop::target_reached ? "met" : "not met"));
   add("loss bound", bound_in_words(result, options));
+  if (const auto words = shortfall(result, options.budget)) add("forecast", *words);
+  if (result.check) {
+    add("error rate",
+        fmt::format(
+            "at most {:g}{}", result.check->delta,
+            result.check->kind == Check::Kind::quick_audit ? ", if the model is right" : ""));
+    add("assumes that", std::string{in_words(result.check->assumption)});
+    add("covers", result.check->covers);
+    add("fewest calls", fmt::format("{} of any deviation", result.check->fewest_calls));
+  } else if (result.treated_as_exact) {
+    add("assumes that", std::string{in_words(Assumption::equal_repeats)});
+  }
   if (result.check && result.check->witness) {
     const Deviation& witness = *result.check->witness;
     add("shown by samples",

@@ -35,6 +35,7 @@ class Display {
   int calls_seen_ = 0;
   int failures_ = 0;
   bool warned_ = false;
+  bool forewarned_ = false;
   std::string best_;
   std::mutex mutex_;
 };

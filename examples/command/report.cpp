@@ -73,14 +73,16 @@ std::string verdict(const Result& result, const Options& options) {
       "The loss is the sum of what the players could gain by each deviating alone.";
   if (!result.loss_bound)
     return fmt::format("<p class='verdict'>{} This answer has no checked bound on it.</p>\n", loss);
-  const bool proven = result.check && result.check->kind == Check::Kind::verification;
   const bool met = result.stop == Stop::target_reached;
   return fmt::format(
-      "<p class='verdict{}'>{} Here it is at most {:.3g}{}. {}{}</p>\n", met ? " checked" : "",
-      loss, *result.loss_bound, options.epsilon && !met ? ", which misses the target" : "",
-      proven ? "That is a statistical proof."
-             : "That comes from an audit on raw samples, which is seldom wrong but is no proof.",
-      result.unsimulated_deviations > 0 ? " Some deviations were never simulated." : "");
+      "<p class='verdict{}'>{} Here it is at most {:.3g}{}. That is {}, with an error rate of "
+      "{:g}. It assumes that {}. "
+      "It covers {}.</p>\n",
+      met ? " checked" : "", loss, *result.loss_bound,
+      options.epsilon && !met ? ", which misses the target" : "",
+      result.check->is_proof() ? "a statistical proof" : "the verdict of a check on fresh samples",
+      result.check->delta, escaped(std::string{in_words(result.check->assumption)}),
+      escaped(result.check->covers));
 }
 
 }  // namespace

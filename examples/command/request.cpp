@@ -37,14 +37,13 @@ void add_simulator_facts(CLI::App& app, Request& request) {
   add_switch(app, request, "--minimise,--minimize,!--maximise", "minimise",
              "The simulator returns costs");
   add_setting<double>(app, request, "epsilon", "The target for the loss");
-}
-
-void add_proof(CLI::App& app, Request& request) {
-  add_setting<double>(app, request, "delta", "The greatest chance that a proof is wrong [0.05]");
-  add_setting<std::vector<double>>(
-      app, request, "range", "LOW,HIGH: for a proof, assume only that every value lies in here")
+  add_setting<double>(app, request, "delta", "The greatest chance that a verdict is wrong [0.05]");
+  add_setting<std::vector<double>>(app, request, "range",
+                                   "LOW,HIGH: a check assumes only that every value lies in here")
       ->delimiter(',')
       ->expected(2);
+  add_switch(app, request, "--skip-failing-seeds,!--keep-failing-seeds", "skip_failing_seeds",
+             "A check leaves out the seeds on which a profile keeps failing");
 }
 
 void add_audit_choice(CLI::App& app, Request& request) {
@@ -65,8 +64,7 @@ void add_search(CLI::App& app, Request& request) {
          "Find mixed strategies; short for --rule mixed")
       ->excludes(rule);
   add_audit_choice(app, request);
-  add_switch(app, request, "--verify,!--no-verify", "verify", "Reach the target only with a proof");
-  add_proof(app, request);
+  add_switch(app, request, "--verify,!--no-verify", "verify", "Reach the target by a verification");
 }
 
 void add_output(CLI::App& app, Request& request) {
@@ -117,9 +115,8 @@ void add_verbs(CLI::App& app, Request& request) {
   add_audit_choice(audit, request);
 
   CLI::App& verify =
-      *app.add_subcommand("verify", "Prove that one profile's loss is within --epsilon, or is not");
+      *app.add_subcommand("verify", "Show that one profile's loss is within --epsilon, or is not");
   add_check(verify, request);
-  add_proof(verify, request);
 
   CLI::App& ask =
       add_journal_verb(app, request, "ask", "Print the next queries, one JSON line each");

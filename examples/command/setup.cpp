@@ -74,10 +74,6 @@ Search settle_search(const Request& request, const LoadedGame& game,
   detail::require(!game.table || !request.simulator.empty() || earlier_noise.is_null() ||
                       settings["noise"] == earlier_noise,
                   "the journal's calls had another --noise; a .nfg game's noise cannot change");
-  const bool proving = request.verb == "verify" || settings.value("verify", io::Json()) == true;
-  detail::require(
-      proving || !(request.settings.contains("delta") || request.settings.contains("range")),
-      "--delta and --range only apply with --verify");
   Search search{io::read_options(settings), io::to_text(settings["rule"])};
   search.options.jobs = request.jobs;
   search.options.validate();

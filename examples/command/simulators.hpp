@@ -11,7 +11,7 @@
 
 #include <arise/gp/outcome.hpp>
 #include <arise/io/reply.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/query.hpp>
 #include <arise/space/profile_space.hpp>
 
 #include "support/child.hpp"

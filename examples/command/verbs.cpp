@@ -90,8 +90,8 @@ void start_check(const Request& request, const MixedProfile& x, Engine& engine,
   for (Index i = 0; i < space.players(); ++i)
     deviations *= static_cast<double>(x.support(i).size());
   const bool proof = request.verb == "verify";
-  const int calls =
-      request.calls.value_or(static_cast<int>(std::min((proof ? 100 : 10) * deviations, 1e9)));
+  const int calls = request.calls.value_or(
+      static_cast<int>(std::min((proof ? 100 : 10) * (deviations + 20), 1e9)));
   if (!proof) {
     engine.audit(x, calls);
     return;

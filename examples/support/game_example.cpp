@@ -116,7 +116,7 @@ void print_table(const GameExample& example, const FormulaGame& game,
   }
   fmt::print("{}", aligned(rows));
   if (is_mixable(game.space()) && std::any_of(runs.begin(), runs.end(), [](const Attempt& run) {
-        return run.result.no_pure_equilibrium;
+        return run.result.no_pure_equilibrium || run.result.model_sees_no_pure_equilibrium;
       }))
     fmt::print("No profile seems to be an equilibrium; --rule mixed looks for a mixed one.\n");
 }

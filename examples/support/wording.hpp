@@ -46,13 +46,15 @@ inline std::string describe(const arise::ProfileSpace& space, const arise::Mixed
 }
 
 inline std::string describe(arise::Interval interval) {
-  return fmt::format("{:.3g} to {:.3g}", interval.lower, interval.upper);
+  const std::string lower = fmt::format("{:.3g}", interval.lower);
+  const std::string upper = fmt::format("{:.3g}", interval.upper);
+  return lower == upper ? lower : lower + " to " + upper;
 }
 
 inline std::string describe_bound(const arise::Result& result) {
   if (result.loss_bound) return fmt::format("{:.3g}", *result.loss_bound);
   if (result.check && result.check->calls_lacking > 0) {
-    return fmt::format("none: {} or more calls short", result.check->calls_lacking);
+    return fmt::format("none: about {} calls short", result.check->calls_lacking);
   }
   return "none";
 }

@@ -2,12 +2,26 @@
 
 // The whole library, apart from arise/io/.
 
-#include <arise/bounds/confidence_sequence.hpp>
 #include <arise/bounds/gains.hpp>
 #include <arise/bounds/loss_bounds.hpp>
 #include <arise/bounds/region.hpp>
 #include <arise/bounds/theory.hpp>
 #include <arise/bounds/utility_bounds.hpp>
+#include <arise/check/allowances.hpp>
+#include <arise/check/bets.hpp>
+#include <arise/check/candidate_claims.hpp>
+#include <arise/check/checker.hpp>
+#include <arise/check/claim.hpp>
+#include <arise/check/claims.hpp>
+#include <arise/check/deviations.hpp>
+#include <arise/check/loss_check.hpp>
+#include <arise/check/noise.hpp>
+#include <arise/check/report.hpp>
+#include <arise/check/rounds.hpp>
+#include <arise/check/sampling.hpp>
+#include <arise/check/symmetry.hpp>
+#include <arise/check/table_check.hpp>
+#include <arise/check/verdict.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/linear_algebra.hpp>
@@ -64,6 +78,10 @@
 #include <arise/rules/mixed_rule.hpp>
 #include <arise/rules/named_rule.hpp>
 #include <arise/rules/rule.hpp>
+#include <arise/samples/failure_policy.hpp>
+#include <arise/samples/ledger.hpp>
+#include <arise/samples/query.hpp>
+#include <arise/samples/sample_log.hpp>
 #include <arise/search/barrier_path.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/descent.hpp>
@@ -75,24 +93,16 @@
 #include <arise/search/sharpen.hpp>
 #include <arise/search/threats.hpp>
 #include <arise/solver/arise_loop.hpp>
-#include <arise/solver/auditor.hpp>
 #include <arise/solver/calls.hpp>
-#include <arise/solver/deviations.hpp>
-#include <arise/solver/examination.hpp>
-#include <arise/solver/ledger.hpp>
+#include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
-#include <arise/solver/query.hpp>
-#include <arise/solver/raw_tables.hpp>
-#include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/run.hpp>
+#include <arise/solver/search.hpp>
 #include <arise/solver/solve.hpp>
 #include <arise/solver/solver.hpp>
-#include <arise/solver/standards.hpp>
 #include <arise/solver/summary.hpp>
-#include <arise/solver/symmetry_check.hpp>
-#include <arise/solver/trial.hpp>
 #include <arise/space/action_set.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/lattice.hpp>

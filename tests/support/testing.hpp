@@ -90,6 +90,7 @@ using AnySimulator = std::function<Outcome(const Query&)>;
 
 struct Trace {
   std::vector<Profile> queries;
+  std::vector<Seed> seeds;
   Result result;
 };
 
@@ -98,6 +99,7 @@ inline Trace trace(const ProfileSpace& space, const AnySimulator& simulator, con
   Trace out;
   const AnySimulator recording = [&](const Query& query) {
     out.queries.push_back(query.profile);
+    out.seeds.push_back(query.seed);
     return simulator(query);
   };
   out.result = solve(space, recording, options, rule);

@@ -28,19 +28,28 @@ struct Gains {
   [[nodiscard]] double top(double z) const { return (mean + z * deviation).maxCoeff(); }
 };
 
-/// The two utilities move together, so the gain's variance is s²(a, x_-i) + s²(x) - 2·cov. A
-/// continuous player's line ends with the actions of greatest mean gain and of greatest bound at 3
-/// deviations.
+namespace detail {
+
+/// The two utilities move together, so the gain's variance is s²(a, x_-i) + s²(x) - 2·cov.
+/// `with_own` is that covariance, and x the profile that `line` was drawn through.
+inline Gains gains_along(const Posterior& posterior, const Grid& line, const Expansion& with_own) {
+  const Index own = line.position(line.base());
+  const Eigen::ArrayXd mean = posterior.mean(with_own.player, line);
+  const Eigen::ArrayXd variance = posterior.variance(with_own.player, line);
+  const Eigen::ArrayXd covariance = posterior.evaluate(with_own, line);
+  Gains out{line, mean - mean[own], (variance + variance[own] - 2 * covariance).max(0.0).sqrt()};
+  out.deviation[own] = 0;
+  return out;
+}
+
+}  // namespace detail
+
+/// A continuous player's line ends with the actions of greatest mean gain and of greatest bound at
+/// 3 deviations.
 inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
   const Expansion with_own = posterior.covariance_with(player, {{x, 1}});
   const auto along = [&](const Grid& line) {
-    const Index own = line.position(x);
-    const Eigen::ArrayXd mean = posterior.mean(player, line);
-    const Eigen::ArrayXd variance = posterior.variance(player, line);
-    const Eigen::ArrayXd covariance = posterior.evaluate(with_own, line);
-    Gains out{line, mean - mean[own], (variance + variance[own] - 2 * covariance).max(0.0).sqrt()};
-    out.deviation[own] = 0;
-    return out;
+    return detail::gains_along(posterior, line, with_own);
   };
   Gains sampled = along(Grid::line(posterior.space(), x, player));
   if (posterior.space().actions(player).is_finite()) return sampled;

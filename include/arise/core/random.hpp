@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -25,6 +26,13 @@ class Random {
   /// An independent generator that depends only on this one's state and on `label`.
   [[nodiscard]] Random stream(std::uint64_t label) const {
     return Random{state_ ^ scramble(label)};
+  }
+
+  /// The same for a list of numbers, each to its last bit.
+  [[nodiscard]] Random stream(const Eigen::VectorXd& labels) const {
+    Random out = *this;
+    for (const double label : labels) out = out.stream(std::bit_cast<std::uint64_t>(label + 0.0));
+    return out;
   }
 
   static constexpr result_type min() { return 0; }

@@ -16,7 +16,8 @@
 
 namespace arise {
 
-/// An `ExactGame` whose simulator adds independent Gaussian noise to a formula.
+/// An `ExactGame` whose simulator adds Gaussian noise to a formula. The noise at one profile is
+/// unrelated to that at another, even on one seed.
 ///
 ///     FormulaGame game{space, [](const Profile& x) -> Eigen::VectorXd { ... }, 0.025};
 class FormulaGame {
@@ -48,7 +49,7 @@ class FormulaGame {
 
   [[nodiscard]] Eigen::VectorXd simulate(const Profile& x, Random& random) const {
     const Eigen::VectorXd exact = utilities(x);
-    return exact + noise_ * random.normals(exact.size());
+    return exact + noise_ * x.stream(Random{random()}).normals(exact.size());
   }
 
  private:

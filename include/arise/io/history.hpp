@@ -15,8 +15,8 @@
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
 #include <arise/io/reply.hpp>
-#include <arise/solver/ledger.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/ledger.hpp>
+#include <arise/samples/query.hpp>
 
 namespace arise::io {
 

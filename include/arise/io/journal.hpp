@@ -14,7 +14,7 @@
 #include <arise/io/history.hpp>
 #include <arise/io/json.hpp>
 #include <arise/io/reply.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/query.hpp>
 
 namespace arise::io {
 

@@ -24,7 +24,7 @@ void replay(const History& history, S& solver, const Observer& observer = {}) {
   solver.observe(observer);
   for (const History::Entry& entry : history.entries()) {
     if (!entry.reply) {
-      const int id = solver.ask_for(entry.query.profile).id;
+      const int id = solver.ask_for(entry.query.profile, entry.query.seed).id;
       detail::require(id == entry.query.id,
                       "a journal can only be replayed into a solver that has asked nothing");
     } else if (entry.reply->outcome) {

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <arise/core/types.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/query.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
@@ -76,11 +76,19 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   out["check"] = nullptr;
   if (result.check) {
     out["check"] = {{"kind", name(result.check->kind)},
+                    {"delta", result.check->delta},
+                    {"assumption", name(result.check->assumption)},
+                    {"assumes", in_words(result.check->assumption)},
+                    {"proof", result.check->is_proof()},
+                    {"covers", result.check->covers},
+                    {"fewest_calls", result.check->fewest_calls},
+                    {"bound_so_far", to_json(result.check->bound_so_far)},
                     {"raw_loss", to_json(result.check->raw_loss)},
                     {"calls_lacking", result.check->calls_lacking},
                     {"witness", to_json(space, result.check->witness)},
                     {"obstacle", result.check->obstacle}};
   }
+  out["calls_to_target"] = to_json(result.calls_to_target);
   out["model_loss"] = to_json(result.model_loss);
   out["unsimulated_deviations"] = result.unsimulated_deviations;
   out["failed_deviations"] = to_json(space, result.failed_deviations);
@@ -88,10 +96,13 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   for (const PlayerSummary& player : result.players) {
     out["players"].push_back({{"utility", player.utility},
                               {"standard_error", player.standard_error},
+                              {"noise", player.noise},
                               {"temptation", to_json(space, player.temptation)}});
   }
   out["alternatives"] = to_json(space, result.alternatives);
   out["no_pure_equilibrium"] = result.no_pure_equilibrium;
+  out["model_sees_no_pure_equilibrium"] = result.model_sees_no_pure_equilibrium;
+  out["treated_as_exact"] = result.treated_as_exact;
   if (result.region) {
     out["region"] = {{"size", result.region->size},
                      {"no_equilibrium", result.region->no_equilibrium},

@@ -13,6 +13,7 @@ namespace arise::io {
 
 /// The options that a journal keeps, for whoever continues it without the program that began it.
 inline Json to_json(const Options& options) {
+  const Options settled = options.settled();
   return {{"budget", options.budget},
           {"initial", options.initial ? Json(*options.initial) : Json()},
           {"epsilon", to_json(options.epsilon)},
@@ -21,9 +22,9 @@ inline Json to_json(const Options& options) {
           {"minimise", options.minimise},
           {"quick_audit", options.audit == Audit::quick},
           {"verify", options.verify.has_value()},
-          {"delta", options.verify.value_or(Verification{}).delta},
-          {"range",
-           options.verify && options.verify->range ? to_json(*options.verify->range) : Json()}};
+          {"delta", settled.delta},
+          {"range", settled.range ? to_json(*settled.range) : Json()},
+          {"skip_failing_seeds", options.skip_failing_seeds}};
 }
 
 /// The reverse. A setting that is missing or null keeps its default.
@@ -51,7 +52,6 @@ inline Options read_options(const Json& settings) {
     return Interval{to_vector(value)[0], to_vector(value)[1]};
   };
   Options options;
-  Verification verification;
   bool quick = false;
   bool verify = false;
   read("budget", to_int, options.budget);
@@ -62,10 +62,11 @@ inline Options read_options(const Json& settings) {
   read("minimise", to_flag, options.minimise);
   read("quick_audit", to_flag, quick);
   read("verify", to_flag, verify);
-  read("delta", to_number, verification.delta);
-  read("range", to_range, verification.range);
+  read("delta", to_number, options.delta);
+  read("range", to_range, options.range);
+  read("skip_failing_seeds", to_flag, options.skip_failing_seeds);
   if (quick) options.audit = Audit::quick;
-  if (verify) options.verify = verification;
+  if (verify) options.verify = Verification{};
   return options;
 }
 

@@ -38,6 +38,15 @@ Answer answer([[maybe_unused]] const R& rule, const SearchState& state) {
   }
 }
 
+template <Rule R>
+bool mixes([[maybe_unused]] const R& rule) {
+  if constexpr (requires { rule.mixes(); }) {
+    return rule.mixes();
+  } else {
+    return false;
+  }
+}
+
 /// Lets a rule refuse a game or adjust the model, before any simulator call.
 template <Rule R>
 ModelOptions prepare([[maybe_unused]] const R& rule, const ProfileSpace& space,

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include <arise/gp/outcome.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/query.hpp>
 
 namespace arise {
 

@@ -6,45 +6,68 @@
 
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
+#include <arise/samples/failure_policy.hpp>
+#include <arise/samples/sample_log.hpp>
 #include <arise/search/initial_design.hpp>
-#include <arise/solver/ledger.hpp>
-#include <arise/solver/records.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 
+// The calls that are made before there is a model to ask.
 namespace arise::detail {
 
-/// The calls before the rule takes over: the initial design, and then random ones while too few
-/// have succeeded for a fit.
+/// Before a search: the initial design, and then random calls while too few have succeeded for a
+/// fit.
 class Opening {
  public:
   Opening() = default;
 
-  /// What `records` hold already stands in for as many of the `initial` calls.
-  Opening(const ProfileSpace& space, int initial, const Records& records, Random random)
-      : design_{initial_design(space, std::max(initial - records.distinct_successes(), 0), random)},
+  /// The profiles that `log` holds already stand in for as many of the `initial` calls.
+  Opening(const ProfileSpace& space, int initial, const SampleLog& log, Random random)
+      : design_{initial_design(space, std::max(initial - log.working_profiles(), 0), random)},
         enough_to_fit_{static_cast<int>(std::min(space.size(), (initial + 1.0) / 2))} {}
 
-  [[nodiscard]] bool is_asked() const { return asked_ == std::ssize(design_); }
-  [[nodiscard]] bool can_fit(const Records& records) const {
-    return records.distinct_successes() >= enough_to_fit_;
+  [[nodiscard]] bool can_fit(const SampleLog& log) const {
+    return log.working_profiles() >= enough_to_fit_;
+  }
+
+  [[nodiscard]] bool is_over(const SampleLog& log) const {
+    const int asked = log.ledger().asked();
+    return asked >= std::ssize(design_) && (can_fit(log) || asked >= 4 * enough_to_fit_);
   }
 
   /// An `exact` simulator is never asked the same profile twice.
-  std::optional<Profile> next(const ProfileSpace& space, const Records& records,
-                              const Ledger& ledger, bool exact, Random& random) {
-    while (!is_asked()) {
-      const Profile& x = design_[asked_++];
-      if (!exact || (records.at(x).count() == 0 && ledger.first_not_pending({x}))) return x;
+  [[nodiscard]] std::optional<Profile> next(const ProfileSpace& space, const SampleLog& log,
+                                            bool exact, Random& random) const {
+    const auto is_open = [&](const Profile& x) { return !exact || !log.records().contains(x); };
+    for (Index k = log.ledger().asked(); k < std::ssize(design_); ++k) {
+      if (is_open(design_[k])) return design_[k];
     }
-    if (exact || can_fit(records) || ledger.asked() >= 4 * enough_to_fit_) return std::nullopt;
-    return with_few_actions(space, space.random_profile(random), 3, random);
+    Profile x = with_few_actions(space, space.random_profile(random), 3, random);
+    return is_open(x) ? std::optional{x} : std::nullopt;
   }
 
  private:
   std::vector<Profile> design_;
-  Index asked_ = 0;
   int enough_to_fit_ = 1;
 };
+
+/// Before a requested check: the next call that its first bets need, to know the size of the noise
+/// and of the gains at `x`.
+inline std::optional<Profile> pilot_call(const ProfileSpace& space, const SampleLog& log,
+                                         const Profile& x, Random random) {
+  constexpr Index repeats = 3;
+  constexpr double deviations = 6;
+  constexpr int tries = 100;
+  const Record& own = log.at(x);
+  if (std::ssize(own.results) + own.pending + own.failures.count < repeats) return x;
+  if (static_cast<double>(log.records().size()) > std::min(deviations, space.deviation_count()))
+    return std::nullopt;
+  for (int k = 0; k < tries; ++k) {
+    const Index i = random.below(space.players());
+    const Profile moved = ProfileSpace::imitate(x, i, space.random_profile(random), i);
+    if (!log.records().contains(moved)) return moved;
+  }
+  return std::nullopt;
+}
 
 }  // namespace arise::detail

@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
+#include <arise/check/noise.hpp>
 #include <arise/core/error.hpp>
 #include <arise/gp/model_options.hpp>
 #include <arise/gp/outcome.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/query.hpp>
 #include <arise/solver/result.hpp>
 
 namespace arise {
@@ -34,33 +35,14 @@ using Observer = std::function<Next(const Progress&)>;
 enum class Audit : char {
   /// Simulates every deviation.
   full,
-  /// Simulates the likely spoilers only. A lone spike among the other deviations fools it.
+  /// Takes the model's word for all but the likely spoilers. A lone spike fools it.
   quick
 };
 
-/// Asks for a proof. The noise is taken to be Gaussian, of the size in `Options::noise` or else of
-/// any size, unless `range` is given.
+/// Asks for the strictest check. What is given here replaces the option of the same name.
 struct Verification {
-  /// The greatest chance of a wrong verdict.
-  double delta = 0.05;
-  /// Every value that the simulator returns lies in here; nothing else is assumed.
+  std::optional<double> delta{};
   std::optional<Interval> range{};
-
-  void validate() const {
-    detail::require(delta > 0 && delta < 1, "verify.delta is ", delta,
-                    "; it must lie between 0 and 1");
-    const Interval limits = range.value_or(Interval{0, 1});
-    detail::require(std::isfinite(limits.width()) && limits.width() > 0, "verify.range is [",
-                    limits.lower, ", ", limits.upper, "]; it must be finite and of positive width");
-  }
-
-  void require_in_range(const Eigen::VectorXd& values) const {
-    const Interval limits = range.value_or(Interval{});
-    for (const double value : values) {
-      detail::require(limits.contains(value), "the simulator returned ", value,
-                      ", which is outside verify.range [", limits.lower, ", ", limits.upper, "]");
-    }
-  }
 };
 
 /// A simulator call made before this run.
@@ -82,7 +64,7 @@ struct Options {
   /// The simulator returns costs, which the players want low.
   bool minimise = false;
   Audit audit = Audit::full;
-  /// Reach `epsilon` only with a proof, after the audit.
+  /// Reach `epsilon` by a verification, in place of an audit.
   std::optional<Verification> verify{};
   /// Calls that `solve` keeps running at once. Above 1, the simulator must be thread-safe.
   int jobs = 1;
@@ -90,6 +72,38 @@ struct Options {
   std::vector<Evaluation> warm_start{};
   Observer observer{};
   ModelOptions model{};
+  /// The greatest chance that a check's verdict is wrong.
+  double delta = 0.05;
+  /// Every value that the simulator returns lies in here. A check then assumes nothing else.
+  std::optional<Interval> range{};
+  /// Leave out the seeds on which a profile keeps failing. The bound is then about the others.
+  bool skip_failing_seeds = false;
+
+  /// These options, with `verify`'s in place of their namesakes.
+  [[nodiscard]] Options settled() const {
+    Options out = *this;
+    if (verify) out.delta = verify->delta.value_or(delta);
+    if (verify && verify->range) out.range = verify->range;
+    return out;
+  }
+
+  [[nodiscard]] Check::Kind audit_kind() const {
+    return audit == Audit::quick ? Check::Kind::quick_audit : Check::Kind::full_audit;
+  }
+
+  [[nodiscard]] detail::Statements statements() const {
+    return {noise, range && minimise ? Interval{-range->upper, -range->lower} : range,
+            skip_failing_seeds};
+  }
+
+  void require_in_range(const Eigen::VectorXd& values) const {
+    const Interval limits = range.value_or(Interval{});
+    for (const double value : values) {
+      detail::require(limits.contains(value), "the simulator returned ", value,
+                      ", which is outside the stated range [", limits.lower, ", ", limits.upper,
+                      "]");
+    }
+  }
 
   void validate() const {
     detail::require(budget >= 1, "budget is ", budget, "; it must be at least 1");
@@ -97,8 +111,12 @@ struct Options {
     require_count("jobs", jobs, 4096);
     require_size("epsilon", epsilon);
     require_size("noise", noise);
-    detail::require(!verify || epsilon, "verify is set and epsilon is not; a proof needs a target");
-    if (verify) verify->validate();
+    detail::require(!verify || epsilon,
+                    "verify is set and epsilon is not; a verification needs a target");
+    detail::require(delta > 0 && delta < 1, "delta is ", delta, "; it must lie between 0 and 1");
+    const Interval limits = range.value_or(Interval{0, 1});
+    detail::require(std::isfinite(limits.width()) && limits.width() > 0, "range is [", limits.lower,
+                    ", ", limits.upper, "]; it must be finite and of positive width");
     model.validate();
   }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <arise/check/verdict.hpp>
 #include <arise/core/types.hpp>
 #include <arise/rules/answer.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -24,7 +25,7 @@ enum class Stop : char {
   interrupted,
   /// The simulator keeps failing; `last_error` has its message.
   simulator_failed,
-  /// Every profile has been tried, and either there is no noise or none can meet epsilon.
+  /// Every profile has been tried, and there is no noise or the samples put all above epsilon.
   exhausted,
   /// A requested audit ended with a `loss_bound` that meets no target.
   audited,
@@ -43,15 +44,6 @@ constexpr std::string_view name(Stop stop) {
 
 inline std::ostream& operator<<(std::ostream& out, Stop stop) { return out << name(stop); }
 
-struct Deviation {
-  Index player = 0;
-  /// Where it leads.
-  Profile profile{};
-  double gain = 0;
-  /// Only for a gain that comes from the model.
-  std::optional<double> standard_error{};
-};
-
 /// One player's position at the answer, according to the model.
 struct PlayerSummary {
   /// A cost, if `Options::minimise` is set. Gains are always improvements.
@@ -59,27 +51,9 @@ struct PlayerSummary {
   double standard_error = 0;
   /// The other action of greatest expected gain, if the player has another.
   std::optional<Deviation> temptation{};
+  /// The standard deviation of one call's noise, as stated or learnt.
+  double noise = 0;
 };
-
-/// The audit or verification of the answer, whether finished or not.
-struct Check {
-  enum class Kind : char { quick_audit, full_audit, verification };
-
-  Kind kind = Kind::full_audit;
-  /// What the raw samples say about the deviations simulated so far.
-  Interval raw_loss{};
-  /// At least this many more calls are needed; 0 once it has ended.
-  Index calls_lacking = 0;
-  /// The deviation that the raw samples most surely show to be profitable.
-  std::optional<Deviation> witness{};
-  /// Why it ended `undecided`.
-  std::string obstacle{};
-};
-
-constexpr std::string_view name(Check::Kind kind) {
-  constexpr std::array names{"quick_audit", "full_audit", "verification"};
-  return names[static_cast<std::size_t>(kind)];
-}
 
 struct Result {
   /// Empty until a simulator call has succeeded. With `strategies`, each player's likeliest action.
@@ -92,6 +66,9 @@ struct Result {
   /// Present only after an audit or a verification of the answer.
   std::optional<double> loss_bound{};
   std::optional<Check> check{};
+  /// While a target is unmet: a forecast of the further calls that its check needs. Before the
+  /// check has begun, it supposes that seeds share nothing.
+  std::optional<double> calls_to_target{};
   /// Where the model alone puts the profile's loss, at 3 deviations. It can be confidently wrong.
   Interval model_loss{0, infinity};
   /// The deviations from `profile` that no call has tried or that only failed.
@@ -101,8 +78,13 @@ struct Result {
   std::vector<PlayerSummary> players{};
   /// Profiles well apart from `profile` that the model cannot rule out as equilibria.
   std::vector<Profile> alternatives{};
-  /// A pure search found evidence that no profile is an equilibrium. Try `solve_mixed`.
+  /// The samples show that no profile is an equilibrium. Try `solve_mixed`.
   bool no_pure_equilibrium = false;
+  /// The model alone believes so. It can be confidently wrong.
+  bool model_sees_no_pure_equilibrium = false;
+  /// No noise was stated, and every repeat gave the same values. A rare win, or noise that ignores
+  /// the seed, would look the same.
+  bool treated_as_exact = false;
   /// Only from `AriseRule`.
   std::optional<RegionSummary> region{};
   /// What the samples say against a declared symmetry. There is then no `loss_bound`.

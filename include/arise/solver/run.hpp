@@ -9,9 +9,9 @@
 
 #include <arise/core/returned.hpp>
 #include <arise/gp/outcome.hpp>
+#include <arise/samples/query.hpp>
 #include <arise/solver/calls.hpp>
 #include <arise/solver/options.hpp>
-#include <arise/solver/query.hpp>
 #include <arise/solver/result.hpp>
 
 namespace arise {

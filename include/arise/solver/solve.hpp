@@ -8,8 +8,8 @@
 #include <arise/games/game.hpp>
 #include <arise/gp/outcome.hpp>
 #include <arise/rules/mixed_rule.hpp>
+#include <arise/samples/query.hpp>
 #include <arise/solver/options.hpp>
-#include <arise/solver/query.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/run.hpp>
 #include <arise/solver/solver.hpp>

@@ -12,22 +12,22 @@
 
 #include <Eigen/Core>
 
+#include <arise/check/checker.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/kernels/default_kernel.hpp>
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/rule.hpp>
+#include <arise/samples/failure_policy.hpp>
+#include <arise/samples/query.hpp>
+#include <arise/samples/sample_log.hpp>
 #include <arise/search/initial_design.hpp>
-#include <arise/search/sharpen.hpp>
-#include <arise/solver/auditor.hpp>
-#include <arise/solver/ledger.hpp>
+#include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
-#include <arise/solver/query.hpp>
-#include <arise/solver/raw_tables.hpp>
-#include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/search.hpp>
 #include <arise/solver/summary.hpp>
 
 namespace arise {
@@ -43,27 +43,24 @@ using DefaultRule = DeviationRule;
 template <Rule R = DefaultRule, KernelChoice K = DefaultKernel>
 class Solver {
  public:
-  explicit Solver(const ProfileSpace& space, Options options = {}, R rule = {},
+  explicit Solver(const ProfileSpace& space, const Options& options = {}, R rule = {},
                   const K& kernel = {});
 
   [[nodiscard]] const ProfileSpace& space() const { return posterior_.space(); }
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] std::vector<Query> pending() const { return ledger_.pending(); }
+  [[nodiscard]] std::vector<Query> pending() const { return log_.ledger().pending(); }
 
   void observe(Observer observer) { options_.observer = std::move(observer); }
 
   /// Lifts a stop that the observer asked for, or that a failing simulator caused.
-  void resume() {
-    interrupted_ = false;
-    records_.forgive_outage();
-  }
+  void resume();
 
   /// The next call to make. There is none when the run is over, or must wait for pending calls.
   std::optional<Query> ask();
 
   /// Asks for `x` in place of the solver's own choice, even past the budget or the target. Asking
-  /// for a run's profiles again, between the same tells, restores that run exactly.
-  Query ask_for(const Profile& x);
+  /// for a run's queries again, between the same tells, restores that run exactly.
+  Query ask_for(const Profile& x, std::optional<Seed> seed = std::nullopt);
 
   /// A utility that is not finite makes the call a failure.
   void tell(int id, const Outcome& outcome);
@@ -71,10 +68,14 @@ class Solver {
   /// The call counts against the budget and never enters the model.
   void fail(int id, const std::string& message);
 
-  /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples count.
+  /// Takes the calls that `feed` makes by `ask_for`, `tell` and `fail` as mere samples, with no
+  /// search or check between them.
+  void load(const std::function<void()>& feed);
+
+  /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples guide it.
   void audit(const MixedProfile& x, int calls);
 
-  /// Turns the run to a proof that the loss of `x` is within `epsilon`, or that it is not.
+  /// Turns the run to showing that the loss of `x` is within `epsilon`, or that it is not.
   void verify(const MixedProfile& x, double epsilon, int calls,
               const Verification& verification = {});
 
@@ -86,35 +87,63 @@ class Solver {
   [[nodiscard]] Result result() const;
 
  private:
+  enum class Phase : char { loading, design, search, pilot, check, done };
+
+  /// A check that the user asked for.
+  struct Commission {
+    MixedProfile candidate;
+    Check::Kind kind;
+  };
+
   static constexpr std::uint64_t design_stream = 1ULL << 40U;
   static constexpr std::uint64_t seed_stream = design_stream + 1;
   static constexpr std::uint64_t rule_stream = design_stream + 2;
+  static constexpr std::uint64_t check_stream = design_stream + 3;
 
+  [[nodiscard]] int asked() const { return log_.ledger().asked(); }
   [[nodiscard]] Random stream(std::uint64_t label) const {
-    return Random{options_.seed}.stream(label);
+    return random_.stream(label).stream(asked());
   }
+  [[nodiscard]] bool is_exact() const;
+  [[nodiscard]] detail::Findings findings() const {
+    return {log_, posterior_, options_.statements()};
+  }
+  [[nodiscard]] detail::CheckTerms search_terms() const;
+  [[nodiscard]] detail::CheckTerms commissioned_terms() const {
+    return {commission_->kind, options_.epsilon, options_.delta, true};
+  }
+  [[nodiscard]] detail::RunView view() const { return {log_, checker_, is_exact()}; }
 
-  Query open(Profile x);
-  [[nodiscard]] SearchState state_of(const Posterior& posterior) const;
-  /// The next search along lines begins where this one ended.
-  void keep_starts(const SearchState& state);
-  void require_provable() const;
-  std::optional<Profile> choose();
-  /// The rule's choice, or the call that an open trial needs from the model.
-  std::optional<Profile> search(Random& random, bool exact);
-  void learn(const Profile& x, Outcome outcome);
-  void finish(int id, const std::optional<Outcome>& outcome, const std::string& error);
-  void review();
-  void request(const MixedProfile& x, const detail::Trial::Terms& terms, int calls);
+  std::optional<detail::Request> choose();
+  std::optional<detail::Request> choose_in_phase();
+  [[nodiscard]] std::optional<Profile> pilot_call() const;
+  Query open(const detail::Request& request);
+
+  [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
+  void finish(const Query& query, const std::optional<Outcome>& outcome, const std::string& error);
+
+  /// Moves from phase to phase, as far as the samples allow.
+  void advance();
+  void nominate();
+  void consider(MixedProfile x, const SearchState& state);
+  void start_check(MixedProfile x, const detail::CheckTerms& terms);
+  void review_check(bool plans);
+  void conclude();
+  void commission(const MixedProfile& x, Check::Kind kind, int calls);
 
   Options options_;
-  R rule_;
+  detail::Search<R> search_;
+  Random random_;
+  detail::SampleLog log_;
   Posterior posterior_;
-  detail::Records records_;
-  detail::Ledger ledger_;
-  detail::Auditor auditor_;
   detail::Opening opening_;
-  std::vector<Profile> starts_;
+  detail::Checker checker_;
+  Phase phase_ = Phase::design;
+  std::optional<Commission> commission_;
+  /// A ripe candidate that lacks repeats, as of the last tell.
+  std::optional<Profile> repeat_;
+  /// The failures among this many of the log's calls no longer count against the simulator.
+  Index forgiven_ = 0;
   bool interrupted_ = false;
 };
 
@@ -122,55 +151,92 @@ class Solver {
 // them.
 
 template <Rule R, KernelChoice K>
-Solver<R, K>::Solver(const ProfileSpace& space, Options options, R rule, const K& kernel)
-    : options_{std::move(options)},
-      rule_{std::move(rule)},
-      posterior_{space, rules::prepare(rule_, space, options_.model), kernel, options_.seed},
-      records_{space.players()} {
+Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, const K& kernel)
+    : options_{options.settled()},
+      search_{std::move(rule)},
+      random_{options_.seed},
+      log_{space.players()},
+      posterior_{space, rules::prepare(search_.rule, space, options_.model), kernel,
+                 options_.seed} {
   options_.validate();
-  if (options_.verify) require_provable();
+  if (options_.verify) detail::require_verifiable(space);
   for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
-    learn(earlier.profile, earlier.outcome);
+    const Outcome outcome = as_utilities(earlier.outcome);
+    posterior_.add(earlier.profile, outcome);
+    log_.add_earlier(earlier.profile, outcome);
+    // The earlier run may have had this seed, and its noise must not come back as new samples.
+    random_ = earlier.profile.stream(random_);
   }
-  opening_ = {space, options_.initial.value_or(usual_design_size(space)), records_,
-              stream(design_stream)};
-  review();
+  opening_ = {space, options_.initial.value_or(usual_design_size(space)), log_,
+              random_.stream(design_stream)};
+  advance();
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::resume() {
+  interrupted_ = false;
+  if (detail::FailurePolicy{log_}.simulator_is_broken(forgiven_))
+    forgiven_ = std::ssize(log_.calls());
 }
 
 template <Rule R, KernelChoice K>
 std::optional<Query> Solver<R, K>::ask() {
-  if (ledger_.asked() >= options_.budget || stop() != Stop::running) return std::nullopt;
-  std::optional<Profile> chosen = choose();
-  if (!chosen) return std::nullopt;
-  return open(std::move(*chosen));
+  if (asked() >= options_.budget || stop() != Stop::running) return std::nullopt;
+  const std::optional<detail::Request> request = choose();
+  return request ? std::optional{open(*request)} : std::nullopt;
 }
 
 template <Rule R, KernelChoice K>
-Query Solver<R, K>::ask_for(const Profile& x) {
+Query Solver<R, K>::ask_for(const Profile& x, std::optional<Seed> seed) {
   space().require_member(x);
-  if (ledger_.asked() == ledger_.told()) records_.forgive_outage();
-  static_cast<void>(choose());
-  return open(x);
+  if (phase_ == Phase::loading) return open({x, seed});
+  if (log_.ledger().is_idle()) {
+    const bool interrupted = interrupted_;
+    resume();
+    interrupted_ = interrupted;
+  }
+  const std::optional<detail::Request> own = choose();
+  const Query query = open({x, !seed && own && own->profile == x ? own->seed : seed});
+  // The search has gone on without its check, and may find a better candidate.
+  if (phase_ == Phase::check && !commission_ && !checker_.has_begun()) {
+    checker_.close();
+    phase_ = Phase::search;
+  }
+  return query;
 }
 
 template <Rule R, KernelChoice K>
 void Solver<R, K>::tell(int id, const Outcome& outcome) {
-  const Profile& x = ledger_.find(id).profile;
+  const Query query = log_.ledger().find(id);
   outcome.validate_sizes(space().players());
   if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
-  learn(x, outcome);
-  finish(id, outcome, "");
+  const Outcome utilities = as_utilities(outcome);
+  if (log_.tell(id, utilities) &&
+      (phase_ != Phase::check || detail::is_worth_learning(posterior_, log_, query.profile)))
+    posterior_.add(query.profile, utilities);
+  finish(query, outcome, "");
 }
 
 template <Rule R, KernelChoice K>
 void Solver<R, K>::fail(int id, const std::string& message) {
-  records_.add_failure(ledger_.find(id).profile, message);
-  finish(id, std::nullopt, message);
+  const Query query = log_.ledger().find(id);
+  log_.fail(id, message);
+  finish(query, std::nullopt, message);
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::load(const std::function<void()>& feed) {
+  checker_.close();
+  phase_ = Phase::loading;
+  feed();
+  phase_ = commission_ ? Phase::pilot : Phase::design;
+  resume();
+  advance();
 }
 
 template <Rule R, KernelChoice K>
 void Solver<R, K>::audit(const MixedProfile& x, int calls) {
-  request(x, {detail::Trial::kind_of(options_.audit)}, calls);
+  commission(x, options_.audit_kind(), calls);
 }
 
 template <Rule R, KernelChoice K>
@@ -179,25 +245,26 @@ void Solver<R, K>::verify(const MixedProfile& x, double epsilon, int calls,
   Options changed = options_;
   changed.epsilon = epsilon;
   changed.verify = verification;
+  changed = changed.settled();
   changed.validate();
-  require_provable();
-  if (records_.distinct_successes() > 0) {
+  detail::require_verifiable(space());
+  if (log_.successes() > 0) {
     const double sign = options_.minimise ? -1 : 1;
-    verification.require_in_range(
-        sign * Eigen::Vector2d{records_.values().lower, records_.values().upper});
+    changed.require_in_range(sign * Eigen::Vector2d{log_.values().lower, log_.values().upper});
   }
-  request(x, {Check::Kind::verification, epsilon, verification, infinity}, calls);
-  options_.epsilon = epsilon;
-  options_.verify = verification;
+  x.require_member(space());
+  detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
+  options_ = std::move(changed);
+  commission(x, Check::Kind::verification, calls);
 }
 
 template <Rule R, KernelChoice K>
 Stop Solver<R, K>::stop() const {
-  if (const std::optional<Stop> verdict = auditor_.verdict(options_)) return *verdict;
-  if (records_.simulator_is_broken()) return Stop::simulator_failed;
-  if (ledger_.told() >= options_.budget) {
-    return records_.distinct_successes() > 0 ? Stop::budget_spent : Stop::simulator_failed;
-  }
+  if (phase_ == Phase::done)
+    return detail::verdict(*checker_.check(), options_, commission_.has_value());
+  if (detail::FailurePolicy{log_}.simulator_is_broken(forgiven_)) return Stop::simulator_failed;
+  if (log_.ledger().told() >= options_.budget)
+    return log_.successes() > 0 ? Stop::budget_spent : Stop::simulator_failed;
   return interrupted_ ? Stop::interrupted : Stop::running;
 }
 
@@ -210,144 +277,207 @@ Posterior Solver<R, K>::posterior() const {
 
 template <Rule R, KernelChoice K>
 Result Solver<R, K>::result() const {
-  Result out{.evaluations = ledger_.told(),
+  Result out{.evaluations = log_.ledger().told(),
              .stop = stop(),
-             .failures = records_.failures(),
-             .last_error = records_.last_error()};
-  if (records_.distinct_successes() == 0) return out;
+             .failures = static_cast<int>(log_.failures().size())};
+  if (out.failures > 0) out.last_error = log_.calls()[log_.failures().back()].error;
+  if (log_.successes() == 0) return out;
   const Posterior fitted = posterior();
-  SearchState state = state_of(fitted);
-  state.failing = records_.failing_region(space(), true);
+  SearchState state = search_.state_of(fitted, view());
   state.effort = 4;
-  detail::describe(out, rules::answer(rule_, state), auditor_, state, records_, options_);
-  if (!opening_.can_fit(records_)) out.model_loss = {0, infinity};
+  const Answer answer = rules::answer(search_.rule, state);
+  out.region = answer.region;
+  const detail::Findings found{log_, fitted, options_.statements()};
+  std::optional<detail::LossCheck> check = checker_.check();
+  if (!check && commission_) {
+    check.emplace(commission_->candidate, commissioned_terms(), fitted, found, random_);
+  }
+  const bool is_shown = check && (commission_ || log_.at(check->candidate().likeliest()).works());
+  detail::describe(out, is_shown ? check->candidate() : answer.profile, state, found, options_);
+  if (is_shown) detail::describe_check(out, *check, fitted, found, options_);
+  if (!opening_.can_fit(log_)) {
+    out.model_loss = {0, infinity};
+  } else if (!is_shown && options_.epsilon) {
+    out.calls_to_target = detail::forecast(answer.profile, search_terms(), fitted, found);
+  }
+  if (commission_ || search_.mixes()) return out;
+  out.no_pure_equilibrium =
+      out.stop == Stop::exhausted &&
+      (checker_.is_out_of_reach() || out.check->raw_loss.lower > log_.rounding());
+  out.model_sees_no_pure_equilibrium = detail::sees_no_pure_equilibrium(out, state);
   return out;
 }
 
 template <Rule R, KernelChoice K>
-Query Solver<R, K>::open(Profile x) {
-  const auto seed =
-      static_cast<std::uint32_t>(stream(seed_stream).stream(ledger_.asked())() >> 33U);
-  return ledger_.open(std::move(x), seed);
+bool Solver<R, K>::is_exact() const {
+  return detail::assumption(log_, options_.statements()) == Assumption::exact;
 }
 
 template <Rule R, KernelChoice K>
-SearchState Solver<R, K>::state_of(const Posterior& posterior) const {
-  return {.posterior = posterior,
-          .round = ledger_.asked(),
-          .failing = records_.failing_region(space(), false),
-          .refuted = auditor_.refuted(),
-          .starts = starts_};
+detail::CheckTerms Solver<R, K>::search_terms() const {
+  return checker_.terms(options_.verify ? Check::Kind::verification : options_.audit_kind(),
+                        options_.epsilon, options_.delta);
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::keep_starts(const SearchState& state) {
-  if (state.shortlist.empty()) return;
-  starts_.clear();
-  for (Index k = 0; k < std::min(std::ssize(state.shortlist), Index{4}); ++k)
-    starts_.push_back(state.shortlist[k].profile);
+std::optional<detail::Request> Solver<R, K>::choose() {
+  const detail::FailurePolicy failures{log_};
+  if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
+  if (auto again = failures.retry(checker_.seeds(), /*at_once=*/false)) return again;
+  if (auto request = choose_in_phase()) return request;
+  if (phase_ == Phase::done || !log_.ledger().is_idle()) return std::nullopt;
+  // Only retries are left, and they wait for a success.
+  const auto waiting = failures.retry(checker_.seeds(), /*at_once=*/true);
+  return waiting && failures.probe() ? failures.probe() : waiting;
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::require_provable() const {
-  detail::require(
-      std::isfinite(space().deviation_count()),
-      "a player's actions are continuous, and a proof must try every deviation; audit instead");
-}
-
-template <Rule R, KernelChoice K>
-std::optional<Profile> Solver<R, K>::choose() {
-  const std::optional<detail::Trial>& trial = auditor_.trial();
-  if (std::optional<Profile> again = ledger_.first_not_pending(records_.retries())) return again;
-  if (trial && trial->status() == detail::Trial::Status::sampling) {
-    return ledger_.first_not_pending(trial->finding().wanted);
+std::optional<detail::Request> Solver<R, K>::choose_in_phase() {
+  if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
+  if (phase_ == Phase::check && !checker_.next()) review_check(/*plans=*/true);
+  if (phase_ == Phase::check) return checker_.next();
+  Random random = stream(rule_stream);
+  std::optional<Profile> x;
+  if (phase_ == Phase::pilot) x = pilot_call();
+  if (phase_ == Phase::design) x = opening_.next(space(), log_, is_exact(), random);
+  if (phase_ == Phase::search) x = std::exchange(repeat_, std::nullopt);
+  if (!x && (phase_ == Phase::design || phase_ == Phase::search)) {
+    posterior_.fit_if_due();
+    x = search_.next(posterior_, view(), random);
   }
-  const bool exact = records_.is_exact(options_.noise);
-  Random random = stream(rule_stream).stream(ledger_.asked());
-  if (std::optional<Profile> x = opening_.next(space(), records_, ledger_, exact, random)) return x;
-  return search(random, exact);
+  return x ? std::optional{detail::Request{*x}} : std::nullopt;
 }
 
 template <Rule R, KernelChoice K>
-std::optional<Profile> Solver<R, K>::search(Random& random, bool exact) {
-  const std::optional<detail::Trial>& trial = auditor_.trial();
-  posterior_.fit_if_due();
-  const std::vector<Profile> awaited = ledger_.pending_profiles();
-  // What cannot be simulated must not lure a rule by its uncertainty either.
-  std::vector<Profile> settled = records_.failing_region(space(), false).profiles();
-  settled.insert(settled.end(), awaited.begin(), awaited.end());
-  std::optional<Posterior> anticipated;
-  if (!settled.empty()) anticipated = posterior_;
-  for (const Profile& x : settled) anticipated->anticipate(x);
-  SearchState state = state_of(anticipated ? *anticipated : posterior_);
-  // In a small game with noise, pending profiles may be well worth asking again.
-  if (exact || 4.0 * std::ssize(awaited) < space().size()) state.taken = awaited;
-  if (exact) {
-    for (const auto& [x, record] : records_.all()) state.taken.push_back(x);
-    if (static_cast<double>(state.taken.size()) >= space().size() && !awaited.empty())
-      return std::nullopt;
-  }
-  Profile chosen = trial && trial->is_open() ? sharpen(state, trial->candidate(),
-                                                       state.gains(trial->candidate()), 3, random)
-                                             : rule_.next(state, random);
-  keep_starts(state);
-  space().require_member(chosen);
-  return records_.given_up(records_.at(chosen)) ? space().random_profile(random) : chosen;
+std::optional<Profile> Solver<R, K>::pilot_call() const {
+  return detail::pilot_call(space(), log_, commission_->candidate.likeliest(), stream(rule_stream));
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::learn(const Profile& x, Outcome outcome) {
+Query Solver<R, K>::open(const detail::Request& request) {
+  checker_.tick_off(request);
+  return log_.ask(request.profile, request.seed.value_or(detail::draw_seed(stream(seed_stream))));
+}
+
+template <Rule R, KernelChoice K>
+Outcome Solver<R, K>::as_utilities(Outcome outcome) const {
   outcome.validate(space().players());
-  if (options_.verify) options_.verify->require_in_range(outcome.utilities);
+  options_.require_in_range(outcome.utilities);
   if (options_.minimise) outcome.utilities *= -1;
-  if (options_.noise && outcome.variances.size() == 0) {
+  if (options_.noise && outcome.variances.size() == 0)
     outcome.variances.setConstant(space().players(), *options_.noise * *options_.noise);
-  }
-  posterior_.add(x, outcome);
-  records_.add(x, outcome);
+  return outcome;
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::finish(int id, const std::optional<Outcome>& outcome, const std::string& error) {
-  const Query query = ledger_.close(id);
-  review();
+void Solver<R, K>::finish(const Query& query, const std::optional<Outcome>& outcome,
+                          const std::string& error) {
+  advance();
   if (!options_.observer) return;
-  const Progress progress{query, outcome, error, ledger_.told(), [this] { return result(); }};
+  const Progress progress{query, outcome, error, log_.ledger().told(), [this] { return result(); }};
   if (options_.observer(progress) == Next::stop) interrupted_ = true;
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::review() {
-  const bool searching = options_.epsilon && opening_.is_asked() && opening_.can_fit(records_);
-  const bool known = records_.is_exact(options_.noise) && records_.covers(space());
-  const bool requested = auditor_.is_requested();
-  if (!searching && !known && !requested) return;
-  posterior_.fit_if_due();
-  SearchState state = state_of(posterior_);
-  std::function<MixedProfile()> mixed_leader;
-  if constexpr (requires { rule_.mixes(); }) {  // other rules need not compile this
-    if (rule_.mixes()) mixed_leader = [&] { return rules::answer(rule_, state).profile; };
-    if (rule_.mixes() && known && !requested)
-      auditor_.conclude(detail::raw_equilibrium(posterior_.grid(), records_), options_.verify);
+void Solver<R, K>::advance() {
+  if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
+  if (phase_ == Phase::pilot &&
+      (is_exact() || (log_.ledger().is_idle() && log_.successes() > 0 && !pilot_call())))
+    start_check(commission_->candidate, commissioned_terms());
+  if (phase_ == Phase::design || phase_ == Phase::search) nominate();
+  if (phase_ == Phase::check && !checker_.next()) {
+    if (checker_.check() && checker_.check()->is_quick()) posterior_.fit();
+    posterior_.fit_if_due();
+    review_check(/*plans=*/false);
   }
-  if (!mixed_leader && !requested &&
-      (known || detail::is_out_of_reach(posterior_, records_, options_))) {
-    auditor_.conclude(detail::least_raw_loss(posterior_.grid(), records_),
-                      known ? options_.verify : std::nullopt);
+  if (phase_ == Phase::check && commission_ && log_.ledger().told() >= options_.budget) {
+    checker_.settle(posterior_, findings());
+    if (checker_.has_verdict()) phase_ = Phase::done;
   }
-  auditor_.review(posterior_, state, records_, options_, mixed_leader);
-  keep_starts(state);
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::request(const MixedProfile& x, const detail::Trial::Terms& terms, int calls) {
+void Solver<R, K>::nominate() {
+  repeat_.reset();
+  if (is_exact() && detail::FailurePolicy{log_}.covers(space())) return conclude();
+  if (phase_ != Phase::search || !options_.epsilon || !opening_.can_fit(log_) ||
+      checker_.is_paused(asked()))
+    return;
+  posterior_.fit_if_due();
+  const SearchState state = search_.state_of(posterior_, view());
+  const bool is_ripe = search_.ripe_candidate(state, search_terms()).has_value();
+  search_.keep_starts(state);
+  if (is_ripe) {
+    posterior_.fit();
+    const SearchState refitted = search_.state_of(posterior_, view());
+    if (auto x = search_.ripe_candidate(refitted, search_terms()))
+      consider(std::move(*x), refitted);
+  } else if (!search_.mixes() && detail::seems_out_of_reach(state, log_, *options_.epsilon)) {
+    checker_.open(detail::TableCheck{search_terms(), posterior_, findings(), stream(check_stream)});
+    phase_ = Phase::check;
+  }
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::consider(MixedProfile x, const SearchState& state) {
+  using Tuning = detail::NominationTuning;
+  detail::LossCheck check{std::move(x), search_terms(), posterior_, findings(),
+                          stream(check_stream)};
+  const detail::Record& base = log_.at(check.candidate().likeliest());
+  const double due = is_exact() || check.is_quick() ? 0 : detail::due_at(check, state);
+  if (asked() < due) {
+    checker_.pause_until(static_cast<int>(std::min(due, Tuning::second_look * asked())));
+  } else if (!is_exact() && std::ssize(base.results) + base.failures.count < Tuning::repeats) {
+    if (base.pending < Tuning::repeats) repeat_ = check.candidate().likeliest();
+  } else {
+    checker_.open(std::move(check));
+    phase_ = Phase::check;
+  }
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::start_check(MixedProfile x, const detail::CheckTerms& terms) {
+  posterior_.fit();
+  checker_.open(
+      detail::LossCheck{std::move(x), terms, posterior_, findings(), stream(check_stream)});
+  phase_ = Phase::check;
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::review_check(bool plans) {
+  checker_.review(posterior_, findings(), plans);
+  if (checker_.is_open()) return;
+  phase_ = checker_.has_verdict() ? Phase::done : Phase::search;
+  if (phase_ == Phase::done) return;
+  if (commission_) {
+    start_check(commission_->candidate, commissioned_terms());
+  } else if (checker_.is_out_of_reach()) {
+    conclude();
+  } else if (checker_.successor() && !search_.mixes()) {
+    start_check(*checker_.successor(), search_terms());
+  }
+  if (phase_ == Phase::check) review_check(plans);
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::conclude() {
+  const bool proves = options_.verify && is_exact();
+  start_check(search_.mixes() ? detail::raw_equilibrium(posterior_.grid(), log_)
+                              : MixedProfile{detail::least_raw_loss(posterior_.grid(), log_)},
+              {proves ? Check::Kind::verification : Check::Kind::full_audit, std::nullopt,
+               options_.delta, true});
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   x.require_member(space());
   detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
-  options_.budget =
-      ledger_.asked() + std::min(calls, std::numeric_limits<int>::max() - ledger_.asked());
+  options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();
-  auditor_.request({x, terms});
-  review();
+  commission_ = {x, kind};
+  checker_.close();
+  phase_ = Phase::pilot;
+  advance();
 }
 
 }  // namespace arise

@@ -11,19 +11,17 @@
 
 #include <arise/bounds/gains.hpp>
 #include <arise/bounds/region.hpp>
+#include <arise/check/report.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/encoding.hpp>
 #include <arise/rules/answer.hpp>
+#include <arise/samples/sample_log.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
-#include <arise/solver/auditor.hpp>
-#include <arise/solver/deviations.hpp>
+#include <arise/solver/nomination.hpp>
 #include <arise/solver/options.hpp>
-#include <arise/solver/records.hpp>
 #include <arise/solver/result.hpp>
-#include <arise/solver/symmetry_check.hpp>
-#include <arise/solver/trial.hpp>
 #include <arise/space/roles.hpp>
 
 // Fills in what a result says about its profile.
@@ -105,10 +103,8 @@ inline void describe_model(Result& result, const MixedProfile& x, const SearchSt
         alternatives(state, x.likeliest(), options.epsilon.value_or(0) + resolution(posterior));
 }
 
-/// Every profile is known and none has a loss of zero, or the model rules out each of them.
-inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& state,
-                                     const Records& records) {
-  if (result.stop == Stop::exhausted) return result.loss_bound > records.rounding();
+/// The model rules out each profile at two deviations.
+inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& state) {
   if (result.region) return result.region->no_equilibrium;
   if (!state.enumerates() ||
       paired_bound(state.gains(result.profile), -2) <= resolution(state.posterior))
@@ -116,9 +112,16 @@ inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& st
   return region_of_interest(state.posterior.grid(), {state.posterior, 4}).no_equilibrium;
 }
 
+/// Whether exactly one player's action differs.
+inline bool is_deviation(const Profile& x, const Profile& y) {
+  Index differing = 0;
+  for (Index i = 0; i < x.players(); ++i) differing += x.agrees(i, y) ? 0 : 1;
+  return differing == 1;
+}
+
 /// A deviation from a mixture counts as simulated once it has been against all that others may do.
 inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
-                                    const ProfileSpace& space, const Records& records) {
+                                    const ProfileSpace& space, const SampleLog& log) {
   std::set<Profile> failed;
   for (Index i = 0; i < space.players(); ++i) {
     const std::vector<Term> faced = x.situations(space, i, true);
@@ -126,9 +129,9 @@ inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
       bool whole = true;
       for (const Term& each : faced) {
         const Profile moved = space.deviate(each.profile, i, a);
-        const Record& record = records.at(moved);
-        whole = whole && record.count() > 0;
-        if (record.count() == 0 && record.failures > 0) failed.insert(moved);
+        const Record& record = log.at(moved);
+        whole = whole && record.works();
+        if (record.only_fails()) failed.insert(moved);
       }
       if (!whole && (x.mixes(i) || a != x.likeliest().index(i))) ++result.unsimulated_deviations;
     }
@@ -137,48 +140,61 @@ inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
 }
 
 inline void describe_coverage(Result& result, const MixedProfile& x, const ProfileSpace& space,
-                              const Records& records) {
-  if (!x.is_pure()) return describe_mixed_coverage(result, x, space, records);
+                              const SampleLog& log) {
+  if (!x.is_pure()) return describe_mixed_coverage(result, x, space, log);
   result.unsimulated_deviations = space.deviation_count();
-  for (const auto& [other, record] : records.all()) {
-    if (!deviator(result.profile, other)) continue;
-    if (record.count() > 0) {
+  for (const auto& [other, record] : log.records()) {
+    if (!is_deviation(result.profile, other)) continue;
+    if (record.works()) {
       --result.unsimulated_deviations;
-    } else {
+    } else if (record.only_fails()) {
       result.failed_deviations.push_back(other);
     }
   }
 }
 
-inline void describe_trial(Result& result, const Trial& trial, const Records& records) {
-  const Finding& finding = trial.finding();
-  Check check{.kind = trial.kind(), .raw_loss = finding.loss, .obstacle = trial.obstacle()};
-  if (trial.is_open()) check.calls_lacking = std::max(finding.unseen, Index{1});
-  if (finding.witness && finding.witness_gain > 1e-3 * records.rounding()) {
-    check.witness =
-        Deviation{finding.witness->player, finding.witness->moved, finding.witness_gain};
-  }
-  result.check = std::move(check);
-  if (trial.status() == Trial::Status::passed) result.loss_bound = trial.bound();
-}
-
-/// The candidate on trial, if there is one, replaces the rule's answer.
-inline void describe(Result& result, const Answer& answer, const Auditor& auditor,
-                     const SearchState& state, const Records& records, const Options& options) {
+inline void describe(Result& result, const MixedProfile& x, const SearchState& state,
+                     const Findings& found, const Options& options) {
   const ProfileSpace& space = state.posterior.space();
-  const std::optional<Trial>& trial = auditor.trial();
-  const bool on_trial =
-      trial && (auditor.is_requested() || records.at(trial->candidate().likeliest()).count() > 0);
-  const MixedProfile& x = on_trial ? trial->candidate() : answer.profile;
   result.profile = x.likeliest();
   result.strategies = x.strategies();
-  result.region = answer.region;
   describe_model(result, x, state, options);
-  result.contradiction = contradiction(space, records, options.noise);
-  describe_coverage(result, x, space, records);
-  if (on_trial) describe_trial(result, *trial, records);
-  result.no_pure_equilibrium = result.strategies.empty() && !auditor.is_requested() &&
-                               sees_no_pure_equilibrium(result, state, records);
+  for (Index i = 0; i < space.players(); ++i)
+    result.players[i].noise = std::sqrt(found.noise.variance(i));
+  result.treated_as_exact = !options.noise && repeats_are_equal(found.log);
+  result.contradiction = SymmetryTest{space, found.log, found.noise, options.delta}.contradiction();
+  describe_coverage(result, x, space, found.log);
+}
+
+inline void describe_check(Result& result, LossCheck& check, const Posterior& posterior,
+                           const Findings& found, const Options& options) {
+  const bool is_open = check.standing() == Standing::open;
+  if (is_open) check.read(posterior, found);
+  result.check = report(check, found, options.delta);
+  result.loss_bound = check.bound();
+  if (is_open && check.terms().epsilon)
+    result.calls_to_target = static_cast<double>(result.check->calls_lacking);
+}
+
+/// The calls that a check of `x` would take, if `x` is as good as the search hopes.
+inline double forecast(const MixedProfile& x, const CheckTerms& terms, const Posterior& posterior,
+                       const Findings& found) {
+  constexpr double too_many_to_weigh = 1e4;
+  const double deviations = posterior.space().deviation_count();
+  if (deviations > too_many_to_weigh && deviations < infinity &&
+      terms.kind != Check::Kind::quick_audit)
+    return deviations;
+  return LossCheck{x, terms, posterior, found, Random{0}}.calls_for_an_equilibrium(found);
+}
+
+/// Why the run ends, once `check` has.
+inline Stop verdict(const LossCheck& check, const Options& options, bool is_commissioned) {
+  if (check.standing() == Standing::refuted) return Stop::refuted;
+  if (check.standing() != Standing::passed) return Stop::undecided;
+  const bool is_strict_enough = !options.verify || check.terms().kind == Check::Kind::verification;
+  if (is_strict_enough && options.epsilon && check.bound() <= options.epsilon)
+    return Stop::target_reached;
+  return is_commissioned ? Stop::audited : Stop::exhausted;
 }
 
 }  // namespace arise::detail

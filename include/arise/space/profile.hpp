@@ -9,6 +9,7 @@
 #include <Eigen/Core>
 
 #include <arise/core/error.hpp>
+#include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
 
 namespace arise {
@@ -51,6 +52,12 @@ class Profile {
       if (a[c] != b[c]) return a[c] < b[c] ? -1 : 1;
     }
     return 0;
+  }
+
+  /// A generator that is unrelated to `random`, and to the one that any other profile makes of it.
+  [[nodiscard]] Random stream(Random random) const {
+    for (Index i = 0; i < players(); ++i) random = random.stream(indices_[i]).stream(*actions_[i]);
+    return random;
   }
 
   friend bool operator==(const Profile& a, const Profile& b) { return a.compare(b) == 0; }

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
-#include <arise/solver/query.hpp>
+#include <arise/samples/query.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise::detail {
@@ -20,7 +17,9 @@ class Ledger {
   [[nodiscard]] int asked() const { return asked_; }
   [[nodiscard]] int told() const { return asked_ - static_cast<int>(pending_.size()); }
 
-  Query open(Profile x, std::uint32_t seed) {
+  [[nodiscard]] bool is_idle() const { return pending_.empty(); }
+
+  Query open(Profile x, Seed seed) {
     const int id = asked_++;
     return pending_[id] = Query{id, std::move(x), seed};
   }
@@ -45,17 +44,6 @@ class Ledger {
     std::vector<Profile> profiles;
     for (const auto& [id, query] : pending_) profiles.push_back(query.profile);
     return profiles;
-  }
-
-  /// Each pending call stands for one entry of `wanted`.
-  [[nodiscard]] std::optional<Profile> first_not_pending(const std::vector<Profile>& wanted) const {
-    std::vector<Profile> awaited = pending_profiles();
-    for (const Profile& x : wanted) {
-      const auto found = std::find(awaited.begin(), awaited.end(), x);
-      if (found == awaited.end()) return x;
-      awaited.erase(found);
-    }
-    return std::nullopt;
   }
 
  private:

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arise/games/formula_game.hpp>
+#include <arise/solver/options.hpp>
+
+namespace examples {
+
+/// A simulator, with the expected utilities that score its answers.
+struct Case {
+  arise::FormulaGame truth;
+  std::function<arise::Outcome(const arise::Query&)> simulator;
+  /// With its target and budget.
+  arise::Options options;
+};
+
+/// Some cases differ from seed to seed.
+struct NamedCase {
+  std::string name;
+  std::function<Case(std::uint64_t seed)> make;
+};
+
+/// The seed decides a scenario, and the noise is far above the gains that matter.
+const std::vector<NamedCase>& markets();
+
+/// Small games on which a stopping rule is easily fooled.
+const std::vector<NamedCase>& traps();
+
+/// Those, and the games of the suites.
+const std::vector<NamedCase>& all_cases();
+
+/// Its options have this seed too. Throws `arise::InvalidInput` for an unknown name.
+Case make_case(std::string_view name, std::uint64_t seed);
+
+}  // namespace examples

@@ -1,0 +1,262 @@
+#include <array>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include <arise/games/payoff_table.hpp>
+
+#include "support/cases.hpp"
+
+namespace examples {
+namespace {
+
+using arise::ActionSet;
+using arise::FormulaGame;
+using arise::Index;
+using arise::Outcome;
+using arise::Profile;
+using arise::ProfileSpace;
+using arise::Query;
+using arise::Random;
+using Eigen::Vector2d;
+using Eigen::VectorXd;
+
+/// Unrelated at different profiles, even on one seed.
+Random own_noise(const Query& query) { return query.profile.stream(Random{query.seed}); }
+
+/// Unrelated from call to call, as a machine's faults are.
+Random machine_noise(std::uint64_t seed, const Query& query) {
+  return Random{seed}.stream(query.id);
+}
+
+Case with_gaussian_noise(const FormulaGame& game, double epsilon, int budget) {
+  const auto simulator = [game](const Query& query) -> Outcome {
+    Random random{query.seed};
+    return game.simulate(query.profile, random);
+  };
+  return {game, simulator, {.budget = budget, .epsilon = epsilon}};
+}
+
+Case failing_where(Case sound, std::function<bool(const Query&, const Outcome&)> fails) {
+  sound.simulator = [honest = sound.simulator, fails = std::move(fails)](const Query& query) {
+    Outcome outcome = honest(query);
+    if (fails(query, outcome)) throw std::runtime_error{"crashed"};
+    return outcome;
+  };
+  return sound;
+}
+
+ProfileSpace both_choose(Index count) {
+  std::vector<std::string> names(count);
+  for (Index a = 0; a < count; ++a) names[a] = std::string(1, static_cast<char>('a' + a));
+  return ProfileSpace::repeated(ActionSet::named(names), 2);
+}
+
+ProfileSpace two_firms() { return ProfileSpace::repeated(ActionSet::linspace(0, 1, 21), 2); }
+
+/// Its equilibrium is (0.4, 0.4).
+VectorXd profits(const Profile& x) {
+  const Eigen::Array2d quantity{x.action(0)[0], x.action(1)[0]};
+  return quantity * (1 - quantity - quantity.reverse() / 2);
+}
+
+Case clean(std::uint64_t /*seed*/) {
+  return with_gaussian_noise({two_firms(), profits, 0.001}, 0.002, 600);
+}
+
+/// One seed adds the same noise to every profile.
+Case cancelling(std::uint64_t seed) {
+  Case made = clean(seed);
+  made.simulator = [](const Query& query) -> Outcome {
+    return profits(query.profile) + 0.002 * Random{query.seed}.normals(2);
+  };
+  return made;
+}
+
+/// A call is one match. On one seed, two tactics mostly end alike.
+Case sparse(std::uint64_t /*seed*/) {
+  const auto chances = [](const Profile& x) -> VectorXd {
+    constexpr std::array chance{0.5, 0.45, 0.62};
+    return Vector2d{chance.at(x.index(0)), chance.at(x.index(1))};
+  };
+  const auto simulator = [=](const Query& query) -> Outcome {
+    Random random{query.seed};
+    VectorXd wins = chances(query.profile);
+    for (double& each : wins) each = random.uniform() < each ? 1 : 0;
+    return wins;
+  };
+  return {{both_choose(3), chances, 0}, simulator, {.budget = 3000, .epsilon = 0.1}};
+}
+
+/// One far action pays 0.1 more, with 500 times the noise.
+Case loud(std::uint64_t seed) {
+  const Index pick = Random{seed}.below(10);
+  const Index special = pick < 3 ? 1 + pick : 10 + pick;
+  const auto mean = [=](const Profile& x) -> VectorXd {
+    return Vector2d{x.index(0) == special ? 0.26 : profits(x)[0], profits(x)[1]};
+  };
+  const auto simulator = [=](const Query& query) -> Outcome {
+    const Vector2d noise{query.profile.index(0) == special ? 0.5 : 0.001, 0.001};
+    return mean(query.profile) + noise.cwiseProduct(own_noise(query).normals(2));
+  };
+  return {{two_firms(), mean, 0}, simulator, {.budget = 2000, .epsilon = 0.02}};
+}
+
+/// A safe product pays 1, a poor one 0.8, and a risky one `mean` on average.
+Case products(double (*risky)(Random&), double mean, double epsilon) {
+  const auto pay = [](Index product, double gamble) {
+    return std::array{1.0, 0.8, gamble}.at(product);
+  };
+  const auto truth = [=](const Profile& x) -> VectorXd {
+    return Vector2d{pay(x.index(0), mean), pay(x.index(1), mean)};
+  };
+  const auto simulator = [=](const Query& query) -> Outcome {
+    Random random = own_noise(query);
+    VectorXd paid = 0.01 * random.normals(2);
+    for (Index i = 0; i < 2; ++i) paid[i] += pay(query.profile.index(i), risky(random));
+    return paid;
+  };
+  return {{both_choose(3), truth, 0}, simulator, {.budget = 2000, .epsilon = epsilon}};
+}
+
+Case skewed(std::uint64_t /*seed*/) {
+  return products([](Random& random) { return 1.5 * std::exp(1.5 * random.normal() - 1.125); }, 1.5,
+                  0.1);
+}
+
+Case jackpot10(std::uint64_t /*seed*/) {
+  return products([](Random& random) { return random.uniform() < 0.1 ? 10.5 : 0.5; }, 1.5, 0.05);
+}
+
+Case jackpot50(std::uint64_t /*seed*/) {
+  return products([](Random& random) { return random.uniform() < 0.02 ? 30.9 : 0.9; }, 1.5, 0.05);
+}
+
+/// The risky product gains 1.5 or loses 0.5, and a loss crashes the simulator.
+Case censored(std::uint64_t /*seed*/) {
+  return failing_where(
+      products([](Random& random) { return random.uniform() < 0.5 ? 1.5 : -0.5; }, 0.5, 0.05),
+      [](const Query& /*query*/, const Outcome& outcome) {
+        return outcome.utilities.minCoeff() < 0;
+      });
+}
+
+/// Nine equal actions and one better by twice the target, under noise of twice the target.
+Case ties(std::uint64_t seed) {
+  Random random{seed};
+  const std::array best{random.below(10), random.below(10)};
+  const auto mean = [=](const Profile& x) -> VectorXd {
+    return Vector2d{x.index(0) == best[0] ? 0.2 : 0, x.index(1) == best[1] ? 0.2 : 0};
+  };
+  return with_gaussian_noise({both_choose(10), mean, 0.2}, 0.1, 3000);
+}
+
+/// One of 1,001 actions pays 0.5 more.
+Case spike(std::uint64_t seed) {
+  const auto mean = [special = 600 + Random{seed}.below(350)](const Profile& x) -> VectorXd {
+    return profits(x) + Vector2d{x.index(0) == special ? 0.5 : 0, 0};
+  };
+  return with_gaussian_noise(
+      {{ActionSet::linspace(0, 1, 1001), two_firms().actions(1)}, mean, 0.001}, 0.005, 4000);
+}
+
+/// A continuous payoff that rises to a cliff.
+Case cliff(std::uint64_t seed) {
+  const auto mean = [edge = 0.5 + 0.4 * Random{seed}.uniform()](const Profile& x) -> VectorXd {
+    return Vector2d{x.action(0)[0] < edge ? x.action(0)[0] : 0, profits(x)[1]};
+  };
+  return with_gaussian_noise({ProfileSpace::repeated(ActionSet::interval(0, 1), 2), mean, 0.001},
+                             0.005, 800);
+}
+
+/// A random table with one strict equilibrium planted. Four calls in a row fail, once.
+Case outage(std::uint64_t seed) {
+  Random random{seed};
+  Eigen::MatrixXd table = random.normals(72).reshaped(36, 2);
+  const Index row = random.below(6);
+  const Index column = random.below(6);
+  table(6 * row + column, 0) = table(Eigen::seqN(column, 6, 6), 0).maxCoeff() + 0.1;
+  table(6 * row + column, 1) = table(Eigen::seqN(6 * row, 6), 1).maxCoeff() + 0.1;
+  return failing_where(
+      with_gaussian_noise(arise::games::payoff_table(both_choose(6), table, 0.05), 0.1, 1000),
+      [first = 12 + random.below(12)](const Query& query, const Outcome& /*outcome*/) {
+        return query.id >= first && query.id < first + 4;
+      });
+}
+
+/// A coin flip a call, and 3% of the calls fail at random. Both actions are equilibria.
+Case flaky(std::uint64_t seed) {
+  const Case sound{{{both_choose(2).actions(0), both_choose(1).actions(0)},
+                    [](const Profile& /*x*/) -> VectorXd { return Vector2d{0.5, 0}; },
+                    0},
+                   [](const Query& query) -> Outcome {
+                     return Vector2d{own_noise(query).uniform() < 0.5 ? 1 : 0, 0};
+                   },
+                   {.budget = 12'000,
+                    .epsilon = 0.1,
+                    .verify = arise::Verification{.range = arise::Interval{0, 1}}}};
+  return failing_where(sound, [seed](const Query& query, const Outcome& /*outcome*/) {
+    return machine_noise(seed, query).uniform() < 0.03;
+  });
+}
+
+/// Truly symmetric. Staying out pays exactly 0, and entering is noisy.
+Case uneven_role(std::uint64_t /*seed*/) {
+  const auto entered = [](const Profile& x) -> Eigen::Array2d {
+    return {x.index(0) > 0 ? 1 : 0, x.index(1) > 0 ? 1 : 0};
+  };
+  const auto mean = [=](const Profile& x) -> VectorXd {
+    const Eigen::Array2d size{x.action(0)[0], x.action(1)[0]};
+    return -entered(x) * (0.1 + 0.2 * size + 0.1 * entered(x).reverse());
+  };
+  const auto simulator = [=](const Query& query) -> Outcome {
+    return mean(query.profile).array() +
+           0.05 * entered(query.profile) * own_noise(query).normals(2).array();
+  };
+  return {{both_choose(4).with_roles({"firm", "firm"}), mean, 0},
+          simulator,
+          {.budget = 600, .epsilon = 0.05}};
+}
+
+Case constant_player(std::uint64_t seed) {
+  const auto mean = [](const Profile& x) -> VectorXd { return Vector2d{7, profits(x)[1]}; };
+  const auto simulator = [=](const Query& query) -> Outcome {
+    return mean(query.profile) + Vector2d{0, 0.001 * own_noise(query).normal()};
+  };
+  return {{two_firms(), mean, 0}, simulator, clean(seed).options};
+}
+
+/// Half the calls are rough, and say so.
+Case stated_variances(std::uint64_t seed) {
+  Case made = clean(seed);
+  made.simulator = [seed](const Query& query) -> Outcome {
+    const double noise = machine_noise(seed, query).uniform() < 0.5 ? 0.1 : 1e-4;
+    return {profits(query.profile) + noise * own_noise(query).normals(2),
+            VectorXd::Constant(2, noise * noise)};
+  };
+  return made;
+}
+
+}  // namespace
+
+const std::vector<NamedCase>& traps() {
+  static const std::vector<NamedCase> all{{"clean", clean},
+                                          {"cancelling", cancelling},
+                                          {"sparse", sparse},
+                                          {"loud", loud},
+                                          {"skewed", skewed},
+                                          {"jackpot10", jackpot10},
+                                          {"jackpot50", jackpot50},
+                                          {"censored", censored},
+                                          {"ties", ties},
+                                          {"spike", spike},
+                                          {"cliff", cliff},
+                                          {"outage", outage},
+                                          {"flaky", flaky},
+                                          {"uneven_role", uneven_role},
+                                          {"constant_player", constant_player},
+                                          {"stated_variances", stated_variances}};
+  return all;
+}
+
+}  // namespace examples

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/bounds/gains.hpp>
+#include <arise/check/allowances.hpp>
+#include <arise/check/claim.hpp>
+#include <arise/check/claims.hpp>
+#include <arise/check/deviations.hpp>
+#include <arise/check/verdict.hpp>
+#include <arise/core/types.hpp>
+#include <arise/space/grid.hpp>
+#include <arise/space/mixed_profile.hpp>
+
+namespace arise::detail {
+
+/// The claims about one player's deviations. In an audit, they stand for the player's twins too.
+struct PlayerClaims {
+  /// The players whom it stands for, its own first.
+  std::vector<Index> twins;
+  Grid line;
+  /// For each claim, its number in the check and its position on the line.
+  std::vector<std::pair<Index, Index>> claims{};
+  /// For a continuous player: how many actions were added on the way, and the model's bound on the
+  /// gain of any action.
+  Index added = 0;
+  double model_bound = 0;
+  double allowance = 0;
+
+  [[nodiscard]] Index player() const { return twins.front(); }
+  [[nodiscard]] double players() const { return static_cast<double>(twins.size()); }
+  [[nodiscard]] const ActionSet& actions() const { return line.space().actions(player()); }
+  [[nodiscard]] const Eigen::MatrixXd& rows() const { return line.axes().front().actions.rows(); }
+};
+
+/// Turns a candidate's deviations into claims, and gives them the model's predictions.
+class CandidateClaims {
+ public:
+  /// How many actions a continuous player may have added, and how many more for each coordinate.
+  static constexpr Index most_added = 12;
+  static constexpr Index most_added_a_coordinate = 6;
+
+  CandidateClaims(MixedProfile x, Check::Kind kind, const Posterior& posterior,
+                  const SampleLog& log, Random random, std::vector<Claim>& claims)
+      : x_{std::move(x)}, pools_roles_{kind != Check::Kind::verification} {
+    const ProfileSpace& space = posterior.space();
+    std::vector<std::vector<Index>> twins(space.players());
+    for (Index i = 0; i < space.players(); ++i)
+      twins[pools_roles_ ? space.first_twin(x_.likeliest(), i) : i].push_back(i);
+    for (Index i = 0; i < space.players(); ++i) {
+      if (twins[i].empty() || space.actions(i).count() == 1) continue;
+      const Gains predicted = gains(posterior, x_, i);
+      const bool quick = kind == Check::Kind::quick_audit;
+      PlayerClaims& own = players_.emplace_back(PlayerClaims{twins[i], predicted.line});
+      if (!own.actions().is_finite()) own.line = sampled_line(own, predicted, quick, random);
+      std::vector<bool> optional(own.line.size(), quick && own.actions().is_finite());
+      for (const Index a : optional[0] ? likely_spoilers(predicted) : std::vector<Index>{})
+        optional[a] = false;
+      for (const Index a : x_.mixes(i) ? x_.support(i) : std::vector<Index>{}) optional[a] = false;
+      add_claims(own, 0, claims);
+      for (const auto& [k, a] : own.claims)
+        claims[k].optional = optional[a] || (quick && claims[k].is_simulated(log));
+    }
+  }
+
+  [[nodiscard]] const MixedProfile& candidate() const { return x_; }
+  [[nodiscard]] std::vector<PlayerClaims>& players() { return players_; }
+  [[nodiscard]] const std::vector<PlayerClaims>& players() const { return players_; }
+
+  /// Gives the model's latest word to the claims that have no wager yet.
+  void predict(const Posterior& posterior, const Findings& found,
+               std::vector<Claim>& claims) const {
+    for (const PlayerClaims& own : players_) {
+      const auto is_new = [&](const auto& each) { return claims[each.first].wagers.empty(); };
+      if (std::none_of(own.claims.begin(), own.claims.end(), is_new)) continue;
+      const Gains predicted =
+          x_.is_pure() ? gains_along(posterior, own.line,
+                                     posterior.covariance_with(own.player(), {{x_.likeliest(), 1}}))
+                       : gains(posterior, x_, own.player());
+      for (const auto& [k, a] : own.claims) {
+        if (claims[k].wagers.empty())
+          claims[k].set_prior({predicted.mean[a], std::pow(predicted.deviation[a], 2)}, found.log,
+                              found.noise);
+      }
+    }
+  }
+
+  /// For each continuous player, adds the action where a gain above the allowance may still hide:
+  /// at the edge of a drop in the samples, or else where the model fears one. False if none is.
+  bool add_threats(const Posterior& posterior, std::vector<Claim>& claims) {
+    const std::size_t before = claims.size();
+    for (PlayerClaims& own : players_) {
+      if (own.actions().is_finite()) continue;
+      const Gains predicted = gains(posterior, x_, own.player());
+      own.model_bound = predicted.top(Claims::model_is_sure);
+      if (own.added >= most_added + most_added_a_coordinate * own.actions().dimension()) continue;
+      std::optional<Eigen::VectorXd> action = beside_a_drop(own, claims);
+      const Eigen::VectorXd feared =
+          predicted.line.profile(predicted.line.size() - 1).action(own.player());
+      if (!action && own.model_bound > own.allowance) action = feared;
+      if (!action || (own.rows().rowwise() - action->transpose()).rowwise().norm().minCoeff() == 0)
+        continue;
+      const Index size = own.line.size();
+      own.line = Grid::line(posterior.space(), x_.likeliest(), own.player(),
+                            stacked(own.rows().bottomRows(size - 1), as_row(*action)));
+      ++own.added;
+      add_claims(own, size, claims);
+    }
+    return claims.size() > before;
+  }
+
+ private:
+  /// The corners and the model's best action, with random actions or else the likely spoilers.
+  [[nodiscard]] Grid sampled_line(const PlayerClaims& own, const Gains& predicted, bool quick,
+                                  Random& random) const {
+    const Eigen::MatrixXd& rows = predicted.line.axes().front().actions.rows();
+    Eigen::MatrixXd others = stacked(corners(own.actions()), rows.bottomRows(2));
+    if (!quick) others = stacked(others, random_actions(own.actions(), random));
+    return Grid::line(own.line.space(), x_.likeliest(), own.player(), others);
+  }
+
+  static std::optional<Eigen::VectorXd> beside_a_drop(const PlayerClaims& own,
+                                                      const std::vector<Claim>& claims) {
+    std::vector<Prediction> sampled(own.line.size());
+    for (const auto& [k, a] : own.claims) {
+      sampled[a] = claims[k].now;
+      if (claims[k].count() > 0 && sampled[a].noise > 0)
+        sampled[a].mean = claims[k].sample_mean(1).mean;
+    }
+    const ActionSet& actions = own.actions();
+    const auto unit = unexplained_drop(actions.to_unit(own.rows()), sampled, own.allowance);
+    if (!unit) return std::nullopt;
+    return actions.nearest(actions.lower() + unit->cwiseProduct(actions.upper() - actions.lower()));
+  }
+
+  /// Twins take a claim's samples in turn, which tests their role: two of them as a rule, and all
+  /// of them on the first claim.
+  void add_claims(PlayerClaims& own, Index first, std::vector<Claim>& claims) const {
+    const ProfileSpace& space = own.line.space();
+    std::vector<std::vector<Term>> faced;
+    for (Index a = first; a < own.line.size(); ++a) {
+      const Profile moved = own.line.profile(a);
+      if (moved == x_.likeliest() && !x_.mixes(own.player())) continue;
+      const bool all_twins = own.claims.empty() && x_.is_pure();
+      own.claims.emplace_back(std::ssize(claims), a);
+      Claim& claim = claims.emplace_back(Claim{.allowance = own.allowance});
+      for (Index t = 0; t < std::ssize(own.twins) && (t < 2 || all_twins); ++t) {
+        const Index twin = own.twins[t];
+        if (t == std::ssize(faced)) faced.push_back(x_.situations(space, twin, pools_roles_));
+        Contrast& contrast = claim.contrasts.emplace_back();
+        const Profile by_twin = ProfileSpace::imitate(x_.likeliest(), twin, moved, own.player());
+        for (Term& term : x_.gain(space, twin, by_twin, faced[t]))
+          contrast.push_back({std::move(term.profile), twin, term.weight});
+      }
+    }
+  }
+
+  MixedProfile x_;
+  bool pools_roles_;
+  std::vector<PlayerClaims> players_;
+};
+
+}  // namespace arise::detail

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include <arise/check/loss_check.hpp>
+#include <arise/check/table_check.hpp>
+#include <arise/core/types.hpp>
+#include <arise/samples/failure_policy.hpp>
+
+namespace arise::detail {
+
+/// The check under way, what is left of δ, and the candidates that were dropped.
+class Checker {
+ public:
+  /// The first check takes this share of δ, and the k-th after it 1 / (k (k + 1)) of the rest.
+  static constexpr double first_share = 0.8;
+  /// After a drop, the search goes on for this share of the run so far before the next check.
+  static constexpr double pause = 0.1;
+
+  [[nodiscard]] const std::optional<LossCheck>& check() const { return check_; }
+  [[nodiscard]] bool is_open() const {
+    return table_ || (check_ && check_->standing() == Standing::open);
+  }
+  [[nodiscard]] bool has_verdict() const {
+    return check_ && !is_open() && check_->standing() != Standing::dropped;
+  }
+  [[nodiscard]] bool is_paused(int calls) const { return calls < paused_until_; }
+
+  /// Whether the open check has asked for anything yet.
+  [[nodiscard]] bool has_begun() const { return rounds().asked() > 0; }
+
+  /// The samples have put every profile's loss above the target.
+  [[nodiscard]] bool is_out_of_reach() const { return out_of_reach_; }
+
+  /// What the last dropped check found to be better, if it is new.
+  [[nodiscard]] const std::optional<Profile>& successor() const { return successor_; }
+
+  /// For a search's next check.
+  [[nodiscard]] CheckTerms terms(Check::Kind kind, std::optional<double> epsilon,
+                                 double delta) const {
+    const double share = spent_ == 0 ? first_share : (1 - first_share) / (spent_ * (spent_ + 1.0));
+    return {.kind = kind, .epsilon = epsilon, .delta = share * delta, .is_retry = spent_ > 0};
+  }
+
+  /// The loss that each dropped candidate showed. Noise may have wronged it, so it is forgotten
+  /// once the run is twice as long.
+  [[nodiscard]] std::map<Profile, double> dropped(int calls, bool exact) const {
+    std::map<Profile, double> shown;
+    for (const auto& [x, drop] : dropped_) {
+      if (exact || calls < 2 * drop.calls) shown[x] = drop.loss;
+    }
+    return shown;
+  }
+
+  [[nodiscard]] const std::set<Seed>& seeds() const {
+    static const std::set<Seed> none;
+    return is_open() ? rounds().seeds() : none;
+  }
+
+  /// The next call that has been laid out.
+  [[nodiscard]] std::optional<Request> next() const {
+    return is_open() ? rounds().next() : std::nullopt;
+  }
+
+  /// Hears of every call that is asked.
+  void tick_off(const Request& asked) {
+    if (is_open()) (table_ ? table_->claims() : check_->claims()).rounds.tick_off(asked);
+  }
+
+  void pause_until(int calls) { paused_until_ = calls; }
+
+  /// Each needs the last one closed.
+  void open(LossCheck check) { check_ = std::move(check); }
+  void open(TableCheck check) { table_ = std::move(check); }
+
+  void close() {
+    check_.reset();
+    table_.reset();
+  }
+
+  /// Ends a requested audit that has run out of calls, if it has earned a bound.
+  void settle(const Posterior& posterior, const Findings& found) {
+    check_->settle(posterior, found);
+  }
+
+  /// Judges the samples so far, and lays out more calls if `plans`. A check that ends with a
+  /// verdict on its candidate stays.
+  void review(const Posterior& posterior, const Findings& found, bool plans) {
+    if (table_) table_->review(found, plans);
+    if (check_) check_->review(posterior, found, plans);
+    const Standing standing = table_ ? table_->standing() : check_->standing();
+    if (standing == Standing::open || has_verdict()) return;
+    const int calls = found.log.ledger().asked();
+    out_of_reach_ = standing == Standing::passed;
+    if (!found.is_exact() && (table_ || !check_->is_quick())) {
+      spent_ += has_begun() ? 1 : 0;
+      paused_until_ = calls + 1 + static_cast<int>(pause * calls);
+    }
+    if (check_ && check_->candidate().is_pure()) {
+      const double loss = found.is_exact() && check_->predicted_loss() <= check_->terms().epsilon
+                              ? check_->earned_bound(false)
+                              : check_->predicted_loss();
+      dropped_[check_->candidate().likeliest()] = {loss, calls};
+    }
+    successor_ = check_ ? check_->successor() : std::nullopt;
+    if (successor_ && dropped_.contains(*successor_)) successor_.reset();
+    close();
+  }
+
+ private:
+  struct Drop {
+    double loss;
+    int calls;
+  };
+
+  [[nodiscard]] const Rounds& rounds() const {
+    return (table_ ? table_->claims() : check_->claims()).rounds;
+  }
+
+  std::optional<LossCheck> check_;
+  std::optional<TableCheck> table_;
+  std::optional<Profile> successor_;
+  std::map<Profile, Drop> dropped_;
+  int spent_ = 0;
+  int paused_until_ = 0;
+  bool out_of_reach_ = false;
+};
+
+}  // namespace arise::detail

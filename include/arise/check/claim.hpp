@@ -1,0 +1,202 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <vector>
+
+#include <arise/check/bets.hpp>
+#include <arise/check/noise.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/observations.hpp>
+#include <arise/samples/sample_log.hpp>
+#include <arise/space/profile.hpp>
+
+namespace arise::detail {
+
+struct PredictionTuning {
+  /// A model that the samples put over this many deviations wrong loses its weight.
+  static constexpr double conflict = 3;
+  /// However sure it is, the model counts as no more than this many of a claim's samples.
+  static constexpr double most_model_weight = 8;
+  /// What a player's other claims show of pairing counts as this many of a claim's own repeats.
+  static constexpr double pairing_weight = 2.5;
+  /// Seeds share nothing if, after this many repeats, pairing leaves this much of the variance.
+  static constexpr double pairing_trial = 8;
+  static constexpr double useless_pairing = 0.75;
+  /// Pairing cancels the jumps of the noise that it cancels, out to this many deviations.
+  static constexpr double cancelled_deviations = 4;
+  /// Where it leaves under this share of the deviation, differences may be ties with rare steps.
+  static constexpr double near_ties = 0.3;
+};
+
+/// One term of a weighted sum of utilities.
+struct Addend {
+  Profile profile;
+  Index player;
+  double weight;
+};
+
+/// A gain, or a loss, as such a sum. One call of each profile makes one sample of it.
+using Contrast = std::vector<Addend>;
+
+/// A bet on the sample of one round.
+struct Wager {
+  Bet bet{};
+  /// 0 if all its calls share the round's seed. Otherwise each has a seed of its own, and the
+  /// candidate's utility is the mean of this many calls.
+  int base_calls = 0;
+  int round = 0;
+};
+
+/// The scatter of paired samples, and the scatter that their two sides would have given unpaired.
+struct Pairing {
+  double paired = 0;
+  double unpaired = 0;
+  double freedom = 0;
+
+  void add(const Pairing& other) {
+    *this = {paired + other.paired, unpaired + other.unpaired, freedom + other.freedom};
+  }
+
+  [[nodiscard]] bool is_useless() const {
+    return freedom >= PredictionTuning::pairing_trial &&
+           paired > PredictionTuning::useless_pairing * unpaired;
+  }
+
+  /// The share of the variance that pairing leaves, as seen and as shrunk towards the `usual`.
+  [[nodiscard]] double share() const { return unpaired > 0 ? paired / unpaired : 1; }
+  [[nodiscard]] double share(double usual) const {
+    return std::lerp(usual, share(), freedom / (freedom + PredictionTuning::pairing_weight));
+  }
+};
+
+/// An estimate of a mean, with the variance of its error.
+struct Estimate {
+  double mean = 0;
+  double variance = 0;
+
+  /// How far the square of its distance from `raw` is past what their errors explain.
+  [[nodiscard]] double conflict_with(const Estimate& raw) const {
+    const double explained = std::pow(PredictionTuning::conflict, 2) * (variance + raw.variance);
+    return std::max(std::pow(raw.mean - mean, 2) - explained, 0.0);
+  }
+
+  [[nodiscard]] Estimate revised_by(const Estimate& raw) const {
+    const double doubt = variance + conflict_with(raw);
+    const double share = doubt / (doubt + raw.variance + 1e-300);
+    return {std::lerp(mean, raw.mean, share), share * raw.variance};
+  }
+};
+
+/// That the mean of a contrast is at most `allowance`.
+struct Claim {
+  /// Samples take these in turn. They have one mean, if the declared roles are true.
+  std::vector<Contrast> contrasts{};
+  double allowance = 0;
+  /// The model's, from before the first wager.
+  Estimate prior{};
+  /// The model's word will do, if it is sure enough.
+  bool optional = false;
+  std::vector<Wager> wagers{};
+
+  // The rest follows from the wagers and the log.
+
+  struct Samples {
+    /// How many wagers have been read.
+    Index read = 0;
+    /// One of its profiles whose failures may hide bad outcomes.
+    std::optional<Profile> censored{};
+    std::vector<Play> plays{};
+    /// Of the paired samples: the values, and their terms of positive and of negative weight.
+    Sample paired{};
+    Sample gained{};
+    Sample forgone{};
+  };
+  Samples samples{};
+  Prediction now{};
+  /// One of its profiles has only failed.
+  bool fails = false;
+
+  [[nodiscard]] const Contrast& contrast(Index turn = 0) const {
+    return contrasts[turn % std::ssize(contrasts)];
+  }
+  [[nodiscard]] Index count() const { return std::ssize(samples.plays); }
+  [[nodiscard]] Index unread() const { return std::ssize(wagers) - samples.read; }
+  [[nodiscard]] bool is_simulated(const SampleLog& log, Index turn = 0) const {
+    return std::all_of(contrast(turn).begin(), contrast(turn).end(),
+                       [&](const Addend& term) { return log.at(term.profile).works(); });
+  }
+
+  [[nodiscard]] Pairing pairing() const {
+    return {samples.paired.scatter, samples.gained.scatter + samples.forgone.scatter,
+            std::max(samples.paired.count - 1, 0.0)};
+  }
+
+  /// Takes the model's `estimate`, unless earlier calls of the same profiles contradict it. One
+  /// call alone only casts doubt.
+  void set_prior(Estimate estimate, const SampleLog& log, const Noise& noise) {
+    prior = estimate;
+    if (!is_simulated(log)) return;
+    Estimate raw;
+    bool is_repeated = true;
+    for (const Addend& term : contrast()) {
+      const Payoffs& own = log.at(term.profile).payoffs[term.player];
+      is_repeated = is_repeated && own.sample.count > 1;
+      const bool weighed = noise.assumption() == Assumption::stated_noise;
+      raw.mean += term.weight * (weighed ? own.weighted_mean : own.sample.mean);
+      raw.variance += term.weight * term.weight *
+                      (weighed ? 1 / own.precision
+                               : noise.variance(term.profile, term.player) / own.sample.count);
+    }
+    prior.variance += estimate.conflict_with(raw);
+    if (is_repeated && prior.variance > estimate.variance) prior = estimate.revised_by(raw);
+  }
+
+  /// For a sample with these `base_calls`. `all` is the pairing of all the player's claims.
+  [[nodiscard]] Prediction predict(const Noise& noise, int base_calls, const Pairing& all) const {
+    double variance = noise.rounding() * noise.rounding();
+    double jump = 0;
+    for (const Addend& term : contrast()) {
+      variance += term.weight * term.weight * noise.variance(term.profile, term.player) /
+                  (term.weight < 0 ? std::max(base_calls, 1) : 1);
+      jump = std::max(jump, std::abs(term.weight) * noise.jump(term.profile, term.player));
+    }
+    const double unpaired = std::sqrt(variance);
+    Prediction next{.noise = unpaired};
+    if (base_calls == 0 && !all.is_useless()) {
+      const Pairing own = pairing();
+      next.noise *= std::sqrt(own.share(all.share(1)));
+      jump -= PredictionTuning::cancelled_deviations * std::max(unpaired - next.noise, 0.0);
+      // The step of a fair coin is √2 deviations of an unpaired difference.
+      const double left = std::sqrt(own.freedom > 0 ? own.share() : all.share(1));
+      next.reach = std::numbers::sqrt2 * unpaired * (1 - left / PredictionTuning::near_ties);
+      for (const Play& play : samples.plays)
+        next.reach = std::max(next.reach, std::abs(play.value.upper - samples.paired.mean));
+    }
+    next.reach = std::max({next.reach, jump, BetTuning::reach_in_deviations * next.noise});
+    next.rare = std::max(jump - BetTuning::reach_in_deviations * unpaired, 0.0);
+    variance = next.noise * next.noise;
+    const Estimate humbled{
+        prior.mean, std::max(prior.variance, variance / PredictionTuning::most_model_weight)};
+    const Estimate estimate = count() == 0 ? prior : humbled.revised_by(sample_mean(variance));
+    next.mean = estimate.mean;
+    next.error = std::sqrt(estimate.variance);
+    return next;
+  }
+
+  /// `variance` serves for the samples that state none.
+  [[nodiscard]] Estimate sample_mean(double variance) const {
+    double mean = 0;
+    double precision = 0;
+    for (const Play& play : samples.plays) {
+      const double own = 1 / (play.variance > 0 ? play.variance : variance);
+      precision += own;
+      mean += (play.value.upper - mean) * (own / precision);
+    }
+    return {mean, 1 / precision};
+  }
+};
+
+}  // namespace arise::detail

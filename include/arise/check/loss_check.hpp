@@ -1,0 +1,351 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <arise/check/allowances.hpp>
+#include <arise/check/candidate_claims.hpp>
+#include <arise/check/claims.hpp>
+#include <arise/check/sampling.hpp>
+#include <arise/check/symmetry.hpp>
+#include <arise/check/verdict.hpp>
+#include <arise/core/error.hpp>
+#include <arise/core/random.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/posterior.hpp>
+#include <arise/space/mixed_profile.hpp>
+
+namespace arise::detail {
+
+struct CheckTuning {
+  /// With nothing stated, these many calls give a rare jump its chance to show.
+  static constexpr Index fewest_audit_calls = 100;
+  static constexpr Index fewest_verification_calls = 1000;
+  /// In splitting ε: the weight of a sample's noise beside the model's error, and the even share.
+  static constexpr double noise_weight = 0.5;
+  static constexpr double even_share = 0.6;
+  /// A check is noisy if it needs this many samples a claim. Its samples then outdo the model.
+  static constexpr double noisy = 10;
+  /// A new check has less of δ, which costs it about this many nats.
+  static constexpr double nats_to_restart = 1.5;
+  /// A quick audit that needs more calls than this to back the model leaves that to the search.
+  static constexpr double quick_calls = 6;
+};
+
+enum class Standing : char {
+  open,
+  passed,
+  refuted,
+  /// Not worth going on with. That is no verdict, and the candidate may return.
+  dropped,
+  /// No candidate can get a bound until the user acts.
+  blocked
+};
+
+struct CheckTerms {
+  Check::Kind kind = Check::Kind::full_audit;
+  std::optional<double> epsilon{};
+  double delta = 0;
+  /// The candidate is not the search's to replace, so it is never dropped.
+  bool is_requested = false;
+  /// An earlier check of this search was dropped.
+  bool is_retry = false;
+};
+
+/// Bounds the loss of one candidate. The loss is within ε if no deviation gains more than its
+/// player's allowance. If it is not, one fixed claim is false, so each is tested at the whole δ.
+/// Where the model cannot be trusted to split ε, allowances follow the samples, at δ / players.
+class LossCheck {
+ public:
+  LossCheck(MixedProfile x, const CheckTerms& terms, const Posterior& posterior,
+            const Findings& found, Random random)
+      : terms_{terms},
+        opened_under_{found.noise.assumption()},
+        claims_{{random.stream(0), x.is_pure() ? x.likeliest() : Profile{}}},
+        deviations_{std::move(x), terms.kind, posterior, found.log, random.stream(1), claims_.all} {
+    const Index fewest =
+        verifies() ? CheckTuning::fewest_verification_calls : CheckTuning::fewest_audit_calls;
+    claims_.rigour = {.nats = -std::log(terms.delta),
+                      .fewest_calls = is_quick() ? 0 : fewest,
+                      .trusts_model = is_quick(),
+                      .may_pair_stated_noise = !verifies()};
+    read(posterior, found);
+    allow();
+    for (const Temptations& each : temptations(now_mean)) expected_.push_back(each.top(0));
+    is_noisy_ =
+        claims_.calls_lacking() > std::max<double>(CheckTuning::noisy * claims_.all.size(), fewest);
+    if (follows_samples()) claims_.rigour.nats = nats_for_any_split();
+  }
+
+  [[nodiscard]] const MixedProfile& candidate() const { return deviations_.candidate(); }
+  [[nodiscard]] const std::vector<PlayerClaims>& players() const { return deviations_.players(); }
+  [[nodiscard]] const CheckTerms& terms() const { return terms_; }
+  [[nodiscard]] bool is_quick() const { return terms_.kind == Check::Kind::quick_audit; }
+  [[nodiscard]] Standing standing() const { return standing_; }
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+  [[nodiscard]] Claims& claims() { return claims_; }
+  [[nodiscard]] const Claims& claims() const { return claims_; }
+  [[nodiscard]] double predicted_loss() const { return total_gain(temptations(now_mean), 0); }
+
+  /// Only once it has passed.
+  [[nodiscard]] std::optional<double> bound() const { return bound_; }
+
+  /// Takes in the latest samples, without judging them.
+  void read(const Posterior& posterior, const Findings& found) {
+    deviations_.predict(posterior, found, claims_.all);
+    claims_.read(found);
+  }
+
+  /// Brings the standing up to date. While it is open, this lays out the next calls if `plans`.
+  void review(const Posterior& posterior, const Findings& found, bool plans) {
+    do {
+      read(posterior, found);
+      if (follows_samples()) allow();
+      if (meets_obstacle(found) || falls(found)) return;
+      SamplingPlan plan{claims_, found};
+      if (plan.is_complete()) continue;
+      if (plans) plan.carry_out();
+      return;
+    } while (deviations_.add_threats(posterior, claims_.all));
+    const SymmetryTest symmetry{posterior.space(), found.log, found.noise, terms_.delta};
+    if (symmetry.contradiction() || !symmetry.wanted()) {
+      pass(symmetry);
+    } else if (plans && found.log.at(*symmetry.wanted()).pending == 0) {
+      claims_.rounds.add_round_of(*symmetry.wanted());
+    }
+  }
+
+  /// Ends an audit with the bound that it has earned so far, if it has one and the run has had an
+  /// audit's fewest calls.
+  void settle(const Posterior& posterior, const Findings& found) {
+    read(posterior, found);
+    if (verifies() || found.log.successes() < claims_.fewest_calls() ||
+        claims_.assumption != opened_under_ || meets_obstacle(found))
+      return;
+    if (earned_bound(false) < infinity)
+      pass({posterior.space(), found.log, found.noise, terms_.delta});
+  }
+
+  /// The calls that it would take if no deviation paid, and the model knew the gains.
+  [[nodiscard]] double calls_for_an_equilibrium(const Findings& found) && {
+    for (Claim& claim : claims_.all) claim.prior = {std::min(claim.prior.mean, 0.0), 0};
+    claims_.read(found);
+    allow();
+    return claims_.calls_lacking();
+  }
+
+  /// The bound that the samples so far have earned; infinite if there is none yet.
+  [[nodiscard]] double earned_bound(bool sampled_only) const {
+    double total = 0;
+    for (const PlayerClaims& own : players()) {
+      double most = sampled_only ? 0 : own.model_bound;
+      for (const auto& [k, a] : own.claims) {
+        const Claim& claim = claims_.all[k];
+        if (!claim.fails && (claim.count() > 0 || !sampled_only))
+          most = claims_.upper_bound(claim, nats_for_any_split(), most);
+      }
+      total += own.players() * most;
+    }
+    return total;
+  }
+
+  /// What the samples show the loss to be at least, at δ / claims, and the surest gain behind that.
+  [[nodiscard]] std::pair<double, std::optional<Deviation>> shown_loss(
+      const Findings& found) const {
+    const double nats = std::log(std::max<double>(claims_.all.size(), 1) / terms_.delta);
+    double total = 0;
+    double surest = found.log.rounding();
+    std::optional<Deviation> witness;
+    for (const PlayerClaims& own : players()) {
+      double most = 0;
+      for (const auto& [k, a] : own.claims) {
+        most = claims_.lower_bound(claims_.all[k], nats, most);
+        if (most <= surest) continue;
+        surest = most;
+        witness = {own.player(), own.line.profile(a), claims_.all[k].now.mean};
+      }
+      total += own.players() * most;
+    }
+    return {total, witness};
+  }
+
+  /// Where the surest gain of a noisy check leads, if the player's twins follow.
+  [[nodiscard]] std::optional<Profile> successor() const {
+    std::optional<Profile> best;
+    double surest = is_noisy_ && candidate().is_pure() ? 0 : infinity;
+    for (const PlayerClaims& own : players()) {
+      for (const auto& [k, a] : own.claims) {
+        const Claim& claim = claims_.all[k];
+        if (claim.fails || claim.count() == 0 || claim.now.mean - claim.now.error <= surest)
+          continue;
+        surest = claim.now.mean - claim.now.error;
+        best = own.line.profile(a);
+        for (const Index twin : own.twins)
+          best = ProfileSpace::imitate(*best, twin, *best, own.player());
+      }
+    }
+    return best;
+  }
+
+ private:
+  static double now_mean(const Claim& claim) { return claim.now.mean; }
+
+  [[nodiscard]] bool verifies() const { return terms_.kind == Check::Kind::verification; }
+
+  [[nodiscard]] bool follows_samples() const {
+    return terms_.is_requested || is_quick() || opened_under_ == Assumption::exact ||
+           (is_noisy_ && terms_.is_retry);
+  }
+
+  /// A quick audit's error rate is the model's, so a union would add nothing but calls.
+  [[nodiscard]] double nats_for_any_split() const {
+    return std::log((is_quick() ? 1 : std::max<double>(players().size(), 1)) / terms_.delta);
+  }
+
+  template <std::invocable<const Claim&> Mean>
+  [[nodiscard]] std::vector<Temptations> temptations(const Mean& mean_of) const {
+    std::vector<Temptations> all;
+    for (const PlayerClaims& own : players()) {
+      Temptations& each = all.emplace_back(Temptations{own.players()});
+      for (const auto& [k, a] : own.claims) {
+        const Claim& claim = claims_.all[k];
+        each.gains.push_back(
+            {claim.fails ? -infinity : mean_of(claim),
+             claim.now.error + (is_quick() ? 0 : CheckTuning::noise_weight * claim.now.noise)});
+      }
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::vector<double> split(const std::vector<Temptations>& all) const {
+    return allowances(all, terms_.epsilon.value_or(0), is_quick() ? 0 : CheckTuning::even_share);
+  }
+
+  /// A requested audit with no target in reach settles for a bound within the noise of the loss.
+  void allow() {
+    const std::vector<Temptations> all = temptations(now_mean);
+    const bool settles =
+        terms_.is_requested && !verifies() && total_gain(all, 0) >= terms_.epsilon.value_or(0);
+    const std::vector<double> shares = split(all);
+    for (Index i = 0; i < std::ssize(all); ++i) {
+      PlayerClaims& own = deviations_.players()[i];
+      double margin = infinity;
+      for (const auto& [k, a] : own.claims)
+        margin = std::min(margin, claims_.all[k].now.reach / BetTuning::reach_in_deviations);
+      own.allowance = settles ? all[i].top(0) + margin : shares[i];
+      for (const auto& [k, a] : own.claims) claims_.all[k].allowance = own.allowance;
+    }
+  }
+
+  bool halt(Standing standing, std::string obstacle = "") {
+    standing_ = standing;
+    obstacle_ = std::move(obstacle);
+    return true;
+  }
+
+  bool meets_obstacle(const Findings& found) {
+    if (verifies() && found.stated.noise && claims_.assumption == Assumption::no_rare_jump)
+      return halt(Standing::blocked, "repeated calls differ by more than the stated noise allows");
+    if (claims_.assumption != opened_under_) return halt(Standing::dropped);
+    for (const auto& [x, record] : found.log.records()) {
+      if (!found.failures.is_given_up(record) || !candidate().may_play(x)) continue;
+      return halt(
+          terms_.is_requested || !candidate().is_pure() ? Standing::blocked : Standing::dropped,
+          text("the answer hangs on the profile ", x,
+               ", which keeps failing; have the simulator return payoffs there"));
+    }
+    if (found.stated.range || found.stated.skip_failing_seeds || found.is_exact()) return false;
+    for (const Claim& claim : claims_.all) {
+      if (!claim.samples.censored) continue;
+      return halt(
+          Standing::blocked,
+          text("the profile ", *claim.samples.censored,
+               " fails on some seeds and works on others, so its failures may hide bad "
+               "outcomes; mend the simulator, state the values' range, or skip failing seeds"));
+    }
+    return false;
+  }
+
+  /// Whether the check ends here, because the loss is or seems to be above the target.
+  bool falls(const Findings& found) {
+    const double epsilon = terms_.epsilon.value_or(infinity);
+    const auto is_shown = [&] {
+      return predicted_loss() > epsilon && shown_loss(found).first > epsilon;
+    };
+    if (!terms_.is_requested)
+      return (found.is_exact() ? is_shown() : is_outbid()) && halt(Standing::dropped);
+    return verifies() && claims_.rounds.ended(found.log) >= claims_.fewest_calls() && is_shown() &&
+           halt(Standing::refuted);
+  }
+
+  /// Whether the open claims would take more samples, even with luck, than a new check of a
+  /// candidate as good as this one first seemed.
+  [[nodiscard]] bool is_outbid() const {
+    const std::vector<Temptations> hoped = temptations(Claims::hoped_mean);
+    std::vector<Temptations> fresh = temptations(now_mean);
+    for (Index i = 0; i < std::ssize(fresh); ++i) {
+      const double surprise = std::max(fresh[i].top(0) - expected_[i], 0.0);
+      for (Temptations::Gain& gain : fresh[i].gains) gain.mean -= surprise;
+    }
+    const std::vector<double> hoped_split = split(hoped);
+    const std::vector<double> fresh_split = split(fresh);
+    const double nats = claims_.rigour.nats;
+    double going_on = 0;
+    double anew = 0;
+    double to_back_model = 0;
+    for (Index i = 0; i < std::ssize(hoped); ++i) {
+      for (Index c = 0; c < std::ssize(hoped[i].gains); ++c) {
+        const Claim& claim = claims_.all[players()[i].claims[c].first];
+        const double lacking = claims_.lacking(claim);
+        const double allowance = follows_samples() ? hoped_split[i] : claim.allowance;
+        if (lacking > 0)
+          going_on += claims_.samples_for(claim, allowance - hoped[i].gains[c].mean, nats);
+        anew += claims_.samples_for(claim, fresh_split[i] - fresh[i].gains[c].mean,
+                                    nats + CheckTuning::nats_to_restart);
+        to_back_model += claim.optional || claim.count() > 0 ? lacking : 0;
+      }
+    }
+    return is_quick() ? to_back_model > CheckTuning::quick_calls
+                      : going_on > anew || going_on == infinity;
+  }
+
+  void pass(const SymmetryTest& symmetry) {
+    // Against a mixture, a deviation that fails at one profile may well work at the others.
+    const auto fails = [](const Claim& claim) { return claim.fails; };
+    const double epsilon = terms_.epsilon.value_or(-infinity);
+    double bound = follows_samples() ? earned_bound(false) : epsilon;
+    // Claims that stand at their allowances have earned ε itself, whatever a bisection leaves over.
+    if (!claims_.is_exact() && bound <= epsilon * (1 + 1e-6)) bound = std::min(bound, epsilon);
+    if (symmetry.contradiction()) {
+      halt(Standing::blocked, *symmetry.contradiction());
+    } else if ((verifies() || !candidate().is_pure()) &&
+               std::any_of(claims_.all.begin(), claims_.all.end(), fails)) {
+      halt(Standing::blocked,
+           "a deviation keeps failing, and this check needs them all; have the simulator return "
+           "payoffs there");
+    } else if (!terms_.is_requested && bound > epsilon) {
+      halt(Standing::dropped);
+    } else {
+      halt(Standing::passed);
+      bound_ = bound;
+    }
+  }
+
+  CheckTerms terms_;
+  Assumption opened_under_;
+  Claims claims_;
+  CandidateClaims deviations_;
+  /// Each player's greatest gain, as the model saw it at first.
+  std::vector<double> expected_;
+  bool is_noisy_ = false;
+  Standing standing_ = Standing::open;
+  std::optional<double> bound_;
+  std::string obstacle_;
+};
+
+}  // namespace arise::detail

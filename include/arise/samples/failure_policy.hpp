@@ -1,0 +1,167 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include <arise/core/types.hpp>
+#include <arise/samples/query.hpp>
+#include <arise/samples/sample_log.hpp>
+#include <arise/space/profile.hpp>
+#include <arise/space/profile_space.hpp>
+
+namespace arise::detail {
+
+/// A call to make. Without a seed, any new one will do.
+struct Request {
+  Profile profile;
+  std::optional<Seed> seed{};
+};
+
+/// What a log's failures mean, and which calls they ask for. It lasts only while the log stands
+/// still.
+class FailurePolicy {
+ public:
+  /// Chance may fail a sound call this many spells running in about one run of a hundred.
+  static constexpr double tolerated_chance = 0.01;
+  /// No machine that is worth using needs more spells than this.
+  static constexpr int most_spells = 12;
+  /// After this many failures in a row, the simulator itself is in doubt.
+  static constexpr int long_run = 10;
+  /// It is broken once profiles that used to work have failed this often in that run.
+  static constexpr int failed_probes = 8;
+  /// The log likelihood ratio at which one profile fails more often than the others.
+  static constexpr double uneven_failures = 10;
+
+  explicit FailurePolicy(const SampleLog& log) : log_{log} {
+    double cured = 0;
+    for (const Index place : log.failures()) {
+      const Query& query = log.calls()[place].query;
+      cured += log.at(query.profile).on(query.seed).result ? 1 : 0;
+    }
+    // The machine's own rate is that of the failures that a retry cured, from a prior of 1 in 20.
+    const double calls = cured + log.successes() + 20;
+    // The first spell only raises the question.
+    const double spells = 1 + std::log(tolerated_chance / calls) / std::log((cured + 1) / calls);
+    fatal_spells_ = std::min(static_cast<int>(std::ceil(spells)), most_spells);
+  }
+
+  /// The profile has only failed, more often than the machine would explain.
+  [[nodiscard]] bool is_given_up(const Record& record) const {
+    return record.only_fails() && record.failures.spells >= fatal_spells_;
+  }
+
+  /// This seed fails at this profile, whatever the machine does.
+  [[nodiscard]] bool is_lost(const Attempts& attempts) const {
+    return !attempts.result && attempts.failures.spells >= fatal_spells_;
+  }
+
+  /// The profiles that work, but have failures of their own making, which may hide bad outcomes:
+  /// they lose seeds, or they fail far more often than the others.
+  [[nodiscard]] std::set<Profile> censored() const {
+    std::set<Profile> found;
+    if (log_.failures().empty()) return found;
+    Tally all;
+    for (const auto& [x, record] : log_.records()) all.add(record);
+    for (const auto& [x, record] : log_.records()) {
+      if (!record.works() || record.failures.count == 0) continue;
+      Tally own;
+      own.add(record);
+      const Tally others{all.failed - own.failed, all.seeds - own.seeds};
+      const bool uneven =
+          own.failed * others.seeds > others.failed * own.seeds &&
+          own.log_likelihood() + others.log_likelihood() - all.log_likelihood() > uneven_failures;
+      if (uneven || std::any_of(record.seeds.begin(), record.seeds.end(),
+                                [&](const auto& entry) { return is_lost(entry.second); }))
+        found.insert(x);
+    }
+    return found;
+  }
+
+  /// Every profile has a result or has been given up, and not all the latter.
+  [[nodiscard]] bool covers(const ProfileSpace& space) const {
+    return log_.successes() > 0 && static_cast<double>(log_.records().size()) >= space.size() &&
+           std::all_of(log_.records().begin(), log_.records().end(), [&](const auto& entry) {
+             return entry.second.works() || is_given_up(entry.second);
+           });
+  }
+
+  /// A failed call to make again. It waits until some other call has succeeded, unless `at_once`.
+  /// Calls on the `needed` seeds are retried until they work or are lost, and others once.
+  [[nodiscard]] std::optional<Request> retry(const std::set<Seed>& needed, bool at_once) const {
+    for (const Index place : log_.failures()) {
+      const Query& query = log_.calls()[place].query;
+      const Record& record = log_.at(query.profile);
+      const Attempts& attempts = record.on(query.seed);
+      if (attempts.result || (record.works() ? attempts.pending : record.pending) > 0) continue;
+      const Failures& failures = record.works() ? attempts.failures : record.failures;
+      if (!at_once && failures.successes_before == log_.answers()) continue;
+      if (failures.count == 1) return Request{query.profile, query.seed};
+      if (!record.works() && !is_given_up(record)) return Request{query.profile};
+      if (record.works() && needed.contains(query.seed) && !is_lost(attempts))
+        return Request{query.profile, query.seed};
+    }
+    return std::nullopt;
+  }
+
+  /// The call that worked last, on its seed: if it works again, the failures since were no outage.
+  [[nodiscard]] std::optional<Request> probe() const {
+    const Index run = failures_in_a_row(0);
+    if (run == std::ssize(log_.calls())) return std::nullopt;
+    const Query& query = log_.calls().rbegin()[run].query;
+    return Request{query.profile, query.seed};
+  }
+
+  /// Here and below, the first `forgiven` calls of the log are left out.
+  [[nodiscard]] bool doubts_simulator(Index forgiven) const {
+    return failures_in_a_row(forgiven) >= long_run;
+  }
+
+  [[nodiscard]] bool simulator_is_broken(Index forgiven) const {
+    const auto last = log_.calls().rbegin();
+    const auto used_to_work = [&](const LoggedCall& call) {
+      return log_.at(call.query.profile).works();
+    };
+    return doubts_simulator(forgiven) &&
+           (log_.successes() == 0 ||
+            std::count_if(last, last + failures_in_a_row(forgiven) - long_run, used_to_work) >=
+                failed_probes);
+  }
+
+ private:
+  /// Of the seeds that were tried at profiles that work, how many failed at least once.
+  struct Tally {
+    double failed = 0;
+    double seeds = 0;
+
+    void add(const Record& record) {
+      for (const auto& [seed, attempts] : record.seeds) {
+        if (!record.works() || (!attempts.result && attempts.failures.count == 0)) continue;
+        ++seeds;
+        failed += attempts.failures.count > 0 ? 1 : 0;
+      }
+    }
+
+    [[nodiscard]] double log_likelihood() const {
+      const auto part = [&](double count) {
+        return count > 0 ? count * std::log(count / seeds) : 0;
+      };
+      return part(failed) + part(seeds - failed);
+    }
+  };
+
+  [[nodiscard]] Index failures_in_a_row(Index forgiven) const {
+    const auto last = log_.calls().rbegin();
+    return std::find_if(last, log_.calls().rend() - forgiven,
+                        [](const LoggedCall& call) { return call.outcome.has_value(); }) -
+           last;
+  }
+
+  const SampleLog& log_;
+  int fatal_spells_ = 0;
+};
+
+}  // namespace arise::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include <arise/core/random.hpp>
+#include <arise/space/profile.hpp>
+
+namespace arise {
+
+/// Names one scenario of a simulator. It is below 2³¹, which suits any language.
+using Seed = std::uint32_t;
+
+/// A simulator call that the solver wants.
+struct Query {
+  /// Counts from 0.
+  int id = 0;
+  Profile profile{};
+  /// For the simulator's own randomness. A check runs several profiles on one seed.
+  Seed seed = 0;
+};
+
+namespace detail {
+
+inline Seed draw_seed(Random random) { return static_cast<Seed>(random() >> 33U); }
+
+}  // namespace detail
+}  // namespace arise

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/types.hpp>
+#include <arise/gp/observations.hpp>
+#include <arise/gp/outcome.hpp>
+#include <arise/samples/ledger.hpp>
+#include <arise/samples/query.hpp>
+#include <arise/space/profile.hpp>
+
+namespace arise::detail {
+
+/// A call that has ended. One made before this run has the id `earlier`, and no known seed.
+struct LoggedCall {
+  static constexpr int earlier = -1;
+
+  Query query;
+  /// Empty if it failed.
+  std::optional<Outcome> outcome{};
+  std::string error{};
+};
+
+/// Failures with no success between them may be one outage, so they make one spell.
+struct Failures {
+  int count = 0;
+  int spells = 0;
+  /// The run's number of successes at the last one.
+  int successes_before = -1;
+
+  void add(int successes) {
+    ++count;
+    spells += successes != std::exchange(successes_before, successes) ? 1 : 0;
+  }
+};
+
+/// The calls of one profile on one seed.
+struct Attempts {
+  int pending = 0;
+  Failures failures{};
+  /// Where in the log the first success is. A later one would repeat its noise, and never counts.
+  std::optional<Index> result{};
+};
+
+/// One player's results at one profile.
+struct Payoffs {
+  Sample sample{};
+  Interval extremes{infinity, -infinity};
+  /// Of the results that state their variance: Σ 1 / variance, and the mean by those weights.
+  double precision = 0;
+  double weighted_mean = 0;
+};
+
+/// The calls of one profile.
+struct Record {
+  std::map<Seed, Attempts> seeds{};
+  /// Places in the log.
+  std::vector<Index> results{};
+  /// One a player, once a call has succeeded.
+  std::vector<Payoffs> payoffs{};
+  int pending = 0;
+  Failures failures{};
+
+  [[nodiscard]] bool works() const { return !results.empty(); }
+  [[nodiscard]] bool only_fails() const { return !works() && failures.count > 0; }
+  [[nodiscard]] const Attempts& on(Seed seed) const {
+    static const Attempts none;
+    const auto found = seeds.find(seed);
+    return found != seeds.end() ? found->second : none;
+  }
+};
+
+/// Every call of a run, with no model in between. The records and tallies only index the calls.
+class SampleLog {
+ public:
+  /// Squared differences between repeats, with their degrees of freedom.
+  struct Scatter {
+    double sum = 0;
+    double freedom = 0;
+  };
+
+  explicit SampleLog(Index players) : repeats_(players), misfits_(players) {}
+
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  /// In the order in which they ended.
+  [[nodiscard]] const std::vector<LoggedCall>& calls() const { return calls_; }
+  [[nodiscard]] const Outcome& outcome(Index place) const { return *calls_[place].outcome; }
+  [[nodiscard]] const std::map<Profile, Record>& records() const { return records_; }
+  [[nodiscard]] const Record& at(const Profile& x) const {
+    static const Record nothing;
+    const auto found = records_.find(x);
+    return found != records_.end() ? found->second : nothing;
+  }
+
+  [[nodiscard]] Index players() const { return std::ssize(repeats_); }
+  [[nodiscard]] int successes() const { return successes_; }
+  /// The successes, with those that do not count as samples.
+  [[nodiscard]] int answers() const { return static_cast<int>(calls_.size() - failures_.size()); }
+  [[nodiscard]] int working_profiles() const { return working_profiles_; }
+  [[nodiscard]] const std::vector<Index>& failures() const { return failures_; }
+
+  /// The least and the greatest utility so far.
+  [[nodiscard]] Interval values() const { return values_; }
+
+  /// Differences this small may be the simulator's rounding.
+  [[nodiscard]] double rounding() const {
+    if (successes_ == 0) return 0;
+    return 1e-9 * values_.width() + 1e-15 * std::max(-values_.lower, values_.upper) + 1e-140;
+  }
+
+  [[nodiscard]] const Scatter& repeats(Index player) const { return repeats_[player]; }
+  /// The same in units of the stated variances: χ², if they are true.
+  [[nodiscard]] const Scatter& misfit(Index player) const { return misfits_[player]; }
+  [[nodiscard]] bool all_state_variances() const { return unstated_ == 0; }
+
+  Query ask(Profile x, Seed seed) {
+    Record& record = records_[x];
+    ++record.pending;
+    ++record.seeds[seed].pending;
+    return ledger_.open(std::move(x), seed);
+  }
+
+  /// False if the result does not count, because this profile already has one on this seed.
+  bool tell(int id, Outcome outcome) {
+    Attempts& attempts = close(id, std::move(outcome), "");
+    if (attempts.result) return false;
+    attempts.result = std::ssize(calls_) - 1;
+    count_last_result();
+    return true;
+  }
+
+  void fail(int id, std::string error) {
+    Attempts& attempts = close(id, std::nullopt, std::move(error));
+    failures_.push_back(std::ssize(calls_) - 1);
+    attempts.failures.add(answers());
+    records_[calls_.back().query.profile].failures.add(answers());
+  }
+
+  void add_earlier(Profile x, Outcome outcome) {
+    calls_.push_back({{LoggedCall::earlier, std::move(x)}, std::move(outcome)});
+    count_last_result();
+  }
+
+ private:
+  Attempts& close(int id, std::optional<Outcome> outcome, std::string error) {
+    calls_.push_back({ledger_.close(ledger_.find(id).id), std::move(outcome), std::move(error)});
+    Record& record = records_[calls_.back().query.profile];
+    Attempts& attempts = record.seeds[calls_.back().query.seed];
+    --record.pending;
+    --attempts.pending;
+    return attempts;
+  }
+
+  void count_last_result() {
+    const Outcome& outcome = *calls_.back().outcome;
+    Record& record = records_[calls_.back().query.profile];
+    working_profiles_ += record.works() ? 0 : 1;
+    ++successes_;
+    unstated_ += outcome.variances.size() == 0 ? 1 : 0;
+    record.results.push_back(std::ssize(calls_) - 1);
+    record.payoffs.resize(players());
+    for (const double value : outcome.utilities) widen(values_, value);
+    for (Index i = 0; i < players(); ++i) {
+      Payoffs& payoffs = record.payoffs[i];
+      const double before = payoffs.sample.scatter;
+      payoffs.sample.add(outcome.utilities[i]);
+      widen(payoffs.extremes, outcome.utilities[i]);
+      repeats_[i].sum += payoffs.sample.scatter - before;
+      repeats_[i].freedom += payoffs.sample.count > 1 ? 1 : 0;
+      if (const auto stated = outcome.variance(i))
+        weigh(payoffs, misfits_[i], outcome.utilities[i], *stated + rounding() * rounding());
+    }
+  }
+
+  static void weigh(Payoffs& payoffs, Scatter& misfit, double value, double variance) {
+    const double step = value - payoffs.weighted_mean;
+    if (payoffs.precision > 0) {
+      misfit.sum += std::min(step * step / (variance + 1 / payoffs.precision), max_utility);
+      ++misfit.freedom;
+    }
+    payoffs.precision += 1 / variance;
+    payoffs.weighted_mean += step * (1 / variance / payoffs.precision);
+  }
+
+  static void widen(Interval& interval, double value) {
+    interval = {std::min(interval.lower, value), std::max(interval.upper, value)};
+  }
+
+  Ledger ledger_;
+  std::vector<LoggedCall> calls_;
+  std::map<Profile, Record> records_;
+  std::vector<Index> failures_;
+  std::vector<Scatter> repeats_;
+  std::vector<Scatter> misfits_;
+  Interval values_{infinity, -infinity};
+  int successes_ = 0;
+  int working_profiles_ = 0;
+  int unstated_ = 0;
+};
+
+}  // namespace arise::detail

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/bounds/gains.hpp>
+#include <arise/check/loss_check.hpp>
+#include <arise/core/arrays.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/posterior.hpp>
+#include <arise/samples/sample_log.hpp>
+#include <arise/search/candidates.hpp>
+#include <arise/search/mixed_equilibrium.hpp>
+#include <arise/search/search_state.hpp>
+#include <arise/space/lines.hpp>
+#include <arise/space/mixed_profile.hpp>
+
+// Which candidate is worth a check, and when.
+namespace arise::detail {
+
+struct NominationTuning {
+  /// A candidate is ripe when its paired bound at this many deviations meets the target.
+  static constexpr double sure = 2;
+  /// The search gets this many calls a deviation to become that sure. After that it needs ever
+  /// less, since paired samples may settle what unpaired ones cannot.
+  static constexpr double patience = 4;
+  /// A model of fewer calls than this is often sure and wrong, and a dropped check spends δ.
+  static constexpr double fewest_calls = 24;
+  /// The search deserves as many calls as the check if that needs this many samples a claim, and in
+  /// proportion otherwise: the closer the claims, the more a better candidate saves.
+  static constexpr double dear_claims = 40;
+  /// A mixture waits until one round of its check is at most this many times the run so far: more
+  /// search often narrows its support.
+  static constexpr double dearest_round = 3;
+  /// A check that is not yet due is weighed again when the run has grown by this factor.
+  static constexpr double second_look = 1.2;
+  /// Repeats of a candidate tell the model its noise, and so whether it is rough.
+  static constexpr Index repeats = 3;
+};
+
+inline void require_verifiable(const ProfileSpace& space) {
+  require(std::isfinite(space.deviation_count()),
+          "a player's actions are continuous, and a verification must try every deviation; audit "
+          "instead");
+}
+
+/// Whether the model should hear of a check's latest result, which is at `x`. Each new profile
+/// makes every later call dearer, so a large model takes only those that surprise it or are
+/// repeated.
+inline bool is_worth_learning(const Posterior& posterior, const SampleLog& log, const Profile& x) {
+  constexpr Index large_model = 300;
+  constexpr Index repeated = 3;
+  constexpr double surprise = 3;
+  if (log.working_profiles() <= large_model || std::ssize(log.at(x).results) >= repeated)
+    return true;
+  const Outcome& outcome = log.outcome(log.at(x).results.back());
+  for (Index i = 0; i < posterior.players(); ++i) {
+    const double spread = std::sqrt(posterior.variance(i, x) + posterior.noise_variance(i));
+    if (std::abs(outcome.utilities[i] - posterior.mean(i, x)) > surprise * spread) return true;
+  }
+  return false;
+}
+
+/// The least loss that the model can tell from zero, since it never treats a call as quite exact.
+inline double resolution(const Posterior& posterior) {
+  double total = 0;
+  for (Index i = 0; i < posterior.players(); ++i) total += 10 * std::sqrt(posterior.least_noise(i));
+  return total;
+}
+
+/// The deviations at which a paired bound must meet the target. A quick audit always needs the
+/// model to be sure.
+inline double ripeness(const SearchState& state, Check::Kind kind) {
+  if (kind == Check::Kind::quick_audit) return Claims::model_is_sure;
+  const double allowed = NominationTuning::patience * state.posterior.space().deviation_count();
+  return NominationTuning::sure * std::min(allowed / std::max(state.round, 1), 1.0);
+}
+
+/// The length of run at which `check` is worth its share of δ. A spike hides at an action that no
+/// call has tried, so a search that is close to trying them all may finish.
+inline double due_at(const LossCheck& check, const SearchState& state) {
+  const ProfileSpace& space = state.posterior.space();
+  const double calls = check.claims().calls_lacking();
+  const double a_claim = calls / std::max<double>(check.claims().all.size(), 1);
+  double due = std::min(calls * a_claim / NominationTuning::dear_claims,
+                        NominationTuning::patience * space.deviation_count());
+  for (Index i = 0; i < space.players(); ++i) {
+    const Index untried = space.actions(i).is_finite() ? state.untried(i).count() : 0;
+    if (untried > 0 && untried < state.round) due = std::max(due, 1.25 * space.actions(i).count());
+  }
+  return std::max(due, NominationTuning::fewest_calls);
+}
+
+/// Whether `x` meets the target at z deviations, apart from those that cannot be simulated.
+inline bool meets_target(const MixedProfile& x, const SearchState& state, double z, double target) {
+  const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
+  double bound = 0;
+  for (const Gains& player : state.gains(x))
+    bound += std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0);
+  return bound < target && (shown == state.refuted.end() || shown->second < target);
+}
+
+/// `x` with probabilities of 0 and 1; nothing if players of one role differ in it.
+inline std::optional<MixedProfile> as_strategies(const ProfileSpace& space, const Profile& x) {
+  Strategies strategies(space.players());
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_twin(x, i) != space.first_of_role(i)) return std::nullopt;
+    strategies[i] = filled_vector(space.actions(i).size());
+    strategies[i][x.index(i)] = 1;
+  }
+  return MixedProfile{space, std::move(strategies)};
+}
+
+/// Whether a rule's answer is worth a check. A mixture that hangs on failing profiles never looks
+/// good, so once the search has had its time, the check is left to say so.
+inline bool is_ripe(const MixedProfile& x, const SearchState& state, double z, double target) {
+  const ProfileSpace& space = state.posterior.space();
+  double calls = 0;
+  for (Index i = 0; i < space.players(); ++i)
+    calls +=
+        space.actions(i).count() * static_cast<double>(x.situations(space, i, true).size() - 1);
+  if (calls > NominationTuning::dearest_round * state.round) return false;
+  const bool is_stuck = !x.is_pure() && !state.failing.empty() && z < NominationTuning::sure / 2;
+  return is_stuck || meets_target(x, state, z, target);
+}
+
+/// Every profile has been tried, and the model is sure that even the best misses `epsilon`.
+inline bool seems_out_of_reach(const SearchState& state, const SampleLog& log, double epsilon) {
+  return log.working_profiles() >= state.posterior.space().size() &&
+         paired_bound(state.gains(shortlist(state).front().profile), -NominationTuning::sure) >
+             epsilon;
+}
+
+/// A player's raw mean at each profile, or `missing`.
+inline Eigen::ArrayXd raw_means(const Grid& grid, const SampleLog& log, Index player,
+                                double missing) {
+  Eigen::ArrayXd means = filled_array(grid.size(), missing);
+  for (const auto& [x, record] : log.records()) {
+    if (record.works()) means[grid.position(x)] = record.payoffs[player].sample.mean;
+  }
+  return means;
+}
+
+/// The profile of least loss on the raw means, among those that have any.
+inline Profile least_raw_loss(const Grid& grid, const SampleLog& log) {
+  const Eigen::ArrayXd loss =
+      losses(grid, [&](Index i) { return raw_means(grid, log, i, -1e200); });
+  Candidate best;
+  for (const auto& [x, record] : log.records()) {
+    if (record.works() && loss[grid.position(x)] < best.loss) best = {x, loss[grid.position(x)]};
+  }
+  return best.profile;
+}
+
+/// An equilibrium of the raw means. Where there are none, everyone does badly.
+inline MixedProfile raw_equilibrium(const Grid& grid, const SampleLog& log) {
+  const double bad = log.values().lower - log.values().width();
+  return equilibrium_near(grid.space(),
+                          {grid.space(), [&](Index i) { return raw_means(grid, log, i, bad); }},
+                          least_raw_loss(grid, log));
+}
+
+}  // namespace arise::detail

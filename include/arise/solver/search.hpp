@@ -1,0 +1,110 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <arise/check/checker.hpp>
+#include <arise/core/random.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/posterior.hpp>
+#include <arise/rules/rule.hpp>
+#include <arise/samples/failure_policy.hpp>
+#include <arise/samples/sample_log.hpp>
+#include <arise/search/search_state.hpp>
+#include <arise/solver/nomination.hpp>
+
+namespace arise::detail {
+
+inline FailingRegion failing_region(const ProfileSpace& space, const SampleLog& log) {
+  if (log.failures().empty()) return {};
+  std::vector<Profile> failing;
+  std::vector<Profile> working;
+  for (const auto& [x, record] : log.records()) {
+    if (record.only_fails()) failing.push_back(x);
+    if (record.works()) working.push_back(x);
+  }
+  return {space, failing, working};
+}
+
+/// What a search may read of its run. It lasts only while the log stands still.
+struct RunView {
+  const SampleLog& log;
+  const Checker& checker;
+  bool is_exact;
+};
+
+/// A rule, with the profiles from which its search along lines begins.
+template <Rule R>
+struct Search {
+  /// How many of a round's best profiles the next one begins from.
+  static constexpr Index kept_starts = 4;
+
+  R rule;
+  std::vector<Profile> starts{};
+
+  [[nodiscard]] bool mixes() const { return rules::mixes(rule); }
+
+  [[nodiscard]] SearchState state_of(const Posterior& posterior, const RunView& run) const {
+    const int asked = run.log.ledger().asked();
+    return {.posterior = posterior,
+            .round = asked,
+            .failing = failing_region(posterior.space(), run.log),
+            .refuted = run.checker.dropped(asked, run.is_exact),
+            .starts = starts};
+  }
+
+  void keep_starts(const SearchState& state) {
+    if (state.enumerates()) return;
+    starts.clear();
+    for (const Candidate& each : shortlist(state)) {
+      if (std::ssize(starts) < kept_starts) starts.push_back(each.profile);
+    }
+  }
+
+  /// The rule's choice; nothing if an exact simulator has been asked every profile.
+  std::optional<Profile> next(const Posterior& posterior, const RunView& run, Random random) {
+    const ProfileSpace& space = posterior.space();
+    const std::vector<Profile> awaited = run.log.ledger().pending_profiles();
+    // What cannot be simulated must not lure a rule by its uncertainty either.
+    std::vector<Profile> settled = failing_region(space, run.log).profiles();
+    settled.insert(settled.end(), awaited.begin(), awaited.end());
+    std::optional<Posterior> anticipated;
+    if (!settled.empty()) anticipated = posterior;
+    for (const Profile& x : settled) anticipated->anticipate(x);
+    SearchState state = state_of(anticipated ? *anticipated : posterior, run);
+    if (run.is_exact) {
+      for (const auto& [x, record] : run.log.records()) state.taken.push_back(x);
+      if (static_cast<double>(state.taken.size()) >= space.size()) return std::nullopt;
+    } else if (4.0 * std::ssize(awaited) < space.size()) {
+      state.taken = awaited;  // in a smaller game, they may be well worth asking again
+    }
+    const Profile chosen = rule.next(state, random);
+    keep_starts(state);
+    space.require_member(chosen);
+    return FailurePolicy{run.log}.is_given_up(run.log.at(chosen)) ? space.random_profile(random)
+                                                                  : chosen;
+  }
+
+  /// A candidate that the model expects to pass a check of these `terms`, if there is one.
+  [[nodiscard]] std::optional<MixedProfile> ripe_candidate(const SearchState& state,
+                                                           const CheckTerms& terms) const {
+    const double target = *terms.epsilon + resolution(state.posterior);
+    const double z = ripeness(state, terms.kind);
+    const Leader best = leader(state, z, target);
+    const bool has_best = !best.profile.empty();
+    if (mixes() && has_best) {
+      // A pure profile that will do is far cheaper to check than a mixture.
+      if (auto pure = as_strategies(state.posterior.space(), best.profile)) return pure;
+    }
+    if (!mixes() && !has_best && state.failing.empty()) return std::nullopt;
+    MixedProfile own = rules::answer(rule, state).profile;
+    if (mixes() || !has_best)
+      return is_ripe(own, state, z, target) ? std::optional{own} : std::nullopt;
+    // The rule's own answer comes first, unless it looks much worse.
+    return meets_target(own, state, 0, (paired_bound(best.gains, 0) + target) / 2) ? own
+                                                                                   : best.profile;
+  }
+};
+
+}  // namespace arise::detail

@@ -1,0 +1,296 @@
+// Simulators that fool a careless check.
+
+#include <set>
+
+#include "support/cases.hpp"
+#include "support/testing.hpp"
+
+namespace testing {
+namespace {
+
+struct Tally {
+  int reached = 0;
+  int false_stops = 0;
+  std::vector<int> calls;
+
+  [[nodiscard]] int median_calls() const {
+    std::vector<int> sorted = calls;
+    std::sort(sorted.begin(), sorted.end());
+    return sorted[sorted.size() / 2];
+  }
+};
+
+Tally tally(const std::string& name, std::uint64_t seeds, bool verifies = false) {
+  Tally counts;
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    examples::Case game = examples::make_case(name, seed);
+    if (verifies) game.options.verify = Verification{};
+    const Result result = trace(game.truth.space(), game.simulator, game.options).result;
+    counts.calls.push_back(result.evaluations);
+    if (result.stop != Stop::target_reached) continue;
+    ++counts.reached;
+    counts.false_stops += exact_loss(game.truth, result.profile) > *game.options.epsilon ? 1 : 0;
+  }
+  return counts;
+}
+
+Result verify_at(const ProfileSpace& space, const AnySimulator& simulator, std::vector<Index> x,
+                 const Options& options) {
+  Solver<NamedRule> solver{space, options, NamedRule{}};
+  solver.verify(space.profile(std::move(x)), options.epsilon.value(), options.budget);
+  return run(solver, simulator);
+}
+
+Random own_noise(const Query& query) { return query.profile.stream(Random{query.seed}); }
+
+ProfileSpace one_choice() { return ProfileSpace{ActionSet::named({"a", "b"})}; }
+
+ProfileSpace two_by_two() {
+  return ProfileSpace::repeated(ActionSet::named({"heads", "tails"}), 2);
+}
+
+}  // namespace
+
+TEST_CASE("loud, skewed and rare payoffs seldom cause a false stop", "[statistics]") {
+  for (const char* name : {"skewed", "jackpot10", "sparse", "ties"}) {
+    INFO(name);
+    CHECK(tally(name, 40).false_stops <= 2);
+  }
+  CHECK(tally("loud", 6).false_stops == 0);
+  CHECK(tally("jackpot50", 40, true).false_stops <= 2);
+}
+
+TEST_CASE("sound but awkward simulators reach their targets", "[statistics]") {
+  for (const char* name : {"clean", "cancelling", "outage", "flaky", "uneven_role",
+                           "constant_player", "stated_variances"}) {
+    INFO(name);
+    const Tally counts = tally(name, 20);
+    CHECK(counts.reached >= 18);
+    CHECK(counts.false_stops <= 1);
+  }
+  CHECK(tally("clean", 9).median_calls() <= 170);
+}
+
+TEST_CASE("shared seeds settle a market whose noise is far above the target", "[statistics]") {
+  const Tally counts = tally("newsvendor", 5);
+  CHECK(counts.false_stops == 0);
+  CHECK(counts.median_calls() < 2000);
+}
+
+TEST_CASE("a full audit covers every listed action, however many", "[statistics]") {
+  const ProfileSpace space{ActionSet::linspace(0, 1, 400)};
+  const FormulaGame game{
+      space, [](const Profile& x) { return vector_of({x.index(0) == 333 ? 1 : -x.action(0)[0]}); },
+      0.001};
+  const Result result = trace(game, {.budget = 2000, .epsilon = 0.05, .noise = 0.001}).result;
+  CHECK(result.stop == Stop::target_reached);
+  CHECK(result.profile.index(0) == 333);
+  CHECK_THAT(result.check.value().covers, mentions("399 of 399"));
+}
+
+TEST_CASE("an audit finds the edge of a cliff by bisection") {
+  const ProfileSpace space{ActionSet::interval(0, 1)};
+  const FormulaGame game{
+      space,
+      [](const Profile& x) { return vector_of({x.action(0)[0] < 0.7123 ? x.action(0)[0] : 0}); },
+      0};
+  Solver<NamedRule> solver{space, {.noise = 0}, NamedRule{}};
+  solver.audit(space.profile_at({vector_of({0.7})}), 200);
+  const Check check = run(solver, simulator_of(game)).check.value();
+  CHECK_THAT(check.raw_loss.lower, near(0.0123, 1e-4));
+  CHECK_THAT(check.covers, mentions("continuous"));
+}
+
+TEST_CASE("a check errs no more than delta when the loss is just above the target",
+          "[statistics]") {
+  // On one seed, the two actions' noises are unrelated, opposed, or equal apart from rare steps.
+  const std::vector<std::function<double(const Query&)>> noises{
+      [](const Query& query) { return 0.1 * own_noise(query).normal(); },
+      [](const Query& query) {
+        return (query.profile.index(0) == 0 ? 0.1 : -0.1) * Random{query.seed}.normal();
+      },
+      [](const Query& query) {
+        const double chance = 0.5 + 0.0501 * query.profile.action(0)[0];
+        return (Random{query.seed}.uniform() < chance ? 1 : 0) - chance +
+               0.01 * own_noise(query).normal();
+      }};
+  const std::size_t kind = GENERATE(0, 1, 2);
+  const bool is_stated = GENERATE(false, true);
+  CAPTURE(kind, is_stated);
+  const AnySimulator simulator = [&](const Query& query) -> Outcome {
+    return vector_of({0.0501 * query.profile.action(0)[0] + noises[kind](query)});
+  };
+  int wrong = 0;
+  for (Options options{.epsilon = 0.05, .delta = 0.1}; options.seed < 100; ++options.seed) {
+    if (is_stated) options.noise = kind == 2 ? 0.51 : 0.1;
+    Solver<NamedRule> solver{one_choice(), options, NamedRule{}};
+    solver.audit(one_choice().profile({0}), 600);
+    wrong += run(solver, simulator).stop == Stop::target_reached ? 1 : 0;
+  }
+  CHECK(wrong <= 13);
+}
+
+TEST_CASE("failures that hide bad outcomes give no bound, unless the user decides") {
+  examples::Case game = examples::make_case("censored", GENERATE(range(0, 4)));
+  const ProfileSpace& space = game.truth.space();
+  const Result blocked = trace(space, game.simulator, game.options).result;
+  CHECK(blocked.stop == Stop::undecided);
+  CHECK_FALSE(blocked.loss_bound);
+  CHECK_THAT(blocked.check.value().obstacle, mentions("fails on some seeds"));
+
+  game.options.skip_failing_seeds = true;
+  game.options.budget = 6000;
+  const Result skipped = trace(space, game.simulator, game.options).result;
+  REQUIRE(skipped.stop == Stop::target_reached);
+  CHECK_THAT(skipped.check->covers, mentions("not the seeds that fail"));
+}
+
+TEST_CASE("wins that mostly crash never let a worse action be proved", "[statistics]") {
+  const bool follows_seed = GENERATE(true, false);
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const AnySimulator simulator = [&](const Query& query) -> Outcome {
+      Random random = follows_seed ? own_noise(query) : Random{seed}.stream(query.id);
+      const bool is_b = query.profile.index(0) == 1;
+      const bool wins = random.uniform() < (is_b ? 0.6 : 0.3);
+      if (is_b && wins && random.uniform() < 0.75) throw std::runtime_error{"crashed"};
+      return vector_of({wins ? 1.0 : 0.0});
+    };
+    const Options options{
+        .budget = 2000, .epsilon = 0.25, .seed = seed, .delta = 0.001, .range = Interval{0, 1}};
+    CHECK_FALSE(verify_at(one_choice(), simulator, {0}, options).loss_bound);
+  }
+}
+
+TEST_CASE("no verdict rests on the calls that happen to come back first") {
+  Solver<NamedRule> solver{one_choice(), {.range = Interval{0, 1}}, NamedRule{}};
+  solver.verify(one_choice().profile({0}), 0.1, 3000);
+  const auto wins = [](const Query& query) {
+    return query.profile.index(0) == 1 && own_noise(query).uniform() < 0.5;
+  };
+  for (int k = 0; k < 300; ++k) solver.ask_for(one_choice().profile({k % 2}));
+  for (const Query& query : solver.pending()) {
+    if (!wins(query)) solver.tell(query.id, vector_of({0}));
+  }
+  while (const auto query = solver.ask()) {
+    if (!wins(*query)) solver.tell(query->id, vector_of({0}));
+  }
+  CHECK(solver.stop() == Stop::running);
+  CHECK(solver.result().check.value().calls_lacking > 0);
+}
+
+TEST_CASE("a rare jackpot does not refute an equilibrium, or hide the only one", "[statistics]") {
+  int wrong = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const examples::Case game = examples::make_case("jackpot50", seed);
+    wrong +=
+        verify_at(game.truth.space(), game.simulator, {2, 2}, game.options).stop == Stop::refuted
+            ? 1
+            : 0;
+    const AnySimulator pennies = [](const Query& query) -> Outcome {
+      Random random = own_noise(query);
+      const double match = query.profile.index(0) == query.profile.index(1) ? 1 : 0;
+      const bool pays =
+          query.profile.indices() == std::vector<Index>{0, 0} && random.uniform() < 0.1;
+      return Vector2d{match, 1 - match + (pays ? 20 : 0)} + 0.01 * random.normals(2);
+    };
+    const Result result =
+        trace(two_by_two(), pennies, {.budget = 600, .epsilon = 0.1, .seed = seed}).result;
+    wrong += result.stop == Stop::exhausted || result.no_pure_equilibrium ? 1 : 0;
+  }
+  CHECK(wrong <= 2);
+}
+
+TEST_CASE("an exact majority vote with one role has an equilibrium") {
+  const ProfileSpace space =
+      ProfileSpace::repeated(ActionSet::named({"no", "yes"}), 3).with_roles({"v", "v", "v"});
+  const FormulaGame vote{space,
+                         [](const Profile& x) -> VectorXd {
+                           const Index majority = x.index(0) + x.index(1) + x.index(2) >= 2 ? 1 : 0;
+                           VectorXd paid(3);
+                           for (Index i = 0; i < 3; ++i) paid[i] = x.index(i) == majority ? 1 : 0;
+                           return paid;
+                         },
+                         0};
+  const Result result = trace(vote, {.noise = 0}).result;
+  CHECK(result.loss_bound == 0.0);
+  CHECK_FALSE(result.no_pure_equilibrium);
+}
+
+TEST_CASE("uneven noise is no contradiction of a role", "[statistics]") {
+  const ProfileSpace space =
+      ProfileSpace::repeated(ActionSet::linspace(0, 1, 11), 2).with_roles({"f", "f"});
+  const AnySimulator simulator = [](const Query& query) -> Outcome {
+    const Eigen::Array2d own{query.profile.action(0)[0], query.profile.action(1)[0]};
+    return own * (1 - own - own.reverse() / 2) +
+           (0.001 + 0.1 * (own - 0.4).abs()) * own_noise(query).normals(2).array();
+  };
+  int contradictions = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed)
+    contradictions +=
+        trace(space, simulator, {.budget = 300, .epsilon = 0.02, .seed = seed}).result.contradiction
+            ? 1
+            : 0;
+  CHECK(contradictions <= 1);
+}
+
+TEST_CASE("a simulator that ignores its seed is said to be treated as exact") {
+  const FormulaGame game = games::saddle({.points = 5, .noise = 0.01});
+  const AnySimulator frozen = [&](const Query& query) {
+    return simulator_of(game)({0, query.profile, 0});
+  };
+  const Options options{.budget = 300, .epsilon = 0.05};
+  const Result result = trace(game.space(), frozen, options).result;
+  CHECK(result.treated_as_exact);
+  CHECK(result.check.value().assumption == Assumption::equal_repeats);
+  CHECK_FALSE(trace(game, options).result.treated_as_exact);
+}
+
+TEST_CASE("no profile counts twice on one seed") {
+  const FormulaGame game = games::saddle({.points = 3});
+  Options options{.budget = 30};
+  const Trace first = trace(game, options);
+  for (std::size_t k = 0; k < first.queries.size(); ++k)
+    options.warm_start.push_back(
+        {first.queries[k], simulator_of(game)({0, first.queries[k], first.seeds[k]})});
+  const std::set<Seed> used(first.seeds.begin(), first.seeds.end());
+  for (const Seed seed : trace(game, options).seeds) CHECK_FALSE(used.contains(seed));
+
+  Solver<NamedRule> solver{game.space(), {}, NamedRule{}};
+  for (int k = 0; k < 2; ++k) solver.tell(solver.ask_for(first.queries[0], 5).id, Vector2d{1, 2});
+  CHECK(solver.posterior().process(0).data().site(0).sample.count == 1);
+}
+
+TEST_CASE("a formula game's noise does not cancel on a shared seed") {
+  const FormulaGame game = games::saddle({.points = 3, .noise = 1});
+  Sample difference;
+  for (Seed seed = 0; seed < 2000; ++seed) {
+    difference.add(simulator_of(game)({0, game.space().profile({0, 0}), seed}).utilities[0] -
+                   simulator_of(game)({0, game.space().profile({2, 0}), seed}).utilities[0]);
+  }
+  CHECK_THAT(difference.scatter / difference.count, near(2, 0.2));
+}
+
+TEST_CASE("a check cut short has a bound so far, and its forecast is near the truth",
+          "[statistics]") {
+  const FormulaGame game = games::saddle({.points = 21});
+  Sample log_ratio;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    const int whole =
+        trace(game, {.budget = 20'000, .epsilon = 0.015, .seed = seed}).result.evaluations;
+    const Result cut =
+        trace(game, {.budget = 2 * whole / 3, .epsilon = 0.015, .seed = seed}).result;
+    REQUIRE(cut.stop == Stop::budget_spent);
+    CHECK(cut.check.value().bound_so_far.value() >= exact_loss(game, cut.profile));
+    log_ratio.add(std::log(cut.calls_to_target.value() / (whole - cut.evaluations)));
+  }
+  CHECK(std::abs(log_ratio.mean) < std::log(2));
+}
+
+TEST_CASE("a target out of reach is forecast early, with the noise") {
+  const Result early =
+      trace(games::saddle({.points = 21}), {.budget = 40, .epsilon = 0.001}).result;
+  CHECK(early.calls_to_target.value() > 2000);
+  CHECK_THAT(early.players.at(0).noise, near(0.025, 0.012));
+}
+
+}  // namespace testing
