@@ -1,34 +1,10 @@
-#include <filesystem>
-
-#include <arise/io/journaled.hpp>
 #include <arise/io/nfg.hpp>
+#include <arise/io/reply.hpp>
 
 #include "support/testing.hpp"
 
 namespace testing {
 namespace {
-
-struct ScratchFile {
-  ScratchFile() { std::filesystem::remove(path); }
-  ~ScratchFile() { std::filesystem::remove(path); }
-  void write(const std::string& bytes) const { std::ofstream{path, std::ios::binary} << bytes; }
-
-  std::filesystem::path path =
-      std::filesystem::temp_directory_path() / detail::text("arise-test-", getpid(), ".jsonl");
-};
-
-Trace journaled_run(const std::filesystem::path& path, const FormulaGame& game,
-                    const Options& options, const NamedRule& rule = NamedRule{}) {
-  Solver<NamedRule> solver{game.space(), options, rule};
-  io::Journal journal{path, {game.space()}};
-  io::Journaled resumed{solver, journal};
-  Trace out;
-  out.result = run(resumed, AnySimulator{[&](const Query& query) {
-                     out.queries.push_back(query.profile);
-                     return simulator_of(game)(query);
-                   }});
-  return out;
-}
 
 /// A .nfg text for `game`, written without the reader's help.
 std::string nfg_text(const FormulaGame& game, bool outcomes) {
@@ -58,100 +34,13 @@ ProfileSpace space_in(const std::string& text) { return io::read_game(io::parse_
 
 }  // namespace
 
-TEST_CASE("20 calls, a resume and 20 more are exactly the run of 40") {
-  const NamedRule rule{GENERATE("deviation", "arise")};
-  const FormulaGame game = games::saddle({.points = 21});
-  const ScratchFile file;
-  Trace parts = journaled_run(file.path, game, {.budget = 20, .epsilon = 0.03}, rule);
-  const Trace rest = journaled_run(file.path, game, {.budget = 40, .epsilon = 0.03}, rule);
-  parts.queries.insert(parts.queries.end(), rest.queries.begin(), rest.queries.end());
-  const Trace whole = trace(game, {.budget = 40, .epsilon = 0.03}, rule);
-  CHECK(parts.queries == whole.queries);
-  CHECK(io::to_json(game.space(), rest.result) == io::to_json(game.space(), whole.result));
-  CHECK(journaled_run(file.path, game, {.budget = 300, .epsilon = 0.1}, rule).result.stop ==
-        Stop::target_reached);
-}
-
-TEST_CASE("a journal cut at any byte resumes with every whole result") {
-  const FormulaGame game = games::saddle({.points = 5});
-  const ScratchFile file;
-  journaled_run(file.path, game, {.budget = 3});
-  const std::string whole = io::read_file(file.path);
-  for (std::size_t size = 0; size <= whole.size(); size += 13) {
-    file.write(whole.substr(0, size));
-    std::size_t kept = 0;
-    for (std::size_t at = whole.find("{\"tell\""); whole.find('\n', at) <= size;
-         at = whole.find("{\"tell\"", at + 1))
-      ++kept;
-    REQUIRE(journaled_run(file.path, game, {.budget = 3}).queries.size() == 3 - kept);
-    REQUIRE(io::read_file(file.path) == whole);
-  }
-}
-
-TEST_CASE(
-    "a journal refuses another game, another writer, damage and other files, and is unharmed") {
-  const FormulaGame game = games::saddle({.points = 5});
-  const ScratchFile file;
-  journaled_run(file.path, game, {.budget = 3});
-  const std::string whole = io::read_file(file.path);
-  const auto refused = [&](const std::string& content, const ProfileSpace& space,
-                           const std::string& cause) {
-    file.write(content);
-    CHECK_THROWS_WITH(io::Journal(file.path, {space}), mentions(cause));
-    CHECK(io::read_file(file.path) == content);
-  };
-  refused(whole + "{\"ask", games::saddle({.points = 6}).space(),
-          "another game; the two differ at /players/0/actions/count");
-  refused(whole + "garbage\n", game.space(), "line 9");
-  refused(whole + "{\"tell\":1,\"error\":\"\"}\n", game.space(), "told already");
-  refused("my notes", game.space(), "line 1");
-  refused(R"({"players":[]})", game.space(), "not an arise journal");
-  refused(R"({"format":"arise-journal","version":99})", game.space(), "version 99");
-  file.write(whole);
-  const io::Journal first{file.path, {game.space()}};
-  refused(whole, game.space(), "locked");
-}
-
-TEST_CASE("the version 1 journal opens whole") {
-  const io::History history = io::read_history(ARISE_TESTS_DIR "/fixtures/journal-v1.jsonl");
-  CHECK(history.game().names == std::vector<std::string>{"north", "s\u00fcd", "west"});
-  const Options options = io::read_options(history.settings());
-  CHECK(options.minimise);
-  CHECK(options.budget == 60);
-  Solver<NamedRule> solver{history.game().space, options, NamedRule{}};
-  io::replay(history, solver);
-  CHECK(solver.result().evaluations == 3);
-  CHECK(solver.result().last_error == "did not converge");
-  REQUIRE(solver.pending().size() == 1);
-  CHECK(solver.pending()[0].id == 1);
-  const Outcome last = history.entries().back().reply.value().outcome.value();
-  CHECK(gap(last.utilities, vector_of({0.31, 0.12, -0.4})) == 0);
-  CHECK(gap(last.variances, vector_of({0.01, 0.02, 0.03})) == 0);
-}
-
-TEST_CASE("random games and runs survive a round trip through their files") {
+TEST_CASE("random games survive a round trip through their files") {
   Random random(GENERATE(range(0, 20)));
   const FormulaGame game = random_game(random_space(random), random, 0.1);
   for (const bool outcomes : {false, true})
     CHECK(gap(io::read_nfg(nfg_text(game, outcomes)).utilities, exact_utilities(game)) == 0);
-
-  const ScratchFile file;
-  io::Journal journal{file.path, {game.space()}};
-  for (int id = 0; id < 6; ++id) journal.ask({id, game.space().random_profile(random), 5});
-  std::vector<io::Reply> told;
-  for (const Index id : random.permutation(5)) {
-    told.push_back(id == 2 ? io::Reply{.error = "line\n\"two\""}
-                           : io::Reply{Outcome{random.normals(game.space().players()) * 1e-30}});
-    journal.tell(id, told.back());
-  }
-  const io::History read = io::read_history(file.path);
-  REQUIRE(read.entries().size() == 11);
-  for (std::size_t k = 0; k < 11; ++k)
-    CHECK(read.entries()[k].query.profile == journal.history().entries()[k].query.profile);
-  for (std::size_t k = 0; k < 5; ++k)
-    CHECK(io::to_json(read.entries()[6 + k].reply.value()) == io::to_json(told[k]));
-  for (Index i = 0; i < game.space().players(); ++i)
-    CHECK(gap(read.game().space.actions(i).rows(), game.space().actions(i).rows()) == 0);
+  const ProfileSpace read = io::read_game(io::to_json(io::GameDescription{game.space()})).space;
+  for (Index i = 0; i < read.players(); ++i) CHECK(read.actions(i) == game.space().actions(i));
 }
 
 TEST_CASE("a .nfg file has labels, fractions and a null outcome, and its faults have a place") {

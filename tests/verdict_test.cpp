@@ -233,6 +233,32 @@ TEST_CASE("uneven noise is no contradiction of a role", "[statistics]") {
   CHECK(contradictions <= 1);
 }
 
+TEST_CASE("skewed noise is no contradiction of a constant sum", "[statistics]") {
+  const AnySimulator simulator = [](const Query& query) -> Outcome {
+    const auto first = static_cast<double>(query.profile.index(0) - query.profile.index(1));
+    const double skew = (own_noise(query).uniform() < 0.15 ? 1 : 0) - 0.15;
+    return Vector2d{first + (query.profile.index(0) == 0 ? skew : 0), -first};
+  };
+  int contradictions = 0;
+  for (Options options{.budget = 1000, .epsilon = 0.1}; options.seed < 40; ++options.seed)
+    contradictions += trace(two_by_two().with_constant_sum(), simulator, options).result.contradiction ? 1 : 0;
+  CHECK(contradictions <= 2);
+}
+
+TEST_CASE("a profitable action that mostly crashes is seldom taken for infeasible", "[statistics]") {
+  const AnySimulator simulator = [](const Query& query) -> Outcome {
+    Random random = own_noise(query);
+    if (query.profile.index(0) == 1 && random.uniform() < 0.85) throw std::runtime_error{"crashed"};
+    return vector_of({query.profile.action(0)[0] + 0.01 * random.normal()});
+  };
+  int wrong = 0;
+  for (Options options{.budget = 600, .epsilon = 0.2}; options.seed < 40; ++options.seed) {
+    const Result result = trace(one_choice(), simulator, options).result;
+    wrong += result.loss_bound && result.profile.index(0) == 0 ? 1 : 0;
+  }
+  CHECK(wrong <= 2);
+}
+
 TEST_CASE("a simulator that ignores its seed is said to be treated as exact") {
   const FormulaGame game = games::saddle({.points = 5, .noise = 0.01});
   const AnySimulator frozen = [&](const Query& query) {

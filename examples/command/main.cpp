@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -13,16 +14,14 @@ int main(int argc, char** argv) {
   try {
     const std::optional<Request> request = parse_request({argv + 1, argv + argc});
     if (!request) return exit_code::done;
-    auto* verb = command::simulate;
-    if (request->verb == "ask") verb = ask;
-    if (request->verb == "tell") verb = tell;
-    if (request->verb == "status") verb = status;
-    const int code = verb(*request);
+    const int code = request->run(*request);
     if (std::fflush(stdout) != 0) throw std::runtime_error{"cannot write to standard output"};
     return code;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "arise: {}\n", printable(error.what()));
-    return dynamic_cast<const arise::InvalidInput*>(&error) != nullptr ? exit_code::bad_input
-                                                                       : exit_code::failed_run;
+    // A run that loses its disk has one message for each result that it could not save.
+    const bool is_bad_input = dynamic_cast<const arise::InvalidInput*>(&error) != nullptr;
+    std::istringstream messages{is_bad_input ? printable(error.what()) : error.what()};
+    for (std::string line; std::getline(messages, line);) fmt::print(stderr, "arise: {}\n", printable(line));
+    return is_bad_input ? exit_code::bad_input : exit_code::failed_run;
   }
 }

@@ -85,24 +85,19 @@ std::string verdict(const Result& result, const Options& options) {
       escaped(result.check->covers));
 }
 
-}  // namespace
-
-void Report::observe(const Progress& progress) {
-  if (!progress.outcome) {
-    failures_.push_back({std::to_string(progress.query.id),
-                         describe(game_.space, progress.query.profile), progress.error});
-  }
-  // A look costs a fit, so they grow further apart.
-  if (progress.evaluations < (moments_.empty() ? 5 : 1.25 * moments_.back().calls + 1)) return;
-  const Result result = progress.result();
-  if (!result.profile.empty()) moments_.push_back({progress.evaluations, result.model_loss});
-}
-
-std::string Report::progress_chart(const Result& result, const Options& options) const {
+/// A new model for each of a few stages, since a journal keeps only the last.
+std::string progress_chart(const examples::Engine& engine, const Result& result) {
+  constexpr int first_stage = 5;
+  constexpr double growth = 1.5;
+  const Options& options = engine.options();
   std::string script = "$loss << END\n";
-  for (const Moment& moment : moments_)
-    script +=
-        fmt::format("{} {} {}\n", moment.calls, moment.model_loss.lower, moment.model_loss.upper);
+  for (int calls = first_stage; calls < result.evaluations; calls = static_cast<int>(growth * calls)) {
+    Past stage{{engine.calls().begin(), engine.calls().begin() + calls}, {}, calls};
+    examples::Engine earlier{engine.space(), {.noise = options.noise}, NamedRule{result.strategies.empty() ? "deviation" : "mixed"}};
+    earlier.restore(std::move(stage));
+    const Interval loss = earlier.result().model_loss;
+    if (loss.upper < infinity) script += fmt::format("{} {} {}\n", calls, loss.lower, loss.upper);
+  }
   script += fmt::format("{} {} {}\nEND\n", result.evaluations, result.model_loss.lower,
                         result.model_loss.upper);
   script += fmt::format(
@@ -117,9 +112,8 @@ std::string Report::progress_chart(const Result& result, const Options& options)
   return chart(script + '\n');
 }
 
-std::string Report::gain_section(const Gains& curve, const MixedProfile& answer,
-                                 Index player) const {
-  const ActionSet& actions = game_.space.actions(player);
+std::string gain_section(const io::GameDescription& game, const Gains& curve, const MixedProfile& answer, Index player) {
+  const ActionSet& actions = game.space.actions(player);
   const bool scalar = actions.dimension() == 1 && !actions.is_named();
   std::vector<std::vector<std::string>> rows{{"number", "action", "gain", "standard error"}};
   std::string points = "$gains << END\n";
@@ -133,7 +127,7 @@ std::string Report::gain_section(const Gains& curve, const MixedProfile& answer,
     const double place = scalar ? moved.action(player)[0] : static_cast<double>(a);
     if (is_played(a)) own += fmt::format("{} {}\n", place, curve.mean[a]);
     points += fmt::format("{} {} {}\n", place, curve.mean[a], 2 * curve.deviation[a]);
-    rows.push_back({std::to_string(a), describe(game_.space, moved, player),
+    rows.push_back({std::to_string(a), describe(game.space, moved, player),
                     fmt::format("{:.4g}", curve.mean[a]),
                     fmt::format("{:.2g}", curve.deviation[a])});
   }
@@ -151,29 +145,35 @@ std::string Report::gain_section(const Gains& curve, const MixedProfile& answer,
       "plot $gains with yerrorbars pt 7 ps 0.4 lc rgb '#0072b2' title 'gain, with two standard "
       "errors', "
       "$own with points pt 7 ps 0.9 lc rgb '#d55e00' title 'the answer'\n";
-  return "<h3>" + escaped(game_.names[player]) + "</h3>\n" + chart(script) +
+  return "<h3>" + escaped(game.names[player]) + "</h3>\n" + chart(script) +
          "<p>The deviations that come closest:</p>\n" + table(closest) +
          "<details><summary>Every deviation</summary>\n" + table(rows) + "</details>\n";
 }
 
-std::string Report::page(const examples::Engine& engine, const Result& result) const {
+}  // namespace
+
+std::string report_page(const io::GameDescription& game, const examples::Engine& engine, const Result& result) {
   std::string html = page_head + verdict(result, engine.options()) +
-                     table(summary(game_, result, engine.options()), false);
+                     table(summary(game, result, engine.options()), false);
   if (!result.profile.empty()) {
-    html += "<h2>Players</h2>\n" + table(player_table(game_, result, engine.options()));
+    html += "<h2>Players</h2>\n" + table(player_table(game, result, engine.options()));
     html +=
         "<h2>Progress</h2>\n<p>What the model believed about the loss of the answer at the "
         "time.</p>\n" +
-        progress_chart(result, engine.options());
+        progress_chart(engine, result);
     html +=
         "<h2>Gains from deviating</h2>\n<p>According to the model. At an equilibrium none is above "
         "zero.</p>\n";
-    const MixedProfile answer = result.answer(game_.space);
+    const MixedProfile answer = result.answer(game.space);
     const std::vector<Gains> curves = gains(engine.posterior(), answer);
-    for (Index i = 0; i < std::ssize(curves); ++i) html += gain_section(curves[i], answer, i);
+    for (Index i = 0; i < std::ssize(curves); ++i) html += gain_section(game, curves[i], answer, i);
+  }
+  Rows failures{{"query", "profile", "error"}};
+  for (const Call& call : engine.calls()) {
+    if (!call.outcome) failures.push_back({std::to_string(call.query.id), describe(game.space, call.query.profile), call.error});
   }
   html += "<h2>Failures</h2>\n" +
-          (failures_.size() > 1 ? table(failures_) : "<p>No call failed.</p>\n");
+          (failures.size() > 1 ? table(failures) : "<p>No call failed.</p>\n");
   return html + "</body></html>\n";
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 
 #include <CLI/CLI.hpp>
 
+#include "command/verbs.hpp"
 #include "support/engine.hpp"
 
 namespace command {
@@ -33,7 +35,7 @@ void add_simulator_facts(CLI::App& app, Request& request) {
   add_setting<std::uint64_t>(app, request, "seed",
                              "Seed of the search and of the queries' seeds [0]")
       ->check(CLI::Range(0.0, 1.8e19));
-  add_setting<double>(app, request, "noise", "The noise's standard deviation, 0 for none [learnt]");
+  add_setting<double>(app, request, "noise", "The standard deviation of Gaussian noise, 0 for none [learnt]");
   add_switch(app, request, "--minimise,--minimize,!--maximise", "minimise",
              "The simulator returns costs");
   add_setting<double>(app, request, "epsilon", "The target for the loss");
@@ -78,6 +80,7 @@ void add_running(CLI::App& app, Request& request) {
   app.add_option("--timeout", request.timeout, "Seconds after which a call fails [none]")
       ->check(CLI::Range(1e-3, 1e9));
   app.add_option("--journal", request.journal, "Keep every call here, and resume from it");
+  app.add_flag("--same-payoffs", request.same_payoffs, "This simulator command gives the same payoffs as the journal's");
   app.add_flag("--show-stderr", request.show_errors, "Pass on the simulator's standard error");
   add_output(app, request);
 }
@@ -103,6 +106,21 @@ CLI::App& add_journal_verb(CLI::App& app, Request& request, const std::string& v
   return sub;
 }
 
+void add_study_verbs(CLI::App& app, Request& request) {
+  CLI::App& imports = *app.add_subcommand("import", "Add earlier results from a CSV table");
+  imports.add_option("GAME", request.game, "The game file")->required();
+  imports.add_option("TABLE", request.table, "With the columns of `export calls`")->required();
+  imports.add_option("--journal", request.journal, "The study's journal, old or new")->required();
+
+  CLI::App& exports = *app.add_subcommand("export", "Print a CSV table");
+  exports.add_option("TABLE", request.table, "Every call, or each deviation's gain at the answer")
+      ->required()->check(CLI::IsMember({"calls", "gains"}));
+  exports.add_option("--journal", request.journal, "The study's journal")->required();
+
+  add_journal_verb(app, request, "withdraw", "Take back results or pending queries")
+      .add_option("--id", request.ids, "Their ids, as in 7 or 7,12")->required()->delimiter(',');
+}
+
 void add_verbs(CLI::App& app, Request& request) {
   CLI::App& solve =
       *app.add_subcommand("solve", "Search for an equilibrium, running the simulator");
@@ -121,6 +139,7 @@ void add_verbs(CLI::App& app, Request& request) {
   CLI::App& ask =
       add_journal_verb(app, request, "ask", "Print the next queries, one JSON line each");
   ask.add_option("--count", request.count, "How many [1]")->check(CLI::Range(1, 100000));
+  ask.add_flag("--pending", request.repeats_pending, "Print the pending queries again, and ask no new ones");
   add_search(ask, request);
 
   CLI::App& tell = add_journal_verb(
@@ -139,6 +158,7 @@ void add_verbs(CLI::App& app, Request& request) {
   add_output(
       add_journal_verb(app, request, "status", "Show the answer so far and the pending queries"),
       request);
+  add_study_verbs(app, request);
 }
 
 }  // namespace
@@ -164,6 +184,11 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
     throw arise::InvalidInput{std::string{error.what()} + "; see arise --help"};
   }
   request.verb = app.get_subcommands().front()->get_name();
+  const std::map<std::string, int (*)(const Request&)> without_simulator{
+      {"ask", ask}, {"tell", tell}, {"status", status}, {"import", import_table}, {"export", export_table}, {"withdraw", withdraw}};
+  const bool simulates = !without_simulator.contains(request.verb);
+  arise::detail::require(simulates || request.simulator.empty(), request.verb, " runs no simulator; remove what follows \"--\"");
+  request.run = simulates ? simulate : without_simulator.at(request.verb);
   return request;
 }
 

@@ -11,6 +11,8 @@ namespace command {
 /// What the user typed.
 struct Request {
   std::string verb;
+  /// Carries it out, and returns the exit code.
+  int (*run)(const Request&) = nullptr;
   std::string game;
   std::string journal;
   std::string report;
@@ -21,6 +23,7 @@ struct Request {
   int jobs = 1;
   bool json = false;
   bool show_errors = false;
+  bool same_payoffs = false;
 
   // For audit and verify.
   std::string profile;
@@ -29,10 +32,16 @@ struct Request {
 
   // For ask and tell.
   int count = 1;
+  bool repeats_pending = false;
   std::optional<int> id;
   std::vector<double> utilities;
   std::vector<double> variances;
   std::optional<std::string> error;
+
+  /// The file to import, or the kind of table to export.
+  std::string table;
+  /// The calls to withdraw.
+  std::vector<int> ids;
 };
 
 /// Nothing if the user only asked for help. Throws `arise::InvalidInput`.

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <arise/io/journaled.hpp>
 #include <arise/io/nfg.hpp>
 #include <arise/io/settings.hpp>
 
@@ -46,8 +45,8 @@ LoadedGame load_game(const Request& request) {
     detail::require(request.verb != "ask" || std::filesystem::exists(request.journal),
                     "there is no journal ", request.journal,
                     " yet; the first ask needs a game file");
-    const io::History history = io::read_history(request.journal);
-    return {history.game(), history.fingerprint()};
+    const io::Journal journal{request.journal, io::Journal::Access::read};
+    return {journal.history().game(), journal.history().fingerprint()};
   }
   return io::at_place(request.game, [&]() -> LoadedGame {
     const std::string text = io::read_file(request.game);
@@ -58,6 +57,17 @@ LoadedGame load_game(const Request& request) {
   });
 }
 
+io::Journal open_journal(const Request& request, io::Journal::Access access) {
+  detail::require(std::filesystem::exists(request.journal), "there is no journal ", request.journal);
+  if (request.game.empty()) return io::Journal{request.journal, access};
+  const LoadedGame game = load_game(request);
+  return {request.journal, game.description, game.fingerprint, access};
+}
+
+Search read_search(const io::Json& settings) {
+  return {io::read_options(settings), io::to_text(settings.value("rule", io::Json("deviation")))};
+}
+
 io::Json Search::settings() const {
   io::Json all = io::to_json(options);
   all["rule"] = rule;
@@ -66,7 +76,7 @@ io::Json Search::settings() const {
 
 Search settle_search(const Request& request, const LoadedGame& game,
                      const io::Json& journal_settings) {
-  io::Json settings{{"rule", "deviation"}};
+  io::Json settings = io::Json::object();
   if (game.table && request.simulator.empty() && request.verb != "ask") settings["noise"] = 0;
   settings.update(journal_settings);
   const io::Json earlier_noise = journal_settings.value("noise", io::Json());
@@ -74,7 +84,12 @@ Search settle_search(const Request& request, const LoadedGame& game,
   detail::require(!game.table || !request.simulator.empty() || earlier_noise.is_null() ||
                       settings["noise"] == earlier_noise,
                   "the journal's calls had another --noise; a .nfg game's noise cannot change");
-  Search search{io::read_options(settings), io::to_text(settings["rule"])};
+  Search search = read_search(settings);
+  if (game.table && request.simulator.empty() && request.verb == "solve" && search.options.noise == 0.0 &&
+      static_cast<double>(game.table->size()) <= max_mixed_utilities && (search.rule == "deviation" || search.rule == "mixed")) {
+    if (!settings.contains("budget")) search.options.budget = std::max(search.options.budget, static_cast<int>(game.table->rows()));
+    search.reads_whole_table = search.options.budget >= game.table->rows();
+  }
   search.options.jobs = request.jobs;
   search.options.validate();
   return search;
@@ -98,13 +113,12 @@ std::optional<MixedProfile> parse_candidate(const ProfileSpace& space, const Req
   });
 }
 
-io::Json settings_with_answer(const LoadedGame& game, const io::History& history) {
+io::Json settings_with_answer(const io::History& history) {
   io::Json settings = history.settings();
   if (settings.contains("answer")) return settings;
-  const ProfileSpace& space = game.description.space;
-  examples::Engine search{space, io::read_options(settings),
-                          NamedRule{io::to_text(settings.value("rule", io::Json("deviation")))}};
-  io::replay(history, search);
+  const ProfileSpace& space = history.game().space;
+  examples::Engine search = read_search(settings).engine(space);
+  search.restore(history.past());
   const io::Json result = io::to_json(space, search.result());
   for (const char* key : {"indices", "actions", "strategies"}) {
     if (!result.value(key, io::Json()).is_null()) settings["answer"][key] = result[key];
@@ -112,13 +126,20 @@ io::Json settings_with_answer(const LoadedGame& game, const io::History& history
   return settings;
 }
 
+MixedProfile read_answer(const ProfileSpace& space, const io::Json& answer) {
+  if (answer.contains("strategies")) return read_strategies(space, answer["strategies"]);
+  return io::read_profile(space, answer);
+}
+
 std::optional<MixedProfile> kept_answer(const ProfileSpace& space, const io::Json& settings) {
   if (!settings.contains("answer")) return std::nullopt;
-  const io::Json& answer = settings["answer"];
-  return io::at_place("the journal's answer", [&]() -> MixedProfile {
-    if (answer.contains("strategies")) return read_strategies(space, answer["strategies"]);
-    return io::read_profile(space, answer);
-  });
+  return io::at_place("the journal's answer", [&] { return read_answer(space, settings["answer"]); });
+}
+
+void start_check(examples::Engine& engine, const MixedProfile& x, bool verifies, int calls) {
+  const std::optional<double> epsilon = engine.options().epsilon;
+  if (verifies && !epsilon) throw InvalidInput{"verify needs --epsilon"};
+  verifies ? engine.verify(x, *epsilon, calls) : engine.audit(x, calls);
 }
 
 }  // namespace command

@@ -5,10 +5,11 @@
 
 #include <arise/games/formula_game.hpp>
 #include <arise/io/game_file.hpp>
-#include <arise/io/history.hpp>
+#include <arise/io/journal.hpp>
 #include <arise/solver/options.hpp>
 
 #include "command/request.hpp"
+#include "support/engine.hpp"
 
 namespace command {
 
@@ -22,12 +23,22 @@ struct LoadedGame {
 /// From the game file, or else from the journal.
 LoadedGame load_game(const Request& request);
 
+/// An existing journal, with the game file's game if one was given.
+arise::io::Journal open_journal(const Request& request, arise::io::Journal::Access access);
+
 struct Search {
   arise::Options options;
   std::string rule;
+  /// The game is an exact table, and the budget covers it.
+  bool reads_whole_table = false;
 
   [[nodiscard]] arise::io::Json settings() const;
+  [[nodiscard]] examples::Engine engine(const arise::ProfileSpace& space) const {
+    return examples::Engine{space, options, arise::NamedRule{rule}};
+  }
 };
+
+Search read_search(const arise::io::Json& settings);
 
 /// What the user gave, then what the journal's last run used, then the defaults.
 Search settle_search(const Request& request, const LoadedGame& game,
@@ -39,9 +50,15 @@ std::optional<arise::MixedProfile> parse_candidate(const arise::ProfileSpace& sp
 
 /// The journal's settings, with the answer that its search ended with. A check's calls and options
 /// would move that answer, so it is kept there until the search goes on.
-arise::io::Json settings_with_answer(const LoadedGame& game, const arise::io::History& history);
+arise::io::Json settings_with_answer(const arise::io::History& history);
+
+/// From its "strategies", or else its "indices" and "actions".
+arise::MixedProfile read_answer(const arise::ProfileSpace& space, const arise::io::Json& answer);
 
 std::optional<arise::MixedProfile> kept_answer(const arise::ProfileSpace& space,
                                                const arise::io::Json& settings);
+
+/// Turns the run to an audit or a verification, on the engine's own terms.
+void start_check(examples::Engine& engine, const arise::MixedProfile& x, bool verifies, int calls);
 
 }  // namespace command

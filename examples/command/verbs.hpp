@@ -13,8 +13,15 @@ inline constexpr int interrupted = 130;
 
 /// `solve`, `audit` and `verify`, which run a simulator.
 int simulate(const Request& request);
+
+// For a simulator that runs elsewhere.
 int ask(const Request& request);
 int tell(const Request& request);
+
+// For looking at a study, and mending it.
 int status(const Request& request);
+int export_table(const Request& request);
+int import_table(const Request& request);
+int withdraw(const Request& request);
 
 }  // namespace command

@@ -78,6 +78,7 @@
 #include <arise/rules/mixed_rule.hpp>
 #include <arise/rules/named_rule.hpp>
 #include <arise/rules/rule.hpp>
+#include <arise/samples/call.hpp>
 #include <arise/samples/failure_policy.hpp>
 #include <arise/samples/ledger.hpp>
 #include <arise/samples/query.hpp>
@@ -94,9 +95,11 @@
 #include <arise/search/threats.hpp>
 #include <arise/solver/arise_loop.hpp>
 #include <arise/solver/calls.hpp>
+#include <arise/solver/gain_table.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
+#include <arise/solver/past.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/run.hpp>
 #include <arise/solver/search.hpp>
@@ -113,3 +116,4 @@
 #include <arise/space/profile_space.hpp>
 #include <arise/space/roles.hpp>
 #include <arise/space/sampling.hpp>
+#include <arise/space/tape.hpp>

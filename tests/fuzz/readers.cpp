@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include <arise/io/calls_table.hpp>
 #include <arise/io/history.hpp>
+#include <arise/io/imports.hpp>
 #include <arise/io/nfg.hpp>
 #include <arise/io/settings.hpp>
 
@@ -15,9 +17,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     if (text.starts_with('N')) {
       io::read_nfg(text);
-    } else if (const io::JournalText read = io::read_journal(io::without_bare_constants(text));
-               read.history) {
-      io::read_options(read.history->settings()).validate();
+    } else if (io::History history; text.starts_with('{')) {
+      history.read(io::without_bare_constants(text));
+      if (!history.has_header()) return 0;
+      io::read_options(history.settings()).validate();
+      static_cast<void>(history.past());
+      static_cast<void>(history.verdicts());
+      io::write_calls(history.game(), history.calls());
+    } else {
+      history.read(R"({"format":"arise-journal","version":2,"fingerprint":"","game":{"players":[)"
+                   R"({"name":"a","actions":["x","y"]},{"name":"b","actions":{"min":0,"max":1}}]}})");
+      const detail::Importer importer{history, io::read_calls(text, history.game()).rows};
     }
   } catch (const InvalidInput&) {
     return 0;

@@ -176,7 +176,7 @@ class Command(unittest.TestCase):
         self.refused(solve("--journal", "run.jsonl", preexec_fn=small_disk), 3, "cannot write")
         before = Path("run.jsonl").read_text()
         self.assertTrue(before.endswith("}\n"))
-        Path("other.json").write_text(json.dumps(GAME).replace("5", "6"))
+        Path("other.json").write_text(json.dumps({"players": GAME["players"][:1]}))
         other = arise("solve", "other.json", "--journal", "run.jsonl", *simulator())
         self.refused(other, 2, "another game")
         self.assertEqual(Path("run.jsonl").read_text(), before)

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <arise/space/tape.hpp>
 #include <arise/core/types.hpp>
 
 // Bets on the claim that samples D have a mean of at most θ. Wealth starts at 1 and is a fair game
@@ -60,6 +61,10 @@ struct Bet {
   Prediction prediction{};
   /// The predicted size of X, which is positive.
   double slack = 0;
+
+  void record(Tape& tape) {
+    tape(kind, slack, prediction.mean, prediction.error, prediction.noise, prediction.reach, prediction.rare);
+  }
 
   /// Kelly's λ, as far as the reach allows.
   [[nodiscard]] double stake() const {

@@ -73,6 +73,17 @@ class CandidateClaims {
   [[nodiscard]] std::vector<PlayerClaims>& players() { return players_; }
   [[nodiscard]] const std::vector<PlayerClaims>& players() const { return players_; }
 
+  void record(Tape& tape) {
+    for (PlayerClaims& own : players_) {
+      tape.new_row();
+      if (!own.actions().is_finite()) {
+        const auto others = tape.echo<Eigen::MatrixXd>(own.rows().bottomRows(own.line.size() - 1));
+        own.line = Grid::line(own.line.space(), x_.likeliest(), own.player(), others);
+      }
+      tape(own.claims, own.added, own.model_bound, own.allowance);
+    }
+  }
+
   /// Gives the model's latest word to the claims that have no wager yet.
   void predict(const Posterior& posterior, const Findings& found,
                std::vector<Claim>& claims) const {

@@ -81,6 +81,41 @@ class Checker {
     table_.reset();
   }
 
+  /// Takes back the finding that the target is out of reach, if the audit of the best profile has
+  /// not borne it out.
+  void doubt_table(double epsilon) {
+    if (!out_of_reach_ || !has_verdict() || check_->predicted_loss() > epsilon) return;
+    out_of_reach_ = false;
+    close();
+  }
+
+  /// Ends a check that rested on this call, which no longer counts. Whoever withdrew it may have
+  /// seen its value, so the check's other samples are biased, and its share of δ is spent.
+  void withdraw(const Query& query) {
+    dropped_.clear();
+    const bool is_about_all = table_ || std::exchange(out_of_reach_, false);
+    if (!is_about_all && (!check_ || (check_->standing() != Standing::blocked && !check_->claims().rest_on(query))))
+      return;
+    spent_ += check_ && check_->claims().is_exact() ? 0 : 1;
+    close();
+  }
+
+  void record(Tape& tape, const Posterior& posterior, const SampleLog& log, const Statements& stated) {
+    tape(successor_, dropped_, spent_, paused_until_, out_of_reach_);
+    tape.new_row();
+    if (tape.echo(table_.has_value())) {
+      // The tape replaces all that the constructor works out.
+      if (tape.reads()) table_.emplace(CheckTerms{.epsilon = 0}, posterior, Findings{log, posterior, stated}, Random{0});
+      tape(*table_);
+    }
+    if (!tape.echo(check_.has_value())) return;
+    const MixedProfile x = tape.echo(check_ ? check_->candidate() : MixedProfile{});
+    const CheckTerms terms = tape.echo(check_ ? check_->terms() : CheckTerms{});
+    if (tape.reads()) check_.emplace(x, terms, posterior, Findings{log, posterior, stated}, Random{0});
+    tape(*check_);
+    if (tape.reads()) check_->read(posterior, {log, posterior, stated});
+  }
+
   /// Ends a requested audit that has run out of calls, if it has earned a bound.
   void settle(const Posterior& posterior, const Findings& found) {
     check_->settle(posterior, found);
@@ -112,8 +147,10 @@ class Checker {
 
  private:
   struct Drop {
-    double loss;
-    int calls;
+    double loss = 0;
+    int calls = 0;
+
+    void record(Tape& tape) { tape(loss, calls); }
   };
 
   [[nodiscard]] const Rounds& rounds() const {

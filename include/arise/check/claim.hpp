@@ -34,8 +34,10 @@ struct PredictionTuning {
 /// One term of a weighted sum of utilities.
 struct Addend {
   Profile profile;
-  Index player;
-  double weight;
+  Index player = 0;
+  double weight = 0;
+
+  void record(Tape& tape) { tape(profile, player, weight); }
 };
 
 /// A gain, or a loss, as such a sum. One call of each profile makes one sample of it.
@@ -48,6 +50,8 @@ struct Wager {
   /// candidate's utility is the mean of this many calls.
   int base_calls = 0;
   int round = 0;
+
+  void record(Tape& tape) { tape(bet, base_calls, round); }
 };
 
 /// The scatter of paired samples, and the scatter that their two sides would have given unpaired.
@@ -118,6 +122,11 @@ struct Claim {
   Prediction now{};
   /// One of its profiles has only failed.
   bool fails = false;
+
+  void record(Tape& tape) {
+    tape.new_row();
+    tape(contrasts, optional, wagers, allowance, prior.mean, prior.variance);
+  }
 
   [[nodiscard]] const Contrast& contrast(Index turn = 0) const {
     return contrasts[turn % std::ssize(contrasts)];

@@ -58,6 +58,25 @@ struct Claims {
     for (Claim& claim : all) claim.now = predict(claim, found.noise, base_calls_of(claim));
   }
 
+  void record(Tape& tape) {
+    tape(rigour.nats, rigour.fewest_calls, rounds);
+    tape.new_row();
+    tape(all);
+  }
+
+  /// Whether this call is among the samples. An exact result serves on any seed.
+  [[nodiscard]] bool rest_on(const Query& query) const {
+    if (!is_exact()) return rounds.has(query);
+    for (const Claim& claim : all) {
+      for (const Contrast& contrast : claim.contrasts) {
+        for (const Addend& term : contrast) {
+          if (term.profile == query.profile) return true;
+        }
+      }
+    }
+    return false;
+  }
+
   [[nodiscard]] bool is_exact() const { return assumption == Assumption::exact; }
   [[nodiscard]] bool is_stated() const {
     return assumption != Assumption::no_rare_jump && (stated.noise || stated.range);

@@ -55,6 +55,8 @@ struct CheckTerms {
   bool is_requested = false;
   /// An earlier check of this search was dropped.
   bool is_retry = false;
+
+  void record(Tape& tape) { tape(kind, epsilon, delta, is_requested, is_retry); }
 };
 
 /// Bounds the loss of one candidate. The loss is within ε if no deviation gains more than its
@@ -94,6 +96,11 @@ class LossCheck {
 
   /// Only once it has passed.
   [[nodiscard]] std::optional<double> bound() const { return bound_; }
+
+  /// All but the candidate and the terms.
+  void record(Tape& tape) {
+    tape(opened_under_, expected_, is_noisy_, standing_, bound_, obstacle_, deviations_, claims_);
+  }
 
   /// Takes in the latest samples, without judging them.
   void read(const Posterior& posterior, const Findings& found) {
@@ -266,7 +273,7 @@ class LossCheck {
           Standing::blocked,
           text("the profile ", *claim.samples.censored,
                " fails on some seeds and works on others, so its failures may hide bad "
-               "outcomes; mend the simulator, state the values' range, or skip failing seeds"));
+               "outcomes; mend the simulator, state the values' range, or set skip_failing_seeds (--skip-failing-seeds)"));
     }
     return false;
   }
@@ -323,7 +330,7 @@ class LossCheck {
     if (!claims_.is_exact() && bound <= epsilon * (1 + 1e-6)) bound = std::min(bound, epsilon);
     if (symmetry.contradiction()) {
       halt(Standing::blocked, *symmetry.contradiction());
-    } else if ((verifies() || !candidate().is_pure()) &&
+    } else if ((verifies() || !candidate().is_pure() || claims_.assumption == Assumption::range) &&
                std::any_of(claims_.all.begin(), claims_.all.end(), fails)) {
       halt(Standing::blocked,
            "a deviation keeps failing, and this check needs them all; have the simulator return "

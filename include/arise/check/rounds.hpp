@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <set>
 #include <utility>
@@ -45,8 +44,8 @@ class Rounds {
 
   [[nodiscard]] int count() const { return count_; }
   [[nodiscard]] bool has_base() const { return !base_.empty(); }
-  [[nodiscard]] Index calls() const { return std::ssize(calls_); }
-  [[nodiscard]] Index asked() const { return calls() - std::ssize(unasked_); }
+  [[nodiscard]] Index calls() const { return std::ssize(laid_out_); }
+  [[nodiscard]] Index asked() const { return asked_; }
   /// At least these many have ended.
   [[nodiscard]] Index ended(const SampleLog& log) const {
     return std::max<Index>(asked() - (log.ledger().asked() - log.ledger().told()), 0);
@@ -73,13 +72,20 @@ class Rounds {
   void add_round_of(const Profile& x) { lay_out(x, draw_seed(random_.stream(count_++))); }
 
   [[nodiscard]] std::optional<Request> next() const {
-    return unasked_.empty() ? std::nullopt : std::optional{unasked_.front()};
+    return asked_ < calls() ? std::optional{laid_out_[asked_]} : std::nullopt;
   }
 
   void tick_off(const Request& asked) {
-    if (!unasked_.empty() && unasked_.front().seed == asked.seed &&
-        unasked_.front().profile == asked.profile)
-      unasked_.pop_front();
+    if (asked_ < calls() && laid_out_[asked_].seed == asked.seed && laid_out_[asked_].profile == asked.profile) ++asked_;
+  }
+
+  [[nodiscard]] bool has(const Query& query) const { return calls_.contains({query.profile, query.seed}); }
+
+  void record(Tape& tape) {
+    tape.new_row();
+    tape(random_, laid_out_, count_, asked_);
+    if (!tape.reads()) return;
+    for (const Request& call : std::exchange(laid_out_, {})) lay_out(call.profile, *call.seed);
   }
 
   /// Reads the claim's samples in the order asked, up to the first that is not in: fast calls may
@@ -110,7 +116,7 @@ class Rounds {
   };
 
   void lay_out(const Profile& x, Seed seed) {
-    if (calls_.insert({x, seed}).second) unasked_.push_back({x, seed});
+    if (calls_.insert({x, seed}).second) laid_out_.push_back({x, seed});
     seeds_.insert(seed);
   }
 
@@ -164,7 +170,7 @@ class Rounds {
     const double least = found.noise.rounding() * found.noise.rounding();
     const bool stated = wager.bet.kind == Bet::Kind::stated_noise;
     samples.plays.push_back(
-        {wager.bet, sum.value, stated ? std::min(sum.variance + least, 1e300) : 0});
+        {wager.bet, sum.value, stated ? std::clamp(sum.variance, least, 1e300) : 0});
     if (wager.base_calls > 0) return true;
     samples.paired.add(sum.value.upper);
     samples.gained.add(sum.gained);
@@ -175,9 +181,11 @@ class Rounds {
   Random random_;
   Profile base_;
   int count_ = 0;
+  std::vector<Request> laid_out_;
+  Index asked_ = 0;
+  // These two only index the calls laid out.
   std::set<std::pair<Profile, Seed>> calls_;
   std::set<Seed> seeds_;
-  std::deque<Request> unasked_;
 };
 
 }  // namespace arise::detail

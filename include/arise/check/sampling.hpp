@@ -26,9 +26,10 @@ struct SamplingTuning {
   /// A far bet keeps its number of base calls to the end, when few claims may be left to share
   /// them.
   static constexpr int far_base_calls = 3;
-  /// A deviation is infeasible once it has failed on this many seeds. One that works on half of
-  /// them is taken for that once in 32 times.
-  static constexpr Index failing_seeds = 5;
+  /// Deviations that only fail are left out once each has failed on this many seeds, and together
+  /// on enough to show that they work less often than `rarely`.
+  static constexpr double failing_seeds = 5;
+  static constexpr double rarely = 0.1;
 };
 
 /// Which claims to sample next. It lasts only while the claims and the log stand still.
@@ -36,6 +37,8 @@ class SamplingPlan {
  public:
   SamplingPlan(Claims& claims, const Findings& found)
       : claims_{claims}, found_{found}, counts_(claims.all.size()) {
+    const auto failing = std::count_if(claims.all.begin(), claims.all.end(), [](const Claim& claim) { return claim.fails; });
+    failing_seeds_ = std::max(SamplingTuning::failing_seeds, claims.rigour.nats / SamplingTuning::rarely / std::max<double>(failing, 1));
     Eigen::ArrayXd margin(std::ssize(claims.all));
     for (Index k = 0; k < margin.size(); ++k) {
       const Claim& claim = claims.all[k];
@@ -99,7 +102,7 @@ class SamplingPlan {
       for (const Addend& term : contrast) {
         const Record& record = found_.log.at(term.profile);
         if (found_.failures.is_given_up(record) && record.pending == 0 &&
-            (found_.is_exact() || std::ssize(record.seeds) >= SamplingTuning::failing_seeds))
+            (found_.is_exact() || static_cast<double>(record.seeds.size()) >= failing_seeds_))
           return true;
       }
     }
@@ -167,6 +170,7 @@ class SamplingPlan {
   std::vector<Index> counts_;
   /// The claims that get samples, most doubtful first.
   std::vector<Index> order_;
+  double failing_seeds_ = 0;
   bool waits_ = false;
 };
 

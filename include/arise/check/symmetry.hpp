@@ -18,18 +18,21 @@
 
 namespace arise::detail {
 
-/// Tests a space's declarations against the samples. A true one makes the difference between
-/// certain samples symmetric about zero, whatever the noise, so a bet on its sign is fair.
+/// Tests a space's declarations against the samples. A true role makes the difference between
+/// certain samples symmetric about zero, whatever the noise, so a bet on its sign is fair. A
+/// constant sum only equates means, so its bets are small enough for a rare jump to show first.
 class SymmetryTest {
  public:
   /// A difference of this many standard errors is worth more calls, up to this many pairs.
   static constexpr double suspicious = 4;
   static constexpr double most_pairs = 24;
+  /// The share of its wealth that a bet on a sum may win at once.
+  static constexpr double sum_stake = 0.2;
 
   SymmetryTest(const ProfileSpace& space, const SampleLog& log, const Noise& noise, double delta)
       : log_{log}, noise_{noise} {
     std::map<std::pair<Index, Profile>, Group> roles;
-    Group sums{"the sum of the two utilities is not constant"};
+    Group sums{"the sum of the two utilities is not constant", sum_stake};
     for (const auto& [x, record] : log.records()) {
       if (record.works() && space.is_constant_sum()) sums.series.push_back({&x, &record, {0, 1}});
       if (!record.works() || !space.has_shared_roles()) continue;
@@ -73,6 +76,7 @@ class SymmetryTest {
   /// Series that are declared to have one mean.
   struct Group {
     std::string denial{};
+    double at_risk = BetTuning::most_at_risk;
     std::vector<Series> series{};
   };
 
@@ -94,11 +98,11 @@ class SymmetryTest {
         std::max_element(group.series.begin(), group.series.end(),
                          [](const Series& a, const Series& b) { return a.size() < b.size(); });
     for (const Series& other : group.series) {
-      if (&other != &*longest && differ(*longest, other, threshold)) contradiction_ = group.denial;
+      if (&other != &*longest && differ(*longest, other, group.at_risk, threshold)) contradiction_ = group.denial;
     }
   }
 
-  bool differ(const Series& longer, const Series& shorter, double threshold) {
+  bool differ(const Series& longer, const Series& shorter, double at_risk, double threshold) {
     const double rounding = 1e3 * log_.rounding();
     Sample gaps;
     double wealth = 1;
@@ -108,7 +112,8 @@ class SymmetryTest {
       if (noise_.assumption() == Assumption::exact) return true;
       if (gaps.count > 0) {
         const double stake = gaps.mean / (gaps.mean * gaps.mean + gaps.scatter / gaps.count);
-        wealth *= 1 + BetTuning::most_at_risk * std::clamp(stake * gap, -1.0, 1.0);
+        const double worst = shorter.players.size() > 1 ? -1 / at_risk : -1;
+        wealth *= 1 + at_risk * std::clamp(stake * gap, worst, 1.0);
       }
       if (wealth >= threshold) return true;
       gaps.add(gap);
@@ -116,7 +121,7 @@ class SymmetryTest {
     const auto pairs = static_cast<double>(shorter.size());
     const double errors = std::abs(gaps.mean) * gaps.count /
                           std::sqrt(pairs * (variance(longer) + variance(shorter)));
-    if (errors > gravest_ && pairs < most_pairs) {
+    if (errors > gravest_ && pairs < most_pairs * static_cast<double>(shorter.players.size())) {
       gravest_ = errors;
       wanted_ = *shorter.profile;
     }

@@ -49,6 +49,8 @@ class TableCheck {
   [[nodiscard]] Claims& claims() { return claims_; }
   [[nodiscard]] const Claims& claims() const { return claims_; }
 
+  void record(Tape& tape) { tape(opened_under_, planned_calls_, standing_, claims_); }
+
   /// As for a `LossCheck`.
   void review(const Findings& found, bool plans) {
     claims_.read(found);

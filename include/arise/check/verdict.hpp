@@ -62,6 +62,8 @@ struct Check {
   std::optional<Deviation> witness{};
   /// Why it ended `undecided`.
   std::string obstacle{};
+  /// The user asked for this check of this answer, and no search did.
+  bool requested = false;
 
   /// Only a verification whose noise or range was stated is one.
   [[nodiscard]] bool is_proof() const {

@@ -105,6 +105,20 @@ class GameModel {
       announce(own.model, models_[own.model].add(own.seat, x, value.mean, variance), listener);
     }
     for (Index i = 0; i < outcome.variances.size(); ++i) stated_noise_[i].add(outcome.variances[i]);
+    for (UtilityModel& each : models_) each.catch_up(calls_);
+  }
+
+  [[nodiscard]] int calls() const { return calls_; }
+
+  /// Runs `feed`, which adds this many calls to a new model, at the cost of one factorisation.
+  void load(int calls, const std::function<void()>& feed) {
+    for (UtilityModel& each : models_) each.defer(calls);
+    feed();
+    for (UtilityModel& each : models_) each.forget_fit();
+  }
+
+  void record(Tape& tape) {
+    for (UtilityModel& each : models_) tape(each);
   }
 
   /// Adds a result that equals its prediction.

@@ -67,6 +67,11 @@ class GaussianProcess {
     return update;
   }
 
+  /// Takes an observation without conditioning on it. `set_prior` must come before any other use.
+  void store(const Eigen::VectorXd& point, double value, std::optional<double> variance) {
+    data_.add(point, value, variance);
+  }
+
   void set_prior(Prior<K> prior) {
     detail::require(prior.signal_variance > 0 && prior.scale > 0 && prior.noise_variance >= 0,
                     "the signal variance, scale and noise variance are ", prior.signal_variance,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -61,20 +62,23 @@ inline Observations fitting_sample(const Observations& data, const Eigen::Vector
   return data.subset(kept);
 }
 
-/// The best fit from `current` and from each of `starts`.
-inline Prior<AnyKernel> best_fit(const Prior<AnyKernel>& current,
-                                 const std::vector<AnyKernel>& starts, const Observations& data,
+/// The best fit from `current` and from the starts to be `tried`, with its start if it is theirs.
+inline std::pair<Prior<AnyKernel>, std::optional<Index>> best_fit(const Prior<AnyKernel>& current,
+                                 const std::vector<AnyKernel>& starts, const std::vector<Index>& tried, const Observations& data,
                                  const ModelOptions& options, double tolerance, Random random) {
   FitOptions settings{.priors = options.fitting == Fitting::with_priors, .tolerance = tolerance};
   Fitted<AnyKernel> best = fit(current, data, settings);
   settings.restarts = options.restarts;
-  for (const AnyKernel& kernel : starts) {
+  std::optional<Index> winner;
+  for (const Index start : tried) {
     Fitted<AnyKernel> other =
-        fit(Prior<AnyKernel>{.kernel = kernel, .shift = current.shift, .scale = current.scale},
+        fit(Prior<AnyKernel>{.kernel = starts[start], .shift = current.shift, .scale = current.scale},
             data, settings, Random{random()});
-    if (other.score > best.score) best = std::move(other);
+    if (other.score <= best.score) continue;
+    best = std::move(other);
+    winner = start;
   }
-  return best.prior;
+  return {best.prior, winner};
 }
 
 }  // namespace arise::detail

@@ -26,6 +26,12 @@
 
 namespace arise {
 
+/// A profile, with what the simulator returned there.
+struct Evaluation {
+  Profile profile;
+  Outcome outcome;
+};
+
 /// What the data say about every player's utility over a profile space, in the user's units.
 /// Players of one role share a model, and so do the two of a constant-sum game.
 ///
@@ -58,6 +64,31 @@ class Posterior {
     game_.add(x, std::move(outcome), follower());
     if (game_.level() == level) return;
     for (Values& each : values_) each.means += game_.level() - level;
+  }
+
+  /// Gives a new posterior many calls at once, and fits it.
+  void load(const std::vector<Evaluation>& calls) {
+    if (calls.empty()) return;
+    game_.load(static_cast<int>(calls.size()), [&] {
+      for (const Evaluation& call : calls) add(call.profile, call.outcome);
+    });
+    fit();
+  }
+
+  /// Writes the last fit, and when the values over the whole space were computed. A new posterior
+  /// that reads those, with the same `calls`, is the same to the last bit.
+  void record(Tape& tape, const std::vector<Evaluation>& calls = {}) {
+    tape(game_);
+    tape.new_row();
+    std::vector<std::pair<int, int>> computed;
+    for (const Values& each : values_) computed.push_back(tape.echo(each.computed));
+    for (const Evaluation& call : calls) {
+      add(call.profile, call.outcome);
+      for (Index i = 0; i < players(); ++i) {
+        if (computed[i].first == game_.calls()) static_cast<void>(means(i));
+        if (computed[i].second == game_.calls()) static_cast<void>(variances(i));
+      }
+    }
   }
 
   /// Shrinks the variances as a call at `x` would, and leaves the means alone.
@@ -190,15 +221,17 @@ class Posterior {
   [[nodiscard]] const Eigen::ArrayXd& means(Index player) const {
     space().require_player(player);
     Eigen::ArrayXd& kept = values_[player].means;
-    if (kept.size() == 0) kept = mean(player, grid());
-    return kept;
+    if (kept.size() > 0) return kept;
+    values_[player].computed.first = game_.calls();
+    return kept = mean(player, grid());
   }
 
   [[nodiscard]] const Eigen::ArrayXd& variances(Index player) const {
     space().require_player(player);
     Eigen::ArrayXd& kept = values_[player].variances;
-    if (kept.size() == 0) kept = variance(player, grid());
-    return kept;
+    if (kept.size() > 0) return kept;
+    values_[player].computed.second = game_.calls();
+    return kept = variance(player, grid());
   }
 
  private:
@@ -206,6 +239,8 @@ class Posterior {
   struct Values {
     Eigen::ArrayXd means{};
     Eigen::ArrayXd variances{};
+    /// After how many calls each was computed afresh.
+    std::pair<int, int> computed{};
   };
 
   [[nodiscard]] const detail::UtilityModel& model(Index player) const { return game_.of(player); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -8,6 +9,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/space/tape.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/random.hpp>
@@ -54,6 +56,7 @@ class UtilityModel {
 
   /// Notes how far a result is from its prediction, before it is added.
   void compare(Index seat, const Profile& x, double value, std::optional<double> variance) {
+    if (awaited_) return;
     const Eigen::MatrixXd point = encoding(seat).points({x});
     const double expected =
         gp_.variance(point)[0] + variance.value_or(learnt_noise()) + least_noise();
@@ -62,8 +65,9 @@ class UtilityModel {
 
   std::optional<RankOneUpdate> add(Index seat, const Profile& x, double value,
                                    std::optional<double> variance) {
-    std::optional<RankOneUpdate> update =
-        gp_.add(encoding(seat).points({x}).row(0), value, variance);
+    const Eigen::VectorXd point = encoding(seat).points({x}).row(0);
+    if (awaited_) gp_.store(point, value, variance);
+    std::optional<RankOneUpdate> update = awaited_ ? std::nullopt : gp_.add(point, value, variance);
     if (gp_.data().size() > sites_.size()) {
       sites_.append(encoding(seat), {x});
       profiles_.push_back(x);
@@ -95,13 +99,40 @@ class UtilityModel {
     if (options.standardise) prior.standardise(gp_.data(), fallback_scale);
     if (options.fitting != Fitting::fixed) {
       const Observations sample = fitting_sample(gp_.data(), misfit(), random.stream(0));
-      prior = best_fit(prior, starts_to_try(sample.size(), random), sample, options,
-                       is_wide() ? 0.3 : 0.01, random.stream(1));
+      const Random restarts = random.stream(1);
+      auto [best, start] = best_fit(prior, starts_, starts_to_try(sample.size(), random), sample, options,
+                       is_wide() ? 0.3 : 0.01, restarts);
+      prior = std::move(best);
+      start_ = start.value_or(start_);
     }
-    gp_.set_prior(std::move(prior));
-    for (GridKernel& seat : seats_) seat.set_kernel(gp_.prior().kernel);
+    set_prior(std::move(prior));
     fitted_at_ = calls;
     surprise_ = 0;
+  }
+
+  /// Results are only stored from here on, until `catch_up` with this many calls.
+  void defer(int calls) {
+    awaited_ = gp_.prior();
+    fitted_at_ = calls;
+  }
+
+  void catch_up(int calls) {
+    if (awaited_ && calls == fitted_at_) set_prior(*std::exchange(awaited_, std::nullopt));
+  }
+
+  void forget_fit() { fitted_at_ = 0; }
+
+  /// The last fit. A new model that reads it defers the calls that the fit had.
+  void record(Tape& tape) {
+    Prior<AnyKernel> prior = gp_.prior();
+    std::vector<double> values;
+    for (const Hyperparameter& each : prior.kernel.hyperparameters()) values.push_back(each.value);
+    tape.new_row();
+    tape(fitted_at_, start_, values, prior.signal_variance, prior.noise_variance, prior.shift, prior.scale);
+    if (!tape.reads() || fitted_at_ == 0) return;
+    prior.kernel = starts_.at(start_);
+    prior.kernel.set_hyperparameters(values);
+    awaited_ = std::move(prior);
   }
 
   /// Σ_j weights_j k(·, site_j) over the observed sites.
@@ -179,6 +210,11 @@ class UtilityModel {
   /// This many cast doubt on the kind of kernel, too.
   static constexpr double great_surprise = 4.5;
 
+  void set_prior(Prior<AnyKernel> prior) {
+    gp_.set_prior(std::move(prior));
+    for (GridKernel& seat : seats_) seat.set_kernel(gp_.prior().kernel);
+  }
+
   [[nodiscard]] Eigen::ArrayXd stored_sum(Index seat, const Grid& grid, const Sites& sites,
                                           const Eigen::VectorXd& weights, double offset) const {
     Eigen::ArrayXd out(grid.size());
@@ -193,10 +229,12 @@ class UtilityModel {
 
   /// With many sites or factors, fits are dear, and the best start seldom changes without a
   /// surprise.
-  [[nodiscard]] std::vector<AnyKernel> starts_to_try(Index sites, Random& random) const {
-    if (surprise_ > great_surprise || sites <= (is_wide() ? 30 : 50)) return starts_;
+  [[nodiscard]] std::vector<Index> starts_to_try(Index sites, Random& random) const {
+    std::vector<Index> all(starts_.size());
+    std::iota(all.begin(), all.end(), 0);
+    if (surprise_ > great_surprise || fitted_at_ == 0 || sites <= (is_wide() ? 30 : 50)) return all;
     const Index pick = random.below(std::ssize(starts_) * (is_wide() ? 3 : 1));
-    return pick < std::ssize(starts_) ? std::vector{starts_[pick]} : std::vector<AnyKernel>{};
+    return pick < std::ssize(starts_) ? std::vector{pick} : std::vector<Index>{};
   }
 
   /// Each site's residual in deviations of its noise, up to a common factor.
@@ -213,6 +251,10 @@ class UtilityModel {
   std::vector<GridKernel> seats_;
   Sites sites_;
   std::vector<Profile> profiles_;
+  /// Which of the starts the kernel descends from.
+  Index start_ = 0;
+  /// Set while results are only stored.
+  std::optional<Prior<AnyKernel>> awaited_;
   int fitted_at_ = 0;
   /// The greatest error of a prediction since the last fit, in deviations.
   double surprise_ = 0;

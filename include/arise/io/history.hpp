@@ -1,157 +1,122 @@
 #pragma once
 
-#include <concepts>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <arise/core/error.hpp>
-#include <arise/io/game_file.hpp>
-#include <arise/io/json.hpp>
-#include <arise/io/reading.hpp>
+#include <arise/core/random.hpp>
+#include <arise/io/call_row.hpp>
+#include <arise/io/journal_lines.hpp>
+#include <arise/io/matching.hpp>
 #include <arise/io/reply.hpp>
-#include <arise/samples/ledger.hpp>
-#include <arise/samples/query.hpp>
+#include <arise/io/state_changes.hpp>
+#include <arise/solver/past.hpp>
 
 namespace arise::io {
 
-inline constexpr int journal_version = 1;
-inline constexpr std::size_t max_journal_bytes = std::size_t{1} << 30U;
-
-/// The first line of a journal. `fingerprint` tells apart games that have the same actions.
-inline Json journal_header(const GameDescription& game, const std::string& fingerprint) {
-  return {{"format", "arise-journal"},
-          {"version", journal_version},
-          {"game", to_json(game)},
-          {"fingerprint", fingerprint}};
-}
-
-/// What a journal holds.
-class History {
+/// What a journal's lines mean for its present game.
+class History : public JournalLines {
  public:
-  struct Entry {
-    Query query;
-    /// Empty where the query is being asked, and set where it is being told.
-    std::optional<Reply> reply{};
+  /// A call, with its query if the game has its profile.
+  struct Matched {
+    CallRow row;
+    std::optional<Query> query{};
   };
 
-  explicit History(const Json& header)
-      : game_{checked_game(header)}, fingerprint_{to_text(member(header, "fingerprint"))} {}
-
-  [[nodiscard]] const GameDescription& game() const { return game_; }
-  [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
-  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-
-  /// Those of the latest run.
-  [[nodiscard]] const Json& settings() const { return settings_; }
-
-  [[nodiscard]] std::vector<Query> pending() const { return ledger_.pending(); }
-
-  void require_game(const GameDescription& game, const std::string& fingerprint) const {
-    // Declared symmetry is a claim about a game, which may be withdrawn without losing its calls.
-    const auto identity = [](const GameDescription& each) {
-      Json players = to_json(read_game(to_json(each)))["players"];  // reading names unnamed players
-      for (Json& player : players) player.erase("role");
-      return Json{{"players", std::move(players)}};
-    };
-    const Json difference = Json::diff(identity(game_), identity(game));
-    if (!difference.empty()) {
-      throw InvalidInput{"it belongs to another game; the two differ at " +
-                         to_text(difference[0]["path"])};
+  [[nodiscard]] Matched call(int id) const {
+    const Entry& lines = entry(id);
+    Matched out = with_line(lines.asked, [&](const Json& line) { return asked(id, line); });
+    CallRow& row = out.row;
+    row.status = CallRow::Status::pending;
+    if (lines.ended) {
+      row.reply = with_line(*lines.ended, [&](const Json& line) { return read_reply(line, game().space.players()); });
+      row.status = row.reply->outcome ? CallRow::Status::done : CallRow::Status::failed;
     }
-    detail::require(fingerprint_ == fingerprint,
-                    "it belongs to another game with the same actions");
+    if (!out.query) row.status = CallRow::Status::outside;
+    if (lines.is_withdrawn) row.status = CallRow::Status::withdrawn;
+    return out;
   }
 
-  /// Takes one line after the header. `commit` runs once the line is known to be sound.
-  template <std::invocable Commit>
-  void add(const Json& line, const Commit& commit) {
-    if (line.contains("game")) {
-      GameDescription declared = read_game(line["game"]);
-      require_game(declared, fingerprint_);
-      commit();
-      game_ = std::move(declared);
-    } else if (line.contains("settings")) {
-      require_kind(line["settings"].is_object(), line["settings"], "an object of settings");
-      commit();
-      settings_ = line["settings"];
-    } else if (line.contains("ask")) {
-      const Index id = to_integer(line["ask"]);
-      detail::require(id == ledger_.asked(), "it asks query ", id, " where query ", ledger_.asked(),
-                      " is next");
-      const auto seed = static_cast<std::uint32_t>(to_integer(member(line, "seed")));
-      Profile x = read_profile(game_.space, line);
-      commit();
-      entries_.push_back({ledger_.open(std::move(x), seed)});
-    } else {
-      const int id = ledger_.find(to_integer(member(line, "tell"))).id;
-      Reply reply = read_reply(line, game_.space.players());
-      commit();
-      entries_.push_back({ledger_.close(id), std::move(reply)});
+  /// Every call, whether or not it counts.
+  [[nodiscard]] std::vector<CallRow> calls() const {
+    std::vector<CallRow> rows;
+    rows.reserve(next_id());
+    for (int id = 0; id < next_id(); ++id) rows.push_back(call(id).row);
+    return rows;
+  }
+
+  /// The calls that count, and the recorded state.
+  [[nodiscard]] Past past() const {
+    Past out{.next_id = next_id(), .state = changes().state()};
+    std::map<std::size_t, Call> by_end;
+    for (int id = 0; id < next_id(); ++id) {
+      Matched each = call(id);
+      if (entry(id).is_imported()) out.salt = Random{out.salt}.stream(each.row.seed.value_or(0))();
+      if (!each.query || entry(id).is_withdrawn) continue;
+      if (Reply* const reply = each.row.reply ? &*each.row.reply : nullptr) {
+        by_end[*entry(id).ended] = {std::move(*each.query), std::move(reply->outcome), std::move(reply->error)};
+      } else {
+        out.pending.push_back(std::move(*each.query));
+      }
     }
+    for (auto& [place, ended] : by_end) out.ended.push_back(std::move(ended));
+    for (const int id : withdrawn_ids) out.withdrawn.push_back(call(id).query.value_or(Query{id}));
+    return out;
+  }
+
+  /// Each check's verdict, oldest first. Its "standing" is "stands", "withdrawn" if a call that it
+  /// rested on was, or "earlier game" if the actions have changed since.
+  [[nodiscard]] std::vector<Json> verdicts() const {
+    std::vector<Json> all;
+    for (const std::size_t place : verdict_lines) {
+      with_line(place, [&](const Json& line) {
+        Json& verdict = all.emplace_back(line["verdict"]);
+        require_kind(member(verdict, "rests_on").is_array(), verdict, "a list of ids");
+        verdict["standing"] = place > game_line ? "stands" : "earlier game";
+        for (const Json& id : Json(verdict["rests_on"])) {
+          if (entry(to_integer(id)).is_withdrawn) verdict["standing"] = "withdrawn";
+        }
+      });
+    }
+    return all;
+  }
+
+  [[nodiscard]] const detail::StateChanges& changes() const {
+    if (changes_since_ != game_line) {
+      changes_ = {};
+      changes_read_ = 0;
+      changes_since_ = game_line;
+    }
+    for (; changes_read_ < state_lines.size(); ++changes_read_) {
+      with_line(state_lines[changes_read_], [&](const Json& line) {
+        if (line.contains("state")) changes_.apply(line["state"]);
+      });
+    }
+    return changes_;
   }
 
  private:
-  static GameDescription checked_game(const Json& header) {
-    detail::require(header.contains("format") && header["format"] == "arise-journal",
-                    "this is not an arise journal");
-    const Index version = to_integer(member(header, "version"));
-    detail::require(version == journal_version, "the journal has format version ", version,
-                    " and this release reads version ", journal_version);
-    return read_game(member(header, "game"));
+  [[nodiscard]] Matched asked(int id, const Json& line) const {
+    Matched out{{.id = id, .actions = member(line, "actions")}};
+    if (line.contains("seed")) out.row.seed = static_cast<Seed>(to_integer(line["seed"]));
+    const ProfileSpace& space = game().space;
+    // A table never changes, though its labels may.
+    std::optional<Profile> x = !fingerprint().empty() && line.contains("indices")
+                                   ? read_profile(space, line)
+                                   : detail::find_profile(space, out.row.actions, line.value("indices", Json()));
+    if (x) out.query = {id, std::move(*x), out.row.seed.value_or(first_foreign_seed + id)};
+    return out;
   }
 
-  GameDescription game_;
-  std::string fingerprint_;
-  Json settings_ = Json::object();
-  std::vector<Entry> entries_;
-  detail::Ledger ledger_;
+  // The state as far as it has been read.
+  mutable detail::StateChanges changes_;
+  mutable std::size_t changes_read_ = 0;
+  mutable std::size_t changes_since_ = 0;
 };
-
-struct JournalText {
-  /// Empty if there is no whole header yet.
-  std::optional<History> history{};
-  /// The bytes before a last line that a crash cut short.
-  std::size_t whole_bytes = 0;
-};
-
-/// Only the last line may be incomplete; anything else that is wrong throws, with its line number.
-inline JournalText read_journal(std::string_view text) {
-  JournalText read;
-  for (int number = 1; read.whole_bytes < text.size(); ++number) {
-    const std::string_view rest = text.substr(read.whole_bytes);
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    const bool ended = line.size() < rest.size();
-    constexpr std::string_view opening = R"({"format":"arise-journal")";
-    const bool ours = read.history || line.starts_with(opening) || opening.starts_with(line);
-    if (!ended && ours && !Json::accept(line)) break;
-    at_place("line " + std::to_string(number), [&] {
-      const std::size_t limit = read.history ? max_line_bytes : max_file_bytes;
-      detail::require<TooLarge>(line.size() <= limit, "it is over the limit of ", limit, " bytes");
-      if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
-      if (read.history) {
-        read.history->add(parse_json(line), [] {});
-      } else {
-        read.history.emplace(parse_json(line));
-      }
-    });
-    read.whole_bytes += line.size() + (ended ? 1 : 0);
-  }
-  return read;
-}
-
-/// Reads a journal without locking or changing it, so a run may be writing to it.
-inline History read_history(const std::filesystem::path& path) {
-  return at_place("journal " + path.string(), [&] {
-    JournalText read = read_journal(read_file(path, max_journal_bytes));
-    if (!read.history) throw InvalidInput{"it is empty"};
-    return std::move(*read.history);
-  });
-}
 
 }  // namespace arise::io

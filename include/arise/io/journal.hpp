@@ -1,90 +1,247 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <filesystem>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <system_error>
+#include <thread>
 #include <utility>
+#include <vector>
 
 #include <arise/core/error.hpp>
 #include <arise/io/append_file.hpp>
-#include <arise/io/game_file.hpp>
 #include <arise/io/history.hpp>
-#include <arise/io/json.hpp>
-#include <arise/io/reply.hpp>
-#include <arise/samples/query.hpp>
+#include <arise/io/imports.hpp>
+#include <arise/io/settings.hpp>
 
 namespace arise::io {
 
-/// A run's asks and tells as JSON Lines, each on the disk before the call that writes it returns.
+/// A study as JSON Lines, each on the disk before the call that writes it returns. One solver at a
+/// time may use it, beside any number of processes that tell results or read.
 class Journal {
  public:
-  /// Opens or creates the journal of `game`. Throws, and leaves the file as it was, if it is no
-  /// journal, belongs to another game, or stays locked by another writer for `patience`.
+  enum class Access : char {
+    /// A solver that stays for a whole run. Other solvers are refused.
+    run,
+    /// A brief change, such as asking for queries. Other solvers wait.
+    edit,
+    /// Only results. It never waits for a solver.
+    tell,
+    read
+  };
+
+  /// Opens the journal, or creates it for a solver. `game` may have other actions and names than
+  /// the journal's, and replaces it with the first write. Throws, and leaves the file as it was, if
+  /// it is no journal, has other players, or is in use by a run.
   Journal(const std::filesystem::path& path, const GameDescription& game,
-          const std::string& fingerprint = "", std::chrono::milliseconds patience = {})
-      : file_{at_place("journal " + path.string(), [&] { return AppendFile{path, patience}; })},
-        history_{at_place("journal " + path.string(),
-                          [&] { return open(path, journal_header(game, fingerprint)); })} {
-    const Json declared = to_json(read_game(to_json(game)));
-    if (declared != to_json(history_.game())) write({{"game", declared}});
+          const std::string& fingerprint = "", Access access = Access::run)
+      : Journal{path, access, access == Access::run || access == Access::edit} {
+    const Json declared = to_json(read_game(to_json(game)));  // reading names the unnamed players
+    if (!history_.has_header() && access != Access::read) {
+      write({{"format", "arise-journal"}, {"version", journal_version}, {"game", declared}, {"fingerprint", fingerprint}});
+    }
+    at_journal([&] {
+      detail::require(history_.has_header(), "it is empty");
+      history_.require_game(read_game(declared), fingerprint);
+    });
+    if (access != Access::tell && declared != to_json(history_.game())) defer({{"game", declared}});
   }
 
+  /// Opens a journal with its own game.
+  explicit Journal(const std::filesystem::path& path, Access access = Access::run)
+      : Journal{path, access, false} {
+    at_journal([&] { detail::require(history_.has_header(), "it is empty"); });
+  }
+
+  /// As of this object's last write.
   [[nodiscard]] const History& history() const { return history_; }
 
-  void set_settings(const Json& settings) {
-    if (settings != history_.settings()) write({{"settings", settings}});
+  /// Throws if the journal's calls came from another command, unless its payoffs are the same.
+  void set_simulator(const std::vector<std::string>& command, bool same_payoffs) {
+    const Json& known = history_.simulator();
+    const Json given = parse_json(one_line(command));
+    if (known == given) return;
+    bool has_results = false;
+    for (int id = 0; id < history_.next_id() && !has_results && !known.is_null(); ++id)
+      has_results = history_.call(id).row.status == CallRow::Status::done;
+    at_journal([&] {
+      detail::require(same_payoffs || !has_results, "its results came from the simulator ", one_line(known), ", and this is ", one_line(given),
+                      "; start a new journal, or say --same-payoffs if both give the same payoffs");
+    });
+    defer({{"simulator", given}});
   }
 
-  void ask(const Query& query) {
+  void set_settings(const Json& settings) {
+    if (settings != history_.settings()) defer({{"settings", settings}});
+    write_lines([] { return std::vector<Json>{}; });
+  }
+
+  void ask(const Query& query, const State& state = {}) {
+    detail::require(query.id == history_.next_id(), "query ", query.id, " is asked where ", history_.next_id(), " is next");
     Json line{{"ask", query.id}, {"seed", query.seed}};
     line.update(to_json(history_.game().space, query.profile));
+    if (Json changes = history_.changes().changes_to(state); !changes.empty()) line["state"] = std::move(changes);
     write(line);
   }
 
-  void tell(Index id, Reply reply) {
+  void set_state(const State& state) {
+    if (const Json changes = history_.changes().changes_to(state); !changes.empty()) write({{"state", changes}});
+  }
+
+  void add_verdict(const Json& verdict) { write({{"verdict", verdict}}); }
+
+  /// `query` may repeat the query's "seed" and "indices", which must then be right: every journal's
+  /// ids start at 0.
+  void tell(Index id, Reply reply, const Json& query = {}) {
     if (reply.outcome) reply.outcome->validate_sizes(history_.game().space.players());
     if (reply.outcome && reply.outcome->fault()) reply = {.error = *reply.outcome->fault()};
     constexpr std::size_t longest_error = 10'000;
     if (reply.error.size() > longest_error) reply.error.resize(longest_error);
     Json line{{"tell", id}};
     line.update(to_json(reply));
-    write(line);
-  }
-
- private:
-  History open(const std::filesystem::path& path, const Json& header) {
-    const std::string text = read_file(path, max_journal_bytes);
-    JournalText read = read_journal(text);
-    History fresh{header};
-    if (read.history) read.history->require_game(fresh.game(), fresh.fingerprint());
-    if (read.whole_bytes < text.size()) file_.truncate(static_cast<off_t>(read.whole_bytes));
-    if (read.whole_bytes > 0 && text[read.whole_bytes - 1] != '\n') file_.append("\n");
-    if (read.history) return std::move(*read.history);
-    append(header, max_file_bytes);
-    return fresh;
-  }
-
-  void write(const Json& line) {
-    history_.add(line, [&] { append(line, max_line_bytes); });
-  }
-
-  void append(const Json& line, std::size_t limit) {
-    const std::string text = one_line(line);
-    detail::require<TooLarge>(text.size() <= limit, "a journal line would be over the limit of ",
-                              limit, " bytes");
     try {
-      file_.append(text + '\n');
+      write_lines([&] {
+        history_.require_pending(id);
+        require_same_query(id, query);
+        require_in_range(reply);
+        return std::vector<Json>(1, line);
+      });
     } catch (const std::system_error& error) {
-      if (!line.contains("tell")) throw;
-      throw std::runtime_error{std::string{error.what()} + ". This result is not saved: " + text};
+      Json answer{{"id", id}};
+      answer.update(to_json(reply));
+      throw std::runtime_error{std::string{error.what()} + ". This result is not saved: " + one_line(answer)};
     }
   }
 
+  /// Adds the rows that have results and are not there yet; none of them if any is bad.
+  Imported import_calls(const std::vector<CallRow>& rows) {
+    Imported counts;
+    write_lines([&] {
+      detail::Importer importer{history_, rows};
+      for (const CallRow& row : rows) {
+        if (row.reply && row.status != CallRow::Status::withdrawn) at_place(detail::text("line ", row.line), [&] { require_in_range(*row.reply); });
+      }
+      counts = importer.counts;
+      return std::move(importer.lines);
+    });
+    return counts;
+  }
+
+  /// These calls stay in the journal and no longer count, and neither do verdicts that rest on them.
+  void withdraw(const std::set<int>& ids) {
+    write_lines([&] {
+      std::vector<Json> lines;
+      for (const int id : ids) {
+        detail::require(!history_.entry(id).is_withdrawn, "call ", id, " has been withdrawn already");
+        lines.push_back({{"withdraw", id}});
+      }
+      return lines;
+    });
+  }
+
+  void withdraw(int id) { withdraw(std::set{id}); }
+
+ private:
+  /// Held for one write or read; by the one solver; and by a solver that will not soon leave.
+  enum Lock : char { writing, solving, running };
+
+  Journal(const std::filesystem::path& path, Access access, bool creates)
+      : path_{path}, file_{at_journal([&] {
+          return AppendFile{path, access == Access::read ? O_RDONLY : O_RDWR | (creates ? O_CREAT : 0)};
+        })} {
+    at_journal([&] {
+      const char* const refusal = "it is locked by another run";
+      if (access == Access::run) detail::require(file_.lock(running, false), refusal);
+      while ((access == Access::run || access == Access::edit) && !file_.lock(solving, false)) {
+        detail::require(!file_.is_locked(running), refusal);
+        std::this_thread::sleep_for(std::chrono::milliseconds{20});
+      }
+      read_news(unread(AppendFile::Guard{file_, writing}));
+    });
+    if (history_.has_header() && history_.version() < journal_version) defer({{"version", journal_version}});
+  }
+
+  template <std::invocable Work>
+  auto at_journal(const Work& work) const -> decltype(work()) {  // NOLINT(modernize-use-nodiscard)
+    return at_place("journal " + path_.string(), work);
+  }
+
+  [[nodiscard]] std::string unread(const AppendFile::Guard& /*writing*/) const {
+    detail::require<TooLarge>(file_.size() <= max_journal_bytes, "the file is over the limit of ", max_journal_bytes, " bytes");
+    return file_.read_from(read_bytes_);
+  }
+
+  void read_news(std::string_view text) {
+    if (!text.empty() && lacks_newline_ && text.front() == '\n') {
+      text.remove_prefix(1);
+      ++read_bytes_;
+      lacks_newline_ = false;
+    }
+    const std::size_t whole = history_.read(text);
+    read_bytes_ += whole;
+    if (whole > 0) lacks_newline_ = text[whole - 1] != '\n';
+  }
+
+  /// The line counts at once, and reaches the file with the next write.
+  void defer(const Json& line) {
+    const std::string text = checked_text(line);
+    history_.read(text);
+    deferred_ += text;
+  }
+
+  static std::string checked_text(const Json& line) {
+    const std::string text = one_line(line);
+    detail::require<TooLarge>(text.size() <= max_file_bytes, "a journal line would be over the limit of ", max_file_bytes, " bytes");
+    return text + '\n';
+  }
+
+  void write(const Json& line) {
+    write_lines([&] { return std::vector<Json>(1, line); });
+  }
+
+  /// `make` sees what others have written meanwhile, and may throw.
+  template <std::invocable Make>
+  void write_lines(const Make& make) {
+    const AppendFile::Guard guard{file_, writing};
+    at_journal([&] { read_news(unread(guard)); });
+    std::string text;
+    for (const Json& line : make()) text += checked_text(line);
+    const std::string bytes = (lacks_newline_ ? "\n" : "") + deferred_ + text;
+    if (bytes.empty()) return;
+    detail::require<TooLarge>(read_bytes_ + bytes.size() <= max_journal_bytes, "the journal would be over the limit of ", max_journal_bytes, " bytes");
+    if (file_.size() > read_bytes_) file_.truncate(read_bytes_);
+    file_.append(bytes);
+    read_bytes_ += bytes.size();
+    lacks_newline_ = false;
+    deferred_.clear();
+    history_.read(text);
+  }
+
+  void require_same_query(Index id, const Json& given) const {
+    for (const char* key : {"seed", "indices"}) {
+      if (!given.contains(key)) continue;
+      const Json asked = history_.with_line(history_.entry(id).asked, [&](const Json& line) { return member(line, key); });
+      // A change of the game may have renumbered the actions since.
+      const std::optional<Query> now = history_.call(static_cast<int>(id)).query;
+      detail::require(given[key] == asked || (now && given[key] == to_json(history_.game().space, *now)[key]),
+                      "its \"", key, "\" differs from that of query ", id);
+    }
+  }
+
+  void require_in_range(const Reply& reply) const {
+    if (reply.outcome) read_options(history_.settings()).require_in_range(reply.outcome->utilities);
+  }
+
+  std::filesystem::path path_;
   AppendFile file_;
   History history_;
+  std::size_t read_bytes_ = 0;
+  bool lacks_newline_ = false;
+  std::string deferred_;
 };
 
 }  // namespace arise::io

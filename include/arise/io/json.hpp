@@ -76,7 +76,8 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   out["check"] = nullptr;
   if (result.check) {
     out["check"] = {{"kind", name(result.check->kind)},
-                    {"delta", result.check->delta},
+                    {"requested", result.check->requested},
+{"delta", result.check->delta},
                     {"assumption", name(result.check->assumption)},
                     {"assumes", in_words(result.check->assumption)},
                     {"proof", result.check->is_proof()},

@@ -6,6 +6,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/space/tape.hpp>
 #include <arise/bounds/gains.hpp>
 #include <arise/core/random.hpp>
 #include <arise/games/normal_form.hpp>
@@ -27,6 +28,8 @@ class MixedRule {
   }
 
   static bool mixes() { return true; }
+
+  void record(Tape& tape) { tape(leader_); }
 
   Profile next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) {

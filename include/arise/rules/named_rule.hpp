@@ -48,6 +48,10 @@ class NamedRule {
 
   [[nodiscard]] bool mixes() const { return std::holds_alternative<MixedRule>(rule_); }
 
+  void record(Tape& tape) {
+    if (mixes()) tape(std::get<MixedRule>(rule_));
+  }
+
   void prepare(const ProfileSpace& space, ModelOptions& model) const {
     model = std::visit([&](const auto& rule) { return rules::prepare(rule, space, model); }, rule_);
   }

@@ -14,11 +14,12 @@
 
 namespace arise {
 
-/// Chooses the next profile to simulate. Three more members are optional:
+/// Chooses the next profile to simulate. Four more members are optional:
 ///
 ///     Answer answer(const SearchState&) const;                  // by default, the leader
 ///     void prepare(const ProfileSpace&, ModelOptions&) const;   // by default, require_enumerable
 ///     bool mixes() const;                                       // whether answers are mixed
+///     void record(Tape&);                                       // its state, for a journal
 template <class R>
 concept Rule = std::copyable<R> && requires(R& rule, const SearchState& state, Random& random) {
   { rule.next(state, random) } -> std::same_as<Profile>;

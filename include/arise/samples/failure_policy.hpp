@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <arise/space/tape.hpp>
 #include <arise/core/types.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
@@ -19,6 +20,8 @@ namespace arise::detail {
 struct Request {
   Profile profile;
   std::optional<Seed> seed{};
+
+  void record(Tape& tape) { tape(profile, seed); }
 };
 
 /// What a log's failures mean, and which calls they ask for. It lasts only while the log stands
@@ -96,6 +99,7 @@ class FailurePolicy {
       const Query& query = log_.calls()[place].query;
       const Record& record = log_.at(query.profile);
       const Attempts& attempts = record.on(query.seed);
+      if (query.seed >= first_foreign_seed) continue;
       if (attempts.result || (record.works() ? attempts.pending : record.pending) > 0) continue;
       const Failures& failures = record.works() ? attempts.failures : record.failures;
       if (!at_once && failures.successes_before == log_.answers()) continue;
@@ -112,7 +116,7 @@ class FailurePolicy {
     const Index run = failures_in_a_row(0);
     if (run == std::ssize(log_.calls())) return std::nullopt;
     const Query& query = log_.calls().rbegin()[run].query;
-    return Request{query.profile, query.seed};
+    return query.seed < first_foreign_seed ? Request{query.profile, query.seed} : Request{query.profile};
   }
 
   /// Here and below, the first `forgiven` calls of the log are left out.
@@ -122,7 +126,7 @@ class FailurePolicy {
 
   [[nodiscard]] bool simulator_is_broken(Index forgiven) const {
     const auto last = log_.calls().rbegin();
-    const auto used_to_work = [&](const LoggedCall& call) {
+    const auto used_to_work = [&](const Call& call) {
       return log_.at(call.query.profile).works();
     };
     return doubts_simulator(forgiven) &&
@@ -156,7 +160,7 @@ class FailurePolicy {
   [[nodiscard]] Index failures_in_a_row(Index forgiven) const {
     const auto last = log_.calls().rbegin();
     return std::find_if(last, log_.calls().rend() - forgiven,
-                        [](const LoggedCall& call) { return call.outcome.has_value(); }) -
+                        [](const Call& call) { return call.outcome.has_value(); }) -
            last;
   }
 

@@ -11,6 +11,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/samples/call.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/observations.hpp>
 #include <arise/gp/outcome.hpp>
@@ -19,16 +20,6 @@
 #include <arise/space/profile.hpp>
 
 namespace arise::detail {
-
-/// A call that has ended. One made before this run has the id `earlier`, and no known seed.
-struct LoggedCall {
-  static constexpr int earlier = -1;
-
-  Query query;
-  /// Empty if it failed.
-  std::optional<Outcome> outcome{};
-  std::string error{};
-};
 
 /// Failures with no success between them may be one outage, so they make one spell.
 struct Failures {
@@ -92,7 +83,7 @@ class SampleLog {
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   /// In the order in which they ended.
-  [[nodiscard]] const std::vector<LoggedCall>& calls() const { return calls_; }
+  [[nodiscard]] const std::vector<Call>& calls() const { return calls_; }
   [[nodiscard]] const Outcome& outcome(Index place) const { return *calls_[place].outcome; }
   [[nodiscard]] const std::map<Profile, Record>& records() const { return records_; }
   [[nodiscard]] const Record& at(const Profile& x) const {
@@ -122,20 +113,26 @@ class SampleLog {
   [[nodiscard]] const Scatter& misfit(Index player) const { return misfits_[player]; }
   [[nodiscard]] bool all_state_variances() const { return unstated_ == 0; }
 
-  Query ask(Profile x, Seed seed) {
-    Record& record = records_[x];
-    ++record.pending;
-    ++record.seeds[seed].pending;
-    return ledger_.open(std::move(x), seed);
+  /// Whether the call at this place is a sample: a result, and no repeat of a profile on a seed.
+  [[nodiscard]] bool counts(Index place) const {
+    const Query& query = calls_[place].query;
+    return query.id == Call::earlier || at(query.profile).on(query.seed).result == place;
   }
 
-  /// False if the result does not count, because this profile already has one on this seed.
-  bool tell(int id, Outcome outcome) {
+  Query ask(const Query& query) {
+    Record& record = records_[query.profile];
+    ++record.pending;
+    ++record.seeds[query.seed].pending;
+    return ledger_.open(query);
+  }
+
+  void skip_to(int id) { ledger_.skip_to(id); }
+
+  void tell(int id, Outcome outcome) {
     Attempts& attempts = close(id, std::move(outcome), "");
-    if (attempts.result) return false;
+    if (attempts.result) return;
     attempts.result = std::ssize(calls_) - 1;
     count_last_result();
-    return true;
   }
 
   void fail(int id, std::string error) {
@@ -146,7 +143,7 @@ class SampleLog {
   }
 
   void add_earlier(Profile x, Outcome outcome) {
-    calls_.push_back({{LoggedCall::earlier, std::move(x)}, std::move(outcome)});
+    calls_.push_back({{Call::earlier, std::move(x)}, std::move(outcome)});
     count_last_result();
   }
 
@@ -196,7 +193,7 @@ class SampleLog {
   }
 
   Ledger ledger_;
-  std::vector<LoggedCall> calls_;
+  std::vector<Call> calls_;
   std::map<Profile, Record> records_;
   std::vector<Index> failures_;
   std::vector<Scatter> repeats_;

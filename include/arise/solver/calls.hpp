@@ -25,15 +25,15 @@ class Cancelled : public std::exception {
 
 namespace detail {
 
-/// A call that has ended: with an outcome, with an error, or cancelled.
-struct Call {
+/// How a call ended: with an outcome, with an error, or cancelled.
+struct Ending {
   int id = 0;
   std::optional<Outcome> outcome{};
   std::optional<std::string> error{};
 };
 
-inline Call make_call(const std::function<Outcome(const Query&)>& simulator, const Query& query) {
-  Call call{query.id};
+inline Ending make_call(const std::function<Outcome(const Query&)>& simulator, const Query& query) {
+  Ending call{query.id};
   try {
     call.outcome = simulator(query);
   } catch (const Cancelled&) {
@@ -50,7 +50,7 @@ inline Call make_call(const std::function<Outcome(const Query&)>& simulator, con
 class Calls {
  public:
   /// `on_end` runs on the call's thread, and must not throw.
-  Calls(std::function<Outcome(const Query&)> simulator, std::function<void(const Call&)> on_end,
+  Calls(std::function<Outcome(const Query&)> simulator, std::function<void(const Ending&)> on_end,
         int jobs)
       : simulator_{std::move(simulator)}, on_end_{std::move(on_end)}, jobs_{jobs} {}
   Calls(const Calls&) = delete;
@@ -72,10 +72,10 @@ class Calls {
   }
 
   /// The next call to end.
-  Call wait() {
+  Ending wait() {
     std::unique_lock lock{mutex_};
     one_ended_.wait(lock, [&] { return !ended_.empty(); });
-    Call call = std::move(ended_.front());
+    Ending call = std::move(ended_.front());
     ended_.pop_front();
     lock.unlock();
     --running_;
@@ -90,7 +90,7 @@ class Calls {
 
  private:
   void make(const Query& query) {
-    Call call = make_call(simulator_, query);
+    Ending call = make_call(simulator_, query);
     on_end_(call);
     const std::scoped_lock lock{mutex_};
     ended_.push_back(std::move(call));
@@ -98,13 +98,13 @@ class Calls {
   }
 
   std::function<Outcome(const Query&)> simulator_;
-  std::function<void(const Call&)> on_end_;
+  std::function<void(const Ending&)> on_end_;
   int jobs_;
   int running_ = 0;
   std::map<int, std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable one_ended_;
-  std::deque<Call> ended_;
+  std::deque<Ending> ended_;
 };
 
 }  // namespace detail

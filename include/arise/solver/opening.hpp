@@ -31,8 +31,7 @@ class Opening {
   }
 
   [[nodiscard]] bool is_over(const SampleLog& log) const {
-    const int asked = log.ledger().asked();
-    return asked >= std::ssize(design_) && (can_fit(log) || asked >= 4 * enough_to_fit_);
+    return log.ledger().asked() >= std::ssize(design_) && (can_fit(log) || log.ledger().told() >= 4 * enough_to_fit_);
   }
 
   /// An `exact` simulator is never asked the same profile twice.

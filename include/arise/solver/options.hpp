@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <arise/gp/posterior.hpp>
 #include <arise/check/noise.hpp>
 #include <arise/core/error.hpp>
 #include <arise/gp/model_options.hpp>
@@ -43,12 +44,6 @@ enum class Audit : char {
 struct Verification {
   std::optional<double> delta{};
   std::optional<Interval> range{};
-};
-
-/// A simulator call made before this run.
-struct Evaluation {
-  Profile profile;
-  Outcome outcome;
 };
 
 struct Options {

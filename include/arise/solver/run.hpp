@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <concepts>
 #include <exception>
 #include <optional>
@@ -38,10 +39,21 @@ namespace detail {
 
 /// False if the call was cancelled, which leaves it pending.
 template <AskAndTell S>
-bool report(S& solver, const Call& call) {
+bool report(S& solver, const Ending& call) {
   if (call.outcome) solver.tell(call.id, *call.outcome);
   if (call.error) solver.fail(call.id, *call.error);
   return call.outcome || call.error;
+}
+
+[[noreturn]] inline void rethrow_with(const std::exception_ptr& first, const std::string& more) {
+  if (more.empty()) std::rethrow_exception(first);
+  try {
+    std::rethrow_exception(first);
+  } catch (const InvalidInput& error) {
+    throw InvalidInput{error.what() + more};
+  } catch (const std::exception& error) {
+    throw std::runtime_error{error.what() + more};
+  }
 }
 
 }  // namespace detail
@@ -61,12 +73,13 @@ auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
   };
   const std::vector<Query> left_over = solver.pending();
   auto next_left_over = left_over.begin();
-  const auto on_end = [&]([[maybe_unused]] const detail::Call& call) {
+  const auto on_end = [&]([[maybe_unused]] const detail::Ending& call) {
     if constexpr (requires { solver.keep(call); }) solver.keep(call);
   };
   detail::Calls calls{simulate, on_end, solver.options().jobs};
   bool cancelled = false;
   std::exception_ptr refusal;
+  std::string later_refusals;
   const auto start_one = [&] {
     if (cancelled || refusal || !calls.has_room() || calls.has_ended()) return false;
     const std::optional<Query> query =
@@ -79,12 +92,13 @@ auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
       if (start_one()) continue;
       if (calls.is_idle()) break;
       if (!detail::report(solver, calls.wait())) cancelled = true;
-    } catch (...) {
-      if (!refusal)
-        refusal = std::current_exception();  // the calls under way are still worth keeping
+    } catch (const std::exception& error) {
+      // The calls under way are still worth keeping, or naming if they cannot be kept.
+      if (refusal) later_refusals.append("\n").append(error.what());
+      if (!refusal) refusal = std::current_exception();
     }
   }
-  if (refusal) std::rethrow_exception(refusal);
+  if (refusal) detail::rethrow_with(refusal, later_refusals);
   auto result = solver.result();
   if (cancelled && result.stop == Stop::running) result.stop = Stop::interrupted;
   return result;

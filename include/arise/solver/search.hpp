@@ -34,6 +34,41 @@ struct RunView {
   bool is_exact;
 };
 
+/// A posterior that allows for the calls under way. A batch of asks shares one.
+class Anticipation {
+ public:
+  /// Each pending call makes every later ask dearer, so only about this many of the latest count.
+  static constexpr Index most_pending = 100;
+
+  /// The result lasts until the next call.
+  const Posterior& of(const Posterior& posterior, const SampleLog& log, const std::vector<Query>& pending) {
+    if (ended_ != log.calls().size() || count_ >= 2 * most_pending) anticipated_.reset();
+    if (!anticipated_) {
+      // What cannot be simulated must not lure a rule by its uncertainty either.
+      const FailingRegion failing = failing_region(posterior.space(), log);
+      if (pending.empty() && failing.empty()) return posterior;
+      anticipated_ = posterior;
+      for (const Profile& x : failing.profiles()) anticipated_->anticipate(x);
+      ended_ = log.calls().size();
+      count_ = 0;
+      next_id_ = std::ssize(pending) > most_pending ? pending.end()[-most_pending].id : 0;
+    }
+    for (const Query& query : pending) {
+      if (query.id < next_id_) continue;
+      anticipated_->anticipate(query.profile);
+      ++count_;
+    }
+    next_id_ = log.ledger().next_id();
+    return *anticipated_;
+  }
+
+ private:
+  std::optional<Posterior> anticipated_;
+  std::size_t ended_ = 0;
+  Index count_ = 0;
+  int next_id_ = 0;
+};
+
 /// A rule, with the profiles from which its search along lines begins.
 template <Rule R>
 struct Search {
@@ -42,6 +77,14 @@ struct Search {
 
   R rule;
   std::vector<Profile> starts{};
+  Anticipation anticipation{};
+
+  void record(Tape& tape) {
+    tape.new_row();
+    tape(starts);
+    tape.new_row();
+    if constexpr (Recordable<R>) tape(rule);
+  }
 
   [[nodiscard]] bool mixes() const { return rules::mixes(rule); }
 
@@ -65,19 +108,14 @@ struct Search {
   /// The rule's choice; nothing if an exact simulator has been asked every profile.
   std::optional<Profile> next(const Posterior& posterior, const RunView& run, Random random) {
     const ProfileSpace& space = posterior.space();
-    const std::vector<Profile> awaited = run.log.ledger().pending_profiles();
-    // What cannot be simulated must not lure a rule by its uncertainty either.
-    std::vector<Profile> settled = failing_region(space, run.log).profiles();
-    settled.insert(settled.end(), awaited.begin(), awaited.end());
-    std::optional<Posterior> anticipated;
-    if (!settled.empty()) anticipated = posterior;
-    for (const Profile& x : settled) anticipated->anticipate(x);
-    SearchState state = state_of(anticipated ? *anticipated : posterior, run);
+    const std::vector<Query> awaited = run.log.ledger().pending();
+    SearchState state = state_of(anticipation.of(posterior, run.log, awaited), run);
     if (run.is_exact) {
       for (const auto& [x, record] : run.log.records()) state.taken.push_back(x);
       if (static_cast<double>(state.taken.size()) >= space.size()) return std::nullopt;
     } else if (4.0 * std::ssize(awaited) < space.size()) {
-      state.taken = awaited;  // in a smaller game, they may be well worth asking again
+      // In a smaller game, they may be well worth asking again.
+      for (const Query& query : awaited) state.taken.push_back(query.profile);
     }
     const Profile chosen = rule.next(state, random);
     keep_starts(state);

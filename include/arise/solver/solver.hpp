@@ -12,6 +12,8 @@
 
 #include <Eigen/Core>
 
+#include <arise/solver/gain_table.hpp>
+#include <arise/solver/past.hpp>
 #include <arise/check/checker.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
@@ -50,6 +52,9 @@ class Solver {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] std::vector<Query> pending() const { return log_.ledger().pending(); }
 
+  /// Those that have ended, in that order, with costs turned into utilities.
+  [[nodiscard]] const std::vector<Call>& calls() const { return log_.calls(); }
+
   void observe(Observer observer) { options_.observer = std::move(observer); }
 
   /// Lifts a stop that the observer asked for, or that a failing simulator caused.
@@ -58,8 +63,7 @@ class Solver {
   /// The next call to make. There is none when the run is over, or must wait for pending calls.
   std::optional<Query> ask();
 
-  /// Asks for `x` in place of the solver's own choice, even past the budget or the target. Asking
-  /// for a run's queries again, between the same tells, restores that run exactly.
+  /// Asks for `x` in place of the solver's own choice, even past the budget or the target.
   Query ask_for(const Profile& x, std::optional<Seed> seed = std::nullopt);
 
   /// A utility that is not finite makes the call a failure.
@@ -68,9 +72,14 @@ class Solver {
   /// The call counts against the budget and never enters the model.
   void fail(int id, const std::string& message);
 
-  /// Takes the calls that `feed` makes by `ask_for`, `tell` and `fail` as mere samples, with no
-  /// search or check between them.
-  void load(const std::function<void()>& feed);
+  /// Brings a solver that has asked nothing to where an earlier one stood, without its work.
+  void restore(Past past);
+
+  /// What `restore` needs, besides the calls, to go on exactly as this solver would.
+  [[nodiscard]] State state();
+
+  /// The ids of the calls that the verdict rests on; nothing until there is a verdict.
+  [[nodiscard]] std::optional<std::vector<int>> evidence() const;
 
   /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples guide it.
   void audit(const MixedProfile& x, int calls);
@@ -86,8 +95,11 @@ class Solver {
 
   [[nodiscard]] Result result() const;
 
+  /// What each deviation from `x`, which is as a rule the answer, would gain.
+  [[nodiscard]] std::vector<Gain> gains(const MixedProfile& x) const;
+
  private:
-  enum class Phase : char { loading, design, search, pilot, check, done };
+  enum class Phase : char { design, search, pilot, check, done };
 
   /// A check that the user asked for.
   struct Commission {
@@ -102,7 +114,7 @@ class Solver {
 
   [[nodiscard]] int asked() const { return log_.ledger().asked(); }
   [[nodiscard]] Random stream(std::uint64_t label) const {
-    return random_.stream(label).stream(asked());
+    return random_.stream(label).stream(log_.ledger().next_id());
   }
   [[nodiscard]] bool is_exact() const;
   [[nodiscard]] detail::Findings findings() const {
@@ -120,6 +132,7 @@ class Solver {
   Query open(const detail::Request& request);
 
   [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
+  void learn(Index place);
   void finish(const Query& query, const std::optional<Outcome>& outcome, const std::string& error);
 
   /// Moves from phase to phase, as far as the samples allow.
@@ -131,11 +144,22 @@ class Solver {
   void conclude();
   void commission(const MixedProfile& x, Check::Kind kind, int calls);
 
+  [[nodiscard]] std::string model_part() const;
+  [[nodiscard]] std::string progress_part() const;
+  [[nodiscard]] std::optional<Tape> take_part(const std::string& name);
+  /// Returns how many of the log's calls the model has heard of.
+  Index restore_model();
+  /// False if the log has changed since the record was made.
+  bool record_progress(Tape& tape);
+
   Options options_;
   detail::Search<R> search_;
   Random random_;
   detail::SampleLog log_;
+  Posterior prior_;
   Posterior posterior_;
+  /// The places of the samples that the model was spared.
+  std::vector<Index> unlearnt_;
   detail::Opening opening_;
   detail::Checker checker_;
   Phase phase_ = Phase::design;
@@ -145,6 +169,10 @@ class Solver {
   /// The failures among this many of the log's calls no longer count against the simulator.
   Index forgiven_ = 0;
   bool interrupted_ = false;
+  Random units_digest_;
+  std::vector<Query> withdrawn_;
+  /// The parts of an earlier state that have not been needed yet.
+  State unused_;
 };
 
 // These are not inline, so that `extern template class Solver<>;` spares a file from compiling
@@ -156,17 +184,18 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
       search_{std::move(rule)},
       random_{options_.seed},
       log_{space.players()},
-      posterior_{space, rules::prepare(search_.rule, space, options_.model), kernel,
-                 options_.seed} {
+      prior_{space, rules::prepare(search_.rule, space, options_.model), kernel, options_.seed},
+      posterior_{prior_},
+      units_digest_{detail::digest_of_units(options_)} {
   options_.validate();
   if (options_.verify) detail::require_verifiable(space);
   for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
-    const Outcome outcome = as_utilities(earlier.outcome);
-    posterior_.add(earlier.profile, outcome);
-    log_.add_earlier(earlier.profile, outcome);
+    space.require_member(earlier.profile);
+    log_.add_earlier(earlier.profile, as_utilities(earlier.outcome));
     // The earlier run may have had this seed, and its noise must not come back as new samples.
     random_ = earlier.profile.stream(random_);
   }
+  restore_model();
   opening_ = {space, options_.initial.value_or(usual_design_size(space)), log_,
               random_.stream(design_stream)};
   advance();
@@ -189,7 +218,6 @@ std::optional<Query> Solver<R, K>::ask() {
 template <Rule R, KernelChoice K>
 Query Solver<R, K>::ask_for(const Profile& x, std::optional<Seed> seed) {
   space().require_member(x);
-  if (phase_ == Phase::loading) return open({x, seed});
   if (log_.ledger().is_idle()) {
     const bool interrupted = interrupted_;
     resume();
@@ -210,10 +238,8 @@ void Solver<R, K>::tell(int id, const Outcome& outcome) {
   const Query query = log_.ledger().find(id);
   outcome.validate_sizes(space().players());
   if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
-  const Outcome utilities = as_utilities(outcome);
-  if (log_.tell(id, utilities) &&
-      (phase_ != Phase::check || detail::is_worth_learning(posterior_, log_, query.profile)))
-    posterior_.add(query.profile, utilities);
+  log_.tell(id, as_utilities(outcome));
+  learn(std::ssize(log_.calls()) - 1);
   finish(query, outcome, "");
 }
 
@@ -225,13 +251,55 @@ void Solver<R, K>::fail(int id, const std::string& message) {
 }
 
 template <Rule R, KernelChoice K>
-void Solver<R, K>::load(const std::function<void()>& feed) {
-  checker_.close();
-  phase_ = Phase::loading;
-  feed();
+void Solver<R, K>::restore(Past past) {
+  detail::require(asked() == 0, "a solver can only be restored before it has asked anything");
+  if (past.next_id == 0) return;
+  detail::SampleLog log = log_;
+  for (const Call& call : past.ended) {
+    space().require_member(call.query.profile);
+    const int id = log.ask(call.query).id;
+    call.outcome ? log.tell(id, as_utilities(*call.outcome)) : log.fail(id, call.error);
+  }
+  for (const Query& query : past.pending) log.ask(query);
+  log.skip_to(past.next_id);
+  log_ = std::move(log);
+  withdrawn_ = std::move(past.withdrawn);
+  unused_ = std::move(past.state);
+  if (past.salt != 0) random_ = random_.stream(past.salt);
+  if (commission_) options_.budget += std::min(asked(), std::numeric_limits<int>::max() - options_.budget);
+
+  checker_ = {};
   phase_ = commission_ ? Phase::pilot : Phase::design;
-  resume();
-  advance();
+  const Index heard = restore_model();
+  std::optional<Tape> tape = log_.successes() > 0 ? take_part(progress_part()) : std::nullopt;
+  const bool is_current = tape && record_progress(*tape);
+  for (Index place = heard; place < std::ssize(log_.calls()); ++place) learn(place);
+  if (!is_current) advance();
+}
+
+template <Rule R, KernelChoice K>
+State Solver<R, K>::state() {
+  Tape model{space()};
+  model(unlearnt_);
+  model.echo(std::ssize(log_.calls()));
+  posterior_.record(model);
+  Tape progress{space()};
+  record_progress(progress);
+  State parts;
+  parts[model_part()] = std::move(model).rows();
+  parts[progress_part()] = std::move(progress).rows();
+  return parts;
+}
+
+template <Rule R, KernelChoice K>
+std::optional<std::vector<int>> Solver<R, K>::evidence() const {
+  if (phase_ != Phase::done) return std::nullopt;
+  const bool is_about_all = !commission_ && checker_.check()->terms().is_requested;
+  std::vector<int> ids;
+  for (const Call& call : log_.calls()) {
+    if (is_about_all || checker_.check()->claims().rest_on(call.query)) ids.push_back(call.query.id);
+  }
+  return ids;
 }
 
 template <Rule R, KernelChoice K>
@@ -295,6 +363,7 @@ Result Solver<R, K>::result() const {
   const bool is_shown = check && (commission_ || log_.at(check->candidate().likeliest()).works());
   detail::describe(out, is_shown ? check->candidate() : answer.profile, state, found, options_);
   if (is_shown) detail::describe_check(out, *check, fitted, found, options_);
+  if (commission_) out.check->requested = true;
   if (!opening_.can_fit(log_)) {
     out.model_loss = {0, infinity};
   } else if (!is_shown && options_.epsilon) {
@@ -306,6 +375,16 @@ Result Solver<R, K>::result() const {
       (checker_.is_out_of_reach() || out.check->raw_loss.lower > log_.rounding());
   out.model_sees_no_pure_equilibrium = detail::sees_no_pure_equilibrium(out, state);
   return out;
+}
+
+template <Rule R, KernelChoice K>
+std::vector<Gain> Solver<R, K>::gains(const MixedProfile& x) const {
+  x.require_member(space());
+  const Posterior fitted = posterior();
+  std::optional<detail::LossCheck> check = checker_.check();
+  if (check && check->candidate() != x) check.reset();
+  if (check) check->read(fitted, {log_, fitted, options_.statements()});
+  return detail::gain_table(x, fitted, check);
 }
 
 template <Rule R, KernelChoice K>
@@ -356,7 +435,7 @@ std::optional<Profile> Solver<R, K>::pilot_call() const {
 template <Rule R, KernelChoice K>
 Query Solver<R, K>::open(const detail::Request& request) {
   checker_.tick_off(request);
-  return log_.ask(request.profile, request.seed.value_or(detail::draw_seed(stream(seed_stream))));
+  return log_.ask({log_.ledger().next_id(), request.profile, request.seed.value_or(detail::draw_seed(stream(seed_stream)))});
 }
 
 template <Rule R, KernelChoice K>
@@ -367,6 +446,17 @@ Outcome Solver<R, K>::as_utilities(Outcome outcome) const {
   if (options_.noise && outcome.variances.size() == 0)
     outcome.variances.setConstant(space().players(), *options_.noise * *options_.noise);
   return outcome;
+}
+
+template <Rule R, KernelChoice K>
+void Solver<R, K>::learn(Index place) {
+  if (!log_.counts(place)) return;
+  const Profile& x = log_.calls()[place].query.profile;
+  if (phase_ != Phase::check || detail::is_worth_learning(posterior_, log_, x)) {
+    posterior_.add(x, log_.outcome(place));
+  } else {
+    unlearnt_.push_back(place);
+  }
 }
 
 template <Rule R, KernelChoice K>
@@ -447,6 +537,7 @@ template <Rule R, KernelChoice K>
 void Solver<R, K>::review_check(bool plans) {
   checker_.review(posterior_, findings(), plans);
   if (checker_.is_open()) return;
+  checker_.doubt_table(options_.epsilon.value_or(0));
   phase_ = checker_.has_verdict() ? Phase::done : Phase::search;
   if (phase_ == Phase::done) return;
   if (commission_) {
@@ -475,9 +566,73 @@ void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls
   options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();
   commission_ = {x, kind};
-  checker_.close();
+  checker_ = {};
   phase_ = Phase::pilot;
+  if (std::optional<Tape> tape = take_part(progress_part())) record_progress(*tape);
   advance();
+}
+
+template <Rule R, KernelChoice K>
+std::string Solver<R, K>::model_part() const {
+  const ModelOptions& model = options_.model;
+  std::vector<double> numbers{static_cast<double>(model.fitting), model.standardise ? 1.0 : 0.0,
+                              static_cast<double>(withdrawn_.size())};
+  for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
+    numbers.push_back(each.value);
+  return detail::part_name("model", detail::stream_of(units_digest_, numbers));
+}
+
+template <Rule R, KernelChoice K>
+std::string Solver<R, K>::progress_part() const {
+  Random digest = detail::digest_of_terms(units_digest_, options_, commission_ ? commission_->kind : search_terms().kind);
+  if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
+  for (const Eigen::VectorXd& each : commission_->candidate.strategies()) digest = digest.stream(each);
+  return detail::part_name("check", commission_->candidate.likeliest().stream(digest));
+}
+
+template <Rule R, KernelChoice K>
+std::optional<Tape> Solver<R, K>::take_part(const std::string& name) {
+  auto part = unused_.extract(name);
+  return part ? std::optional{Tape{space(), std::move(part.mapped())}} : std::nullopt;
+}
+
+template <Rule R, KernelChoice K>
+Index Solver<R, K>::restore_model() {
+  // More news than this is cheaper to take in one fit than one by one.
+  constexpr Index few_calls = 16;
+  const Index logged = std::ssize(log_.calls());
+  std::optional<Tape> tape = take_part(model_part());
+  Index heard = 0;
+  if (tape) (*tape)(unlearnt_, heard);
+  if (!tape || heard > logged || static_cast<double>(logged - few_calls) > options_.model.refit_growth * static_cast<double>(heard)) {
+    tape.reset();
+    unlearnt_.clear();
+    heard = logged;
+  }
+  std::vector<Evaluation> samples;
+  for (Index place = 0; place < heard; ++place) {
+    if (log_.counts(place) && !std::binary_search(unlearnt_.begin(), unlearnt_.end(), place))
+      samples.push_back({log_.calls()[place].query.profile, log_.outcome(place)});
+  }
+  posterior_ = prior_;
+  tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
+  return heard;
+}
+
+template <Rule R, KernelChoice K>
+bool Solver<R, K>::record_progress(Tape& tape) {
+  const std::size_t withdrawn = tape.echo(withdrawn_.size());
+  tape(phase_, repeat_);
+  const std::size_t heard = tape.echo(log_.calls().size());
+  tape(search_);
+  tape.new_row();
+  checker_.record(tape, posterior_, log_, options_.statements());
+  if (withdrawn == withdrawn_.size()) return heard == log_.calls().size();
+  // A search's last word on a whole table rests on every call.
+  if (!commission_ && checker_.check() && checker_.check()->terms().is_requested) checker_.close();
+  for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
+  if (!checker_.check()) phase_ = commission_ ? Phase::pilot : Phase::design;
+  return false;
 }
 
 }  // namespace arise

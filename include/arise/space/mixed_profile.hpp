@@ -183,6 +183,8 @@ class MixedProfile {
     return terms;
   }
 
+  friend bool operator==(const MixedProfile& a, const MixedProfile& b) = default;
+
   /// Prints each player's probabilities, as in `([0.5, 0.5], [0.2, 0, 0.8])`, or else the profile.
   friend std::ostream& operator<<(std::ostream& out, const MixedProfile& x) {
     if (x.strategies_.empty()) return out << x.likeliest_;

@@ -1,0 +1,133 @@
+#include <csignal>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include <arise/games/payoff_table.hpp>
+#include <arise/io/journaled.hpp>
+
+#include "command/display.hpp"
+#include "command/interrupts.hpp"
+#include "command/presentation.hpp"
+#include "command/setup.hpp"
+#include "command/simulators.hpp"
+#include "command/verbs.hpp"
+
+namespace command {
+namespace {
+
+using namespace arise;
+using examples::Engine;
+
+/// The default budget of a check: enough for every deviation to be sampled many times.
+int usual_calls(const ProfileSpace& space, const MixedProfile& x, bool verifies) {
+  constexpr double continuous_actions = 300;
+  constexpr double overhead = 20;
+  double deviations = 0;
+  for (Index i = 0; i < space.players(); ++i)
+    deviations += space.actions(i).is_finite() ? space.actions(i).count() : continuous_actions;
+  for (Index i = 0; i < space.players(); ++i)
+    deviations *= static_cast<double>(x.support(i).size());
+  return static_cast<int>(std::min((verifies ? 100 : 10) * (deviations + overhead), 1e9));
+}
+
+std::function<Outcome(const Query&)> table_simulator(const LoadedGame& game, const Options& options) {
+  if (!game.table) throw InvalidInput{"there is no simulator; put its command after \"--\""};
+  return [table = games::payoff_table(game.description.space, *game.table,
+                                      options.noise.value_or(0))](const Query& query) -> Outcome {
+    if (Interrupts::received) throw Cancelled{};
+    Random random{query.seed};
+    return table.simulate(query.profile, random);
+  };
+}
+
+/// A known table needs no search: all its entries go in at once.
+void load_table(const LoadedGame& game, Engine& engine, std::optional<io::Journal>& journal) {
+  const Grid grid{engine.space()};
+  Past whole{.next_id = static_cast<int>(grid.size())};
+  std::vector<io::CallRow> rows;
+  for (int k = 0; k < grid.size(); ++k) {
+    const Outcome outcome{game.table->row(k).transpose()};
+    if (journal) {
+      rows.push_back({.seed = 0, .actions = io::to_json(grid.space(), grid.profile(k))["actions"], .reply = io::Reply{outcome}});
+    } else {
+      whole.ended.push_back({{k, grid.profile(k)}, outcome});
+    }
+  }
+  journal ? static_cast<void>(journal->import_calls(rows)) : engine.restore(std::move(whole));
+}
+
+int exit_code_of(const Result& result, const Options& options, Display& display) {
+  if (result.stop == Stop::interrupted) return exit_code::interrupted;
+  if (result.stop != Stop::simulator_failed) return exit_code::done;
+  display.note(fmt::format("the simulator keeps failing: {}{}", result.last_error,
+                           result.evaluations >= options.budget ? ". The budget is spent too; raise it to go on" : ""));
+  return exit_code::failed_run;
+}
+
+}  // namespace
+
+int simulate(const Request& request) {
+  const LoadedGame game = load_game(request);
+  const ProfileSpace& space = game.description.space;
+  check_report_path(request);
+  const bool checking = request.verb != "solve";
+  std::optional<MixedProfile> candidate = parse_candidate(space, request);
+  Display display{space};
+
+  const bool journaled = !request.journal.empty();
+  const bool resumed = journaled && std::filesystem::exists(request.journal);
+  std::optional<io::Journal> journal;
+  if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
+  if (resumed && !request.simulator.empty()) journal->set_simulator(request.simulator, request.same_payoffs);
+  const Search search = settle_search(request, game, resumed ? journal->history().settings() : io::Json::object());
+  // A check's options are its own, and leave the search's as they were.
+  const io::Json kept_settings = checking && resumed ? settings_with_answer(journal->history()) : search.settings();
+  if (!candidate) candidate = kept_answer(space, kept_settings);
+  detail::require(!checking || candidate, request.verb, " needs --profile, --strategies or a --journal that holds an answer");
+  Engine engine = search.engine(space);
+  if (const bool verifies = request.verb == "verify"; checking)
+    start_check(engine, *candidate, verifies, request.calls.value_or(usual_calls(space, *candidate, verifies)));
+
+  std::optional<Simulators> processes;
+  std::function<Outcome(const Query&)> simulator;
+  if (request.simulator.empty()) {
+    simulator = table_simulator(game, search.options);
+  } else {
+    processes.emplace(
+        space, Simulators::Settings{request.simulator, request.timeout, request.show_errors,
+                                    Interrupts::received,
+                                    [&](const std::string& message) { display.note(message); }});
+    simulator = std::ref(*processes);
+  }
+  if (journaled && !resumed) journal.emplace(request.journal, game.description, game.fingerprint);
+  if (journaled && !resumed && processes) journal->set_simulator(request.simulator, true);
+  if (search.reads_whole_table) load_table(game, engine, journal);
+
+  std::optional<io::Journaled<Engine>> kept;
+  if (journal) kept.emplace(engine, *journal, kept_settings);
+  if (resumed) note_what_counts(journal->history(), engine);
+  engine.observe([&](const Progress& progress) {
+    display.update(progress, engine.options().budget);
+    return Next::proceed;
+  });
+
+  std::optional<Interrupts> interrupts{std::in_place, [&] {
+    // The solver is deep in one long step. Every finished call is in the journal already.
+    Result last = display.last_look();
+    last.stop = Stop::interrupted;
+    display.note("stopped in the middle of a step; the answer is the last that was worked out");
+    print_result(request, game.description, last, search.options);
+    if (processes) processes->stop_idle();
+  }};
+  const Result result = kept ? run(*kept, simulator) : run(engine, simulator);
+  interrupts.reset();
+  processes.reset();
+  display.clear_line();
+
+  print_result(request, game.description, result, engine.options());
+  write_report(request, game.description, engine, result);
+  return exit_code_of(result, engine.options(), display);
+}
+
+}  // namespace command

@@ -1,0 +1,201 @@
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <arise/core/error.hpp>
+#include <arise/io/game_file.hpp>
+#include <arise/io/json.hpp>
+#include <arise/io/matching.hpp>
+#include <arise/io/reading.hpp>
+
+namespace arise::io {
+
+inline constexpr int journal_version = 2;
+inline constexpr std::size_t max_journal_bytes = std::size_t{1} << 30U;
+
+/// A journal's lines, indexed by call. The lines of calls and of state are parsed only on demand,
+/// so that recording one result in a long journal costs little more than in a short one.
+class JournalLines {
+ public:
+  /// The lines of one call, as places in the file.
+  struct Entry {
+    std::size_t asked = 0;
+    std::optional<std::size_t> ended{};
+    bool is_withdrawn = false;
+
+    [[nodiscard]] bool is_imported() const { return ended == asked; }
+  };
+
+  /// Takes the next part of the file, and returns how many bytes are in whole lines. Only the last
+  /// line may be incomplete; anything else that is wrong throws, with its line number.
+  std::size_t read(std::string_view text) {
+    std::size_t whole = 0;
+    while (whole < text.size()) {
+      const std::string_view rest = text.substr(whole);
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      const bool ended = line.size() < rest.size();
+      constexpr std::string_view opening = R"({"format":"arise-journal")";
+      const bool ours = game_ || line.starts_with(opening) || opening.starts_with(line);
+      if (!ended && ours && !Json::accept(line)) break;
+      at_line(lines_.size(), [&] { index(line); });
+      lines_.emplace_back(line);
+      whole += line.size() + (ended ? 1 : 0);
+    }
+    return whole;
+  }
+
+  [[nodiscard]] bool has_header() const { return game_.has_value(); }
+  [[nodiscard]] Index version() const { return version_; }
+  [[nodiscard]] const GameDescription& game() const { return *game_; }
+  /// Tells apart tables that have the same actions.
+  [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+  /// Those of the latest search.
+  [[nodiscard]] const Json& settings() const { return settings_; }
+  /// Its command; null if none has been run.
+  [[nodiscard]] const Json& simulator() const { return simulator_; }
+
+  /// Whether the actions have changed since the last query.
+  [[nodiscard]] bool has_new_actions() const { return !entries_.empty() && entries_.back().asked < game_line; }
+
+  [[nodiscard]] int next_id() const { return static_cast<int>(entries_.size()); }
+
+  [[nodiscard]] const Entry& entry(Index id) const {
+    detail::require(id >= 0 && id < next_id(), "there is no query ", id, "; ", next_id(), " have been asked, with ids from 0");
+    return entries_[id];
+  }
+
+  void require_pending(Index id) const {
+    detail::require(!entry(id).ended, "query ", id, " has been told already; each is told once");
+  }
+
+  void require_game(const GameDescription& game, const std::string& fingerprint) const {
+    detail::require_same_players(*game_, game);
+    detail::require(fingerprint_ == fingerprint, "it belongs to another game, with another table of payoffs");
+  }
+
+  /// Hands `use` the line at this place, parsed.
+  template <std::invocable<const Json&> Use>
+  auto with_line(std::size_t place, const Use& use) const {  // NOLINT(modernize-use-nodiscard)
+    return at_line(place, [&] { return use(parse_json(lines_[place])); });
+  }
+
+ protected:
+  /// The places of the lines that may hold state, since the actions last changed.
+  std::vector<std::size_t> state_lines;
+  std::vector<std::size_t> verdict_lines;
+  std::size_t game_line = 0;
+  std::vector<int> withdrawn_ids;
+
+ private:
+  template <std::invocable Work>
+  static auto at_line(std::size_t place, const Work& work) -> decltype(work()) {
+    return at_place("line " + std::to_string(place + 1), work);
+  }
+
+  /// The id in a line that begins as we write it.
+  static std::optional<Index> leading_id(std::string_view line, std::string_view opening) {
+    Index id = 0;
+    if (!line.starts_with(opening)) return std::nullopt;
+    const char* const end = line.data() + line.size();
+    const std::from_chars_result read = std::from_chars(line.data() + opening.size(), end, id);
+    return read.ec == std::errc{} && read.ptr != end && *read.ptr == ',' ? std::optional{id} : std::nullopt;
+  }
+
+  void index(std::string_view text) {
+    detail::require<TooLarge>(text.size() <= max_file_bytes, "it is over the limit of ", max_file_bytes, " bytes");
+    if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    if (!game_) return read_header(parse_json(text));
+    if (const auto id = leading_id(text, R"({"ask":)")) return open(*id, false);
+    if (const auto id = leading_id(text, R"({"tell":)")) return close(*id);
+    if (const auto id = leading_id(text, R"({"import":)")) return open(*id, true);
+    if (text.starts_with(R"({"state":)")) return state_lines.push_back(lines_.size());
+    index_parsed(parse_json(text));
+  }
+
+  void index_parsed(const Json& line) {
+    if (line.contains("game")) {
+      change_game(read_game(line["game"]));
+    } else if (line.contains("settings")) {
+      require_kind(line["settings"].is_object(), line["settings"], "an object of settings");
+      settings_ = line["settings"];
+    } else if (line.contains("simulator")) {
+      simulator_ = line["simulator"];
+    } else if (line.contains("version")) {
+      read_version(line);
+    } else if (line.contains("verdict")) {
+      verdict_lines.push_back(lines_.size());
+    } else if (line.contains("withdraw")) {
+      withdraw(to_integer(line["withdraw"]));
+    } else if (line.contains("ask") || line.contains("import")) {
+      open(to_integer(line[line.contains("ask") ? "ask" : "import"]), !line.contains("ask"));
+    } else if (line.contains("state")) {
+      state_lines.push_back(lines_.size());
+    } else {
+      close(to_integer(member(line, "tell")));
+    }
+  }
+
+  void read_version(const Json& line) {
+    version_ = to_integer(member(line, "version"));
+    detail::require(version_ >= 1 && version_ <= journal_version, "the journal has format version ", version_,
+                    " and this release reads versions up to ", journal_version);
+  }
+
+  void read_header(const Json& header) {
+    detail::require(header.contains("format") && header["format"] == "arise-journal", "this is not an arise journal");
+    read_version(header);
+    fingerprint_ = to_text(member(header, "fingerprint"));
+    game_ = read_game(member(header, "game"));
+  }
+
+  void change_game(GameDescription game) {
+    detail::require_same_players(*game_, game);
+    if (to_json(GameDescription{game.space}) != to_json(GameDescription{game_->space})) {
+      state_lines.clear();
+      game_line = lines_.size();
+      settings_.erase("answer");
+    }
+    game_ = std::move(game);
+  }
+
+  void open(Index id, bool is_imported) {
+    detail::require(id == next_id(), "it has call ", id, " where call ", next_id(), " is next");
+    entries_.push_back({lines_.size()});
+    if (is_imported) {
+      close(id);
+      settings_.erase("answer");
+    } else {
+      state_lines.push_back(lines_.size());
+    }
+  }
+
+  void close(Index id) {
+    require_pending(id);
+    entries_[id].ended = lines_.size();
+  }
+
+  void withdraw(Index id) {
+    detail::require(!entry(id).is_withdrawn, "call ", id, " has been withdrawn already");
+    entries_[id].is_withdrawn = true;
+    withdrawn_ids.push_back(static_cast<int>(id));
+    settings_.erase("answer");
+  }
+
+  std::deque<std::string> lines_;
+  std::vector<Entry> entries_;
+  Index version_ = 0;
+  std::optional<GameDescription> game_;
+  std::string fingerprint_;
+  Json settings_ = Json::object();
+  Json simulator_;
+};
+
+}  // namespace arise::io
