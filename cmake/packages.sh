@@ -1,7 +1,7 @@
 # The Debian packages that this project's own programs need, for ./run and CI to source.
 
 build_packages=(g++ cmake ninja-build git libeigen3-dev catch2 libcli11-dev nlohmann-json3-dev
-  libfmt-dev)
+  libfmt-dev libcsv-dev)
 test_packages=(python3 procps gnuplot-nox)
 bench_packages=(libbenchmark-dev python3-numpy python3-scipy libopenblas0-pthread)
 

@@ -1,11 +1,14 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
+if(NOT TARGET arise_libcsv)
+  message(FATAL_ERROR "The tests need libcsv (on Debian: libcsv-dev)")
+endif()
 include(Catch)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arise_tests ${test_sources})
 target_link_libraries(arise_tests PRIVATE arise_suite Catch2::Catch2WithMain
-                                          nlohmann_json::nlohmann_json)
+                                          nlohmann_json::nlohmann_json arise_libcsv)
 target_include_directories(arise_tests PRIVATE .)
 target_compile_definitions(arise_tests PRIVATE ARISE_CATCH2_MAJOR=${Catch2_VERSION_MAJOR}
                                                ARISE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

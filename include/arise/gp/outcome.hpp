@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -29,6 +30,8 @@ struct Outcome {
   Eigen::VectorXd utilities;
   /// The variance of each utility's noise; empty if the simulator does not know it.
   Eigen::VectorXd variances;
+  /// Other numbers to keep and report.
+  std::map<std::string, double> measures{};
 
   [[nodiscard]] std::optional<double> variance(Index player) const {
     return variances.size() > 0 ? std::optional{variances[player]} : std::nullopt;

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include <arise/io/json.hpp>
+#include <arise/io/reply.hpp>
+#include <arise/samples/query.hpp>
+
+namespace arise::io {
+
+/// A call in the user's own terms, which outlast any one game's action numbers.
+struct CallRow {
+  enum class Status : char { done, failed, pending, withdrawn, outside };
+  std::optional<int> id{};
+  Status status = Status::done;
+  std::optional<Seed> seed{};
+  /// One a player: a name, or a list of coordinates.
+  Json actions{};
+  /// Empty while it is pending.
+  std::optional<Reply> reply{};
+  /// Where it was read.
+  int line = 0;
+};
+
+}  // namespace arise::io
