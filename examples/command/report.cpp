@@ -142,7 +142,7 @@ std::string Report::gain_section(const Gains& curve, const MixedProfile& answer,
     if (answer.mixes(player) || !is_played(a)) closest.push_back(rows[a + 1]);
   }
   const std::string script =
-      points + "END\n" + own + "END\n" +
+      points + "END\n" + own + "END\n" + (scalar && actions.is_log(0) ? "set logscale x\n" : "") +
       fmt::format("set xlabel '{}'; {}\n", scalar ? "action" : "action number (see the table)",
                   !scalar && curve.mean.size() <= 20 ? "set xtics 1" : "") +
       "set ylabel 'gain'; set xzeroaxis lt 1 lc 'black'; set offsets graph 0.02, graph 0.02, graph "

@@ -136,7 +136,7 @@ class CandidateClaims {
     const ActionSet& actions = own.actions();
     const auto unit = unexplained_drop(actions.to_unit(own.rows()), sampled, own.allowance);
     if (!unit) return std::nullopt;
-    return actions.nearest(actions.lower() + unit->cwiseProduct(actions.upper() - actions.lower()));
+    return actions.nearest(actions.from_unit(*unit));
   }
 
   /// Twins take a claim's samples in turn, which tests their role: two of them as a rule, and all

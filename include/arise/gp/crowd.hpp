@@ -44,11 +44,7 @@ inline Eigen::MatrixXd crowd_features(const ActionSet& set,
       for (const Index i : sorted) out(k, static_cast<Index>(actions[i](k, 0)) % width) += 1 / size;
       continue;
     }
-    const auto unit = [&](Index i, Index c) {
-      return set.upper()[c] > set.lower()[c]
-                 ? (actions[i](k, c) - set.lower()[c]) / (set.upper()[c] - set.lower()[c])
-                 : 0;
-    };
+    const auto unit = [&](Index i, Index c) { return set.to_unit(c, actions[i](k, c)); };
     Index column = d;
     for (Index c = 0; c < d; ++c) {
       for (const Index i : sorted) out(k, c) += unit(i, c) / size;

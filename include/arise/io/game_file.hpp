@@ -35,15 +35,32 @@ inline void require_keys(const Json& value, std::initializer_list<std::string_vi
   }
 }
 
-/// {"min", "max", "count"}, each a number or a list with one entry a coordinate. Without a count,
-/// the actions are continuous.
+/// Which coordinates the "scale" of `actions` puts on a log scale.
+inline std::vector<bool> read_scale(const Json& actions, Index dimension) {
+  return at_place("scale", [&] {
+    const Json scale = actions.value("scale", Json("linear"));
+    require_kind(!scale.is_array() || std::ssize(scale) == dimension, scale,
+                 "one scale for each coordinate");
+    std::vector<bool> logs(dimension);
+    for (Index c = 0; c < dimension; ++c) {
+      const Json& each = scale.is_array() ? scale[c] : scale;
+      require_kind(each == "linear" || each == "log", each, R"("linear" or "log")");
+      logs[c] = each == "log";
+    }
+    return logs;
+  });
+}
+
+/// {"min", "max", "count", "scale"}, each one value or a list with one entry a coordinate. Without
+/// a count, the actions are continuous.
 inline ActionSet read_range(const Json& range) {
-  require_keys(range, {"min", "max", "count"});
+  require_keys(range, {"min", "max", "count", "scale"});
   const Eigen::VectorXd lower = at_place("min", [&] { return to_vector(member(range, "min")); });
   const Eigen::VectorXd upper = at_place("max", [&] { return to_vector(member(range, "max")); });
   detail::require(lower.size() == upper.size(), "min has ", lower.size(),
                   " coordinates and max has ", upper.size());
-  if (!range.contains("count")) return ActionSet::box(lower, upper);
+  const std::vector<bool> logs = read_scale(range, lower.size());
+  if (!range.contains("count")) return ActionSet::box(lower, upper).on_log_scale(logs);
   const Json& counts = range["count"];
   require_kind(!counts.is_array() || std::ssize(counts) == lower.size(), counts,
                "one count for each coordinate");
@@ -55,22 +72,17 @@ inline ActionSet read_range(const Json& range) {
     const Index count =
         at_place("count", [&] { return to_integer(counts.is_array() ? counts[c] : counts); });
     detail::require(count >= 1, "count is ", count, "; it must be at least 1");
-    detail::require_listable(actions *= static_cast<double>(count), lower.size());
-    axes.push_back(ActionSet::linspace(lower[c], upper[c], count));
+    const Index distinct = lower[c] < upper[c] ? count : 1;
+    detail::require_listable(actions *= static_cast<double>(distinct), lower.size());
+    axes.push_back(logs[c] ? ActionSet::logspace(lower[c], upper[c], distinct)
+                           : ActionSet::linspace(lower[c], upper[c], distinct));
   }
   return ActionSet::grid(axes);
 }
 
-/// A range, a simplex, a list of names, or a list of numbers or of rows of numbers.
-inline ActionSet read_actions(const Json& actions) {
-  if (actions.contains("simplex")) {
-    require_keys(actions, {"simplex"});
-    return ActionSet::simplex(
-        static_cast<int>(std::clamp<Index>(to_integer(actions["simplex"]), -1, max_actions)));
-  }
-  if (actions.is_object()) return read_range(actions);
-  require_kind(actions.is_array() && !actions.empty(), actions,
-               "a range or a list of at least one action");
+/// Names, numbers or rows of numbers.
+inline ActionSet read_list(const Json& actions) {
+  require_kind(actions.is_array() && !actions.empty(), actions, "a list of at least one action");
   const Index width = actions[0].is_array() ? std::ssize(actions[0]) : 1;
   detail::require_listable(static_cast<double>(actions.size()), width);
   std::vector<std::string> names;
@@ -88,6 +100,22 @@ inline ActionSet read_actions(const Json& actions) {
     });
   }
   return names.empty() ? ActionSet{std::move(rows)} : ActionSet::named(std::move(names));
+}
+
+/// A range, a simplex, a list, or a list as {"values", "scale"}.
+inline ActionSet read_actions(const Json& actions) {
+  if (actions.contains("simplex")) {
+    require_keys(actions, {"simplex"});
+    return ActionSet::simplex(
+        static_cast<int>(std::clamp<Index>(to_integer(actions["simplex"]), -1, max_actions)));
+  }
+  if (actions.contains("values")) {
+    require_keys(actions, {"values", "scale"});
+    const ActionSet listed = at_place("values", [&] { return read_list(actions["values"]); });
+    return listed.on_log_scale(read_scale(actions, listed.dimension()));
+  }
+  require_kind(actions.is_structured(), actions, "a range or a list of at least one action");
+  return actions.is_object() ? read_range(actions) : read_list(actions);
 }
 
 /// The content of a game file.
@@ -118,21 +146,36 @@ inline GameDescription read_game(const Json& game) {
   return {constant_sum == true ? space.with_constant_sum() : space, std::move(names)};
 }
 
+/// Whether a range with a count gives exactly these listed actions.
+inline bool is_counted_range(const ActionSet& actions) {
+  const double first = actions.lower()[0];
+  const double last = actions.upper()[0];
+  if (actions.dimension() > 1 || actions.is_named() || actions.size() <= 2 || first == last)
+    return false;
+  return actions == (actions.is_log(0) ? ActionSet::logspace(first, last, actions.size())
+                                       : ActionSet::linspace(first, last, actions.size()));
+}
+
 /// A range where that gives exactly these actions, and otherwise their list.
 inline Json to_json(const ActionSet& actions) {
   if (actions.is_simplex()) return {{"simplex", actions.dimension()}};
-  if (!actions.is_finite())
-    return {{"min", to_json(actions.lower())}, {"max", to_json(actions.upper())}};
-  if (actions.dimension() == 1 && !actions.is_named() && actions.size() > 2 &&
-      actions.rows() ==
-          ActionSet::linspace(actions.lower()[0], actions.upper()[0], actions.size()).rows()) {
-    return {{"min", actions.lower()[0]}, {"max", actions.upper()[0]}, {"count", actions.size()}};
+  Json out = Json::array();
+  if (!actions.is_finite()) {
+    out = {{"min", to_json(actions.lower())}, {"max", to_json(actions.upper())}};
+  } else if (is_counted_range(actions)) {
+    out = {{"min", actions.lower()[0]}, {"max", actions.upper()[0]}, {"count", actions.size()}};
+  } else {
+    for (Index k = 0; k < actions.size(); ++k)
+      out.push_back(actions.is_named() ? Json(actions.name(k)) : to_json(actions.action(k)));
   }
-  Json list = Json::array();
-  for (Index k = 0; k < actions.size(); ++k) {
-    list.push_back(actions.is_named() ? Json(actions.name(k)) : to_json(actions.action(k)));
-  }
-  return list;
+  Json scales = Json::array();
+  for (Index c = 0; c < actions.dimension(); ++c)
+    scales.push_back(actions.is_log(c) ? "log" : "linear");
+  const auto logs = std::count(scales.begin(), scales.end(), "log");
+  if (logs == 0) return out;
+  if (out.is_array()) out = Json::object({{"values", std::move(out)}});
+  out["scale"] = logs == actions.dimension() ? Json("log") : std::move(scales);
+  return out;
 }
 
 /// What `read_game` reads.

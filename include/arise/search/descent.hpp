@@ -91,11 +91,15 @@ class Descent {
 
   [[nodiscard]] Profile towards_responses(Profile x, const Visit& here, double share) const {
     for (Index i = 0; i < space_.players(); ++i) {
+      const ActionSet& actions = space_.actions(i);
       if (share == 1) {
         x = ProfileSpace::imitate(std::move(x), i, here.responses, i);
-      } else if (!space_.actions(i).is_named()) {
-        const Eigen::VectorXd point =
-            x.action(i) + share * (here.responses.action(i) - x.action(i));
+      } else if (!actions.is_named()) {
+        Eigen::VectorXd point = x.action(i);
+        for (Index c = 0; c < point.size(); ++c) {
+          const double way = actions.offset(c, point[c], here.responses.action(i)[c]);
+          point[c] = actions.shifted(c, point[c], share * way);
+        }
         x = space_.move_towards(std::move(x), i, point);
       }
     }
@@ -125,9 +129,10 @@ class Descent {
         std::max(std::pow(actions.count(), -1 / static_cast<double>(actions.dimension())), 1e-4);
     const double length = spacing * std::pow(0.5 / spacing, random.uniform());
     const Eigen::VectorXd direction = random.normals(actions.dimension()).normalized();
-    return space_.move_towards(
-        x, player,
-        x.action(player) + length * direction.cwiseProduct(actions.upper() - actions.lower()));
+    Eigen::VectorXd point = x.action(player);
+    for (Index c = 0; c < point.size(); ++c)
+      point[c] = actions.shifted(c, point[c], length * (direction[c] * actions.span(c)));
+    return space_.move_towards(x, player, point);
   }
 
   const Posterior& posterior_;

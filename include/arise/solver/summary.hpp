@@ -63,8 +63,8 @@ inline std::vector<Profile> alternatives(const SearchState& state, const Profile
       const ActionSet& actions = space.actions(i);
       if (actions.is_named() && a.index(i) != b.index(i)) return false;
       for (Index c = 0; c < actions.dimension(); ++c) {
-        const double span = actions.upper()[c] - actions.lower()[c];
-        if (std::abs(a.action(i)[c] - b.action(i)[c]) > short_step * span) return false;
+        const double apart = std::abs(actions.offset(c, b.action(i)[c], a.action(i)[c]));
+        if (apart > short_step * actions.span(c)) return false;
       }
     }
     return true;

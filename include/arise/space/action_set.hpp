@@ -47,7 +47,26 @@ class ActionSet {
     return ActionSet{std::move(rows)};
   }
 
-  /// Every combination of one action from each of `axes`; the last changes fastest.
+  /// `count` numbers from `first` to `last` in equal ratios, on a log scale.
+  static ActionSet logspace(double first, double last, Index count) {
+    detail::require(count >= 1, "logspace: count is ", count, "; it must be at least 1");
+    detail::require(first > 0 && last > 0 && std::isfinite(last - first), "the ends are ", first,
+                    " and ", last, "; on a log scale they must be positive and finite");
+    constexpr double rounding = 1e-14;  // so that 1 to 8 has 2 and 4 themselves
+    Eigen::MatrixXd rows = linspace(std::log10(first), std::log10(last), count).rows();
+    for (Index k = 0; k < count; ++k) {
+      const double value = std::pow(10.0, rows(k, 0));
+      const bool whole = std::abs(value - std::round(value)) <= rounding * value;
+      rows(k, 0) = std::clamp(whole ? std::round(value) : value, std::min(first, last),
+                              std::max(first, last));
+    }
+    rows(count - 1, 0) = last;
+    rows(0, 0) = first;
+    return ActionSet{std::move(rows)}.on_log_scale();
+  }
+
+  /// Every combination of one action from each of `axes`; the last changes fastest. Each
+  /// coordinate keeps its scale.
   static ActionSet grid(const std::vector<ActionSet>& axes) {
     detail::require(!axes.empty(), "grid: there are no axes; it needs at least one");
     double count = 1;
@@ -61,14 +80,16 @@ class ActionSet {
     Eigen::MatrixXd rows(static_cast<Index>(count), dimension);
     Index stride = rows.rows();
     Index column = 0;
+    std::vector<bool> logs;
     for (const ActionSet& axis : axes) {
       stride /= axis.size();
       for (Index k = 0; k < rows.rows(); ++k) {
         rows.row(k).segment(column, axis.dimension()) = axis.rows().row(k / stride % axis.size());
       }
       column += axis.dimension();
+      for (Index c = 0; c < axis.dimension(); ++c) logs.push_back(axis.is_log(c));
     }
-    return ActionSet{std::move(rows)};
+    return ActionSet{std::move(rows)}.on_log_scale(std::move(logs));
   }
 
   /// The mixtures of `parts` things in multiples of 1 / `resolution`.
@@ -133,6 +154,30 @@ class ActionSet {
     return ActionSet{Eigen::MatrixXd::Identity(parts, parts), {}, Kind::simplex};
   }
 
+  /// The same actions, modelled, sampled and searched by their logarithms. They must be positive.
+  [[nodiscard]] ActionSet on_log_scale() const {
+    return on_log_scale(std::vector<bool>(dimension(), true));
+  }
+
+  /// `logs` says which coordinates are on a log scale; the others are linear.
+  [[nodiscard]] ActionSet on_log_scale(std::vector<bool> logs) const {
+    detail::require(std::ssize(logs) == dimension(), "there are ", logs.size(), " scales and ",
+                    dimension(), " coordinates; each coordinate needs one");
+    if (logs == data_->logs) return *this;
+    detail::require(!is_named() && !is_simplex(), is_named() ? "named actions" : "a simplex",
+                    " cannot be on a log scale");
+    for (Index c = 0; c < dimension(); ++c) {
+      detail::require(!logs[c] || lower()[c] > 0, "coordinate ", c, " goes down to ", lower()[c],
+                      "; on a log scale it must be positive");
+    }
+    Data data = *data_;
+    data.logs = std::move(logs);
+    ActionSet set = *this;
+    set.data_ = std::make_shared<const Data>(std::move(data));
+    return set;
+  }
+
+  [[nodiscard]] bool is_log(Index coordinate) const { return data_->logs[coordinate]; }
   [[nodiscard]] bool is_finite() const { return data_->kind == Kind::listed; }
   [[nodiscard]] bool is_simplex() const { return data_->kind == Kind::simplex; }
   [[nodiscard]] Index size() const { return rows().rows(); }
@@ -174,22 +219,54 @@ class ActionSet {
     return data_->names[index];
   }
 
+  /// How far `to` lies past `from` on the scale of coordinate `c`.
+  [[nodiscard]] double offset(Index c, double from, double to) const {
+    return is_log(c) ? std::log(to) - std::log(from) : to - from;
+  }
+
+  /// The value that lies `by` past `from` on the scale of coordinate `c`, in the set or not.
+  [[nodiscard]] double shifted(Index c, double from, double by) const {
+    return is_log(c) ? from * std::exp(by) : from + by;
+  }
+
+  /// The offset from the least value of coordinate `c` to the greatest.
+  [[nodiscard]] double span(Index c) const { return offset(c, lower()[c], upper()[c]); }
+
+  /// A value of coordinate `c`, scaled so that this set spans 0 to 1.
+  [[nodiscard]] double to_unit(Index c, double value) const {
+    const double whole = span(c);
+    return offset(c, lower()[c], value) / (whole > 0 ? whole : 1.0);
+  }
+
   /// `actions`, one a row, scaled so that this set spans the unit box.
   [[nodiscard]] Eigen::MatrixXd to_unit(Eigen::MatrixXd actions) const {
     for (Index c = 0; c < dimension(); ++c) {
-      const double span = upper()[c] > lower()[c] ? upper()[c] - lower()[c] : 1.0;
-      for (Index k = 0; k < actions.rows(); ++k)
-        actions(k, c) = (actions(k, c) - lower()[c]) / span;
+      for (Index k = 0; k < actions.rows(); ++k) actions(k, c) = to_unit(c, actions(k, c));
     }
     return actions;
+  }
+
+  /// Undoes `to_unit` for one point of the unit box. The result need not be an action.
+  [[nodiscard]] Eigen::VectorXd from_unit(Eigen::VectorXd unit) const {
+    for (Index c = 0; c < dimension(); ++c)
+      unit[c] = is_log(c) ? geometric_blend(c, unit[c]) : lower()[c] + unit[c] * span(c);
+    return unit;
   }
 
   /// The number of the listed action nearest to `point`.
   [[nodiscard]] Index nearest_index(const Eigen::VectorXd& point) const {
     Eigen::ArrayXd squared = detail::filled_array(size());
     for (Index c = 0; c < dimension(); ++c) {
-      if (upper()[c] > lower()[c])
-        squared += ((rows().col(c).array() - point[c]) / (upper()[c] - lower()[c])).square();
+      const double whole = span(c);
+      if (whole == 0) continue;
+      if (is_log(c)) {
+        const bool has_logarithm = point[c] > 0 && point[c] < infinity;
+        const double value =
+            has_logarithm ? point[c] : std::clamp(point[c], lower()[c], upper()[c]);
+        squared += ((rows().col(c).array().log() - std::log(value)) / whole).square();
+      } else {
+        squared += ((rows().col(c).array() - point[c]) / whole).square();
+      }
     }
     return std::min_element(squared.begin(), squared.end()) - squared.begin();
   }
@@ -208,11 +285,16 @@ class ActionSet {
     return (point.array() - level).max(0.0);
   }
 
-  /// For a continuous set: maps the unit cube onto it, and uniform points to uniform actions.
+  /// For a continuous set: maps the unit cube onto it, and uniform points to actions that are
+  /// uniform on its scale.
   [[nodiscard]] Eigen::VectorXd from_cube(Eigen::VectorXd cube) const {
     for (Index c = 0; c < dimension(); ++c) {
-      cube[c] = is_simplex() ? 1e-300 - std::log(std::max(1 - cube[c], 1e-300))
-                             : (1 - cube[c]) * lower()[c] + cube[c] * upper()[c];
+      if (is_simplex()) {
+        cube[c] = 1e-300 - std::log(std::max(1 - cube[c], 1e-300));
+      } else {
+        cube[c] = is_log(c) ? geometric_blend(c, cube[c])
+                            : (1 - cube[c]) * lower()[c] + cube[c] * upper()[c];
+      }
     }
     return is_simplex() ? Eigen::VectorXd{cube / cube.sum()} : nearest(cube);
   }
@@ -220,8 +302,8 @@ class ActionSet {
   friend bool operator==(const ActionSet& a, const ActionSet& b) {
     const Data& x = *a.data_;
     const Data& y = *b.data_;
-    return x.kind == y.kind && x.names == y.names && x.rows.rows() == y.rows.rows() &&
-           x.rows.cols() == y.rows.cols() && x.rows == y.rows;
+    return x.kind == y.kind && x.names == y.names && x.logs == y.logs &&
+           x.rows.rows() == y.rows.rows() && x.rows.cols() == y.rows.cols() && x.rows == y.rows;
   }
 
  private:
@@ -231,6 +313,11 @@ class ActionSet {
     Eigen::MatrixXd rows(std::ssize(values), 1);
     std::copy(values.begin(), values.end(), rows.data());
     return rows;
+  }
+
+  /// Exact at both ends.
+  [[nodiscard]] double geometric_blend(Index c, double share) const {
+    return std::pow(lower()[c], 1 - share) * std::pow(upper()[c], share);
   }
 
   static void require_searchable(Index dimension) {
@@ -246,6 +333,7 @@ class ActionSet {
     std::vector<std::string> names;
     Eigen::VectorXd lower;
     Eigen::VectorXd upper;
+    std::vector<bool> logs;
   };
 
   ActionSet(Eigen::MatrixXd rows, std::vector<std::string> names, Kind kind = Kind::listed) {
@@ -263,8 +351,9 @@ class ActionSet {
       lower[c] = rows.col(c).minCoeff();
       upper[c] = rows.col(c).maxCoeff();
     }
-    data_ = std::make_shared<const Data>(
-        Data{kind, std::move(rows), std::move(names), std::move(lower), std::move(upper)});
+    std::vector<bool> logs(rows.cols(), false);
+    data_ = std::make_shared<const Data>(Data{kind, std::move(rows), std::move(names),
+                                              std::move(lower), std::move(upper), std::move(logs)});
   }
 
   void require_index(Index index) const {

@@ -60,11 +60,11 @@ inline Eigen::MatrixXd steps_around(const ActionSet& actions, const Eigen::Vecto
   Eigen::MatrixXd rows(2 * sizes * actions.dimension(), actions.dimension());
   Index k = 0;
   for (Index c = 0; c < actions.dimension(); ++c) {
-    double step = actions.upper()[c] - actions.lower()[c];
+    double step = actions.span(c);
     for (Index size = 0; size < sizes; ++size, step *= 0.35) {
       for (const double sign : {-1.0, 1.0}) {
         Eigen::VectorXd moved = centre;
-        moved[c] += sign * step;
+        moved[c] = actions.shifted(c, centre[c], sign * step);
         rows.row(k++) = actions.nearest(moved);
       }
     }
