@@ -51,7 +51,8 @@ LoadedGame load_game(const Request& request) {
   }
   return io::at_place(request.game, [&]() -> LoadedGame {
     const std::string text = io::read_file(request.game);
-    if (text.find("NFG") >= text.find('{') && !request.game.ends_with(".nfg"))
+    io::require_utf8(text);
+    if (!io::is_nfg(text) && !request.game.ends_with(".nfg"))
       return {io::read_game(io::parse_json(text))};
     io::TableGame game = io::read_nfg(text);
     return {std::move(game.description), fingerprint_of(game.utilities), std::move(game.utilities)};

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -34,6 +35,8 @@ class NfgTokens {
   }
 
   bool next_is(char mark) { return !at_end() && text_[at_] == mark; }
+
+  bool next_is(std::string_view word) { return peek() == word; }
 
   bool take(char mark) {
     const bool found = next_is(mark);
@@ -125,6 +128,23 @@ class NfgTokens {
   std::size_t at_;
 };
 
+/// Gambit allows empty and repeated labels. An empty one becomes `stem` and its number from 1, and
+/// a repeated one gains that number.
+inline std::vector<std::string> told_apart(std::vector<std::string> labels,
+                                           const std::string& stem = "") {
+  std::map<std::string, Index> uses;
+  for (const std::string& label : labels) ++uses[label];
+  for (std::size_t k = 0; k < labels.size(); ++k) {
+    std::string& label = labels[k];
+    const bool blank = label.find_first_not_of(" \t\r\n") == std::string::npos;
+    if (!blank && uses[label] == 1) continue;
+    label = blank ? stem : label.append(" #");
+    label += std::to_string(k + 1);
+    while (!uses.try_emplace(label, 1).second) label += '\'';
+  }
+  return labels;
+}
+
 /// Each player's strategies, as counts or as labels.
 inline ProfileSpace read_strategies(NfgTokens& tokens, std::size_t players) {
   std::vector<ActionSet> sets;
@@ -132,7 +152,7 @@ inline ProfileSpace read_strategies(NfgTokens& tokens, std::size_t players) {
   for (tokens.expect('{'); sets.size() < players;) {
     std::vector<std::string> labels;
     if (tokens.next_is('{')) {
-      labels = tokens.quoted_list();
+      labels = told_apart(tokens.quoted_list());
     } else {
       labels.resize(tokens.integer(1, max_actions, [&] {
         return text("player ", sets.size() + 1, "'s number of strategies");
@@ -173,14 +193,18 @@ struct TableGame {
   Eigen::MatrixXd utilities;
 };
 
+/// Whether the first token of `text` is that of a .nfg file.
+inline bool is_nfg(std::string_view text) { return detail::NfgTokens{text}.next_is("NFG"); }
+
 /// Gambit's strategic-form format, with a list of payoffs or of outcomes.
 inline TableGame read_nfg(std::string_view text) {
+  require_utf8(text);
   detail::NfgTokens tokens{text};
   tokens.expect_one_of("NFG");
   tokens.expect_one_of("1");
   tokens.expect_one_of("R", "D");
   tokens.quoted();
-  std::vector<std::string> names = tokens.quoted_list();
+  std::vector<std::string> names = detail::told_apart(tokens.quoted_list(), "player ");
   const Grid grid{detail::read_strategies(tokens, names.size())};
   if (tokens.next_is('"')) tokens.quoted();
 

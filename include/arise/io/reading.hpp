@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <concepts>
@@ -41,6 +42,29 @@ inline std::string read_file(const std::filesystem::path& file,
   if (!in.eof() || in.bad())
     throw InvalidInput{"it cannot be read: " + std::generic_category().message(errno)};
   return text;
+}
+
+/// Refuses text in another encoding, and names the likely one.
+inline void require_utf8(std::string_view text) {
+  // Every format here opens with ASCII, which a wider encoding pads with zeros.
+  const std::string_view start = text.substr(0, 4);
+  const auto zeros = std::count(start.begin(), start.end(), '\0');
+  const bool marked = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  const bool widest = zeros == 3 || start == std::string_view{"\xFF\xFE\0\0", 4} ||
+                      start == std::string_view{"\0\0\xFE\xFF", 4};
+  detail::require(!marked && !widest && zeros != 2, "it is encoded as ",
+                  widest ? "UTF-32" : "UTF-16", "; save it as UTF-8");
+  for (Index number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (std::all_of(line.begin(), line.end(), [](unsigned char c) { return c < 0x80; })) continue;
+    try {
+      static_cast<void>(Json(line).dump());
+    } catch (const Json::type_error&) {
+      throw InvalidInput{detail::text(
+          "line ", number, " is not UTF-8, but perhaps Latin-1 or Windows-1252; save it as UTF-8")};
+    }
+  }
 }
 
 /// A first pass over JSON that enforces the limits, and refuses a key that would silently replace
