@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdio>
+#include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
@@ -107,13 +109,34 @@ std::optional<std::string> shortfall(const Result& result, int budget) {
       result.check ? "" : " (fewer if seeds share their noise)", std::max(left, 0));
 }
 
+/// The C0 and C1 controls, the line and paragraph separators, and Unicode's Bidi_Control.
+bool is_control(unsigned code) {
+  return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e ||
+         code == 0x200f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+std::string printable_table(Rows rows) {
+  for (std::vector<std::string>& row : rows) {
+    for (std::string& cell : row) cell = printable(cell);
+  }
+  return examples::aligned(rows);
+}
+
 }  // namespace
 
-std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; },
-      ' ');
-  return text;
+std::string printable(const std::string& text) {
+  const auto valid = io::Json::parse(io::one_line(text)).get<std::string>();
+  std::string out;
+  for (std::string_view rest = valid; !rest.empty();) {
+    const auto lead = static_cast<unsigned char>(rest.front());
+    const auto ones = static_cast<unsigned>(std::countl_one(lead));
+    const std::string_view character = rest.substr(0, std::max(ones, 1U));
+    unsigned code = lead & (0x7fU >> ones);
+    for (const unsigned char next : character.substr(1)) code = (code << 6U) | (next & 0x3fU);
+    out += is_control(code) ? fmt::format("\\u{:04x}", code) : std::string{character};
+    rest.remove_prefix(character.size());
+  }
+  return out;
 }
 
 Display::Display(ProfileSpace space)
@@ -242,10 +265,9 @@ Rows player_table(const io::GameDescription& game, const Result& result, const O
 }
 
 void print_summary(const io::GameDescription& game, const Result& result, const Options& options) {
-  std::string text = examples::aligned(summary(game, result, options));
-  if (!result.profile.empty())
-    text += '\n' + examples::aligned(player_table(game, result, options));
-  fmt::print("{}", printable(text));
+  std::string text = printable_table(summary(game, result, options));
+  if (!result.profile.empty()) text += '\n' + printable_table(player_table(game, result, options));
+  fmt::print("{}", text);
 }
 
 }  // namespace command

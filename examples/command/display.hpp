@@ -53,7 +53,8 @@ Rows player_table(const arise::io::GameDescription& game, const arise::Result& r
 void print_summary(const arise::io::GameDescription& game, const arise::Result& result,
                    const arise::Options& options);
 
-/// `text` with the control characters that could steer a terminal replaced.
-std::string printable(std::string text);
+/// `text` as valid UTF-8, with a JSON escape for each character that could steer a terminal, break
+/// a line or reorder one. A line of JSON keeps its meaning.
+std::string printable(const std::string& text);
 
 }  // namespace command
