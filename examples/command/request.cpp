@@ -77,6 +77,9 @@ void add_running(CLI::App& app, Request& request) {
   app.add_option("--jobs", request.jobs, "Simulator processes at once [1]");
   app.add_option("--timeout", request.timeout, "Seconds after which a call fails [none]")
       ->check(CLI::Range(1e-3, 1e9));
+  app.add_option("--start-timeout", request.start_timeout,
+                 "Seconds for a new process's first answer, if it starts slowly [--timeout]")
+      ->check(CLI::Range(1e-3, 1e9));
   app.add_option("--journal", request.journal, "Keep every call here, and resume from it");
   app.add_flag("--show-stderr", request.show_errors, "Pass on the simulator's standard error");
   add_output(app, request);
@@ -141,6 +144,41 @@ void add_verbs(CLI::App& app, Request& request) {
       request);
 }
 
+constexpr const char* empty_value = "the value is empty";
+
+/// Drops leading zeros, after which CLI11 would read octal. Returns the complaint, if any.
+std::string make_decimal(std::string& value) {
+  const std::size_t sign = value.starts_with('-') || value.starts_with('+') ? 1 : 0;
+  if (value.size() == sign || value.find_first_not_of("0123456789", sign) != std::string::npos)
+    return value + " is not a whole number in decimal digits";
+  value.erase(sign, std::min(value.find_first_not_of('0', sign), value.size() - 1) - sign);
+  return "";
+}
+
+/// Makes every option of every verb refuse an empty value, which CLI11 reads as 0, and read whole
+/// numbers as decimal.
+void make_values_strict(CLI::App& app) {
+  for (CLI::Option* const option : app.get_options()) {
+    if (option->get_expected_min() == 0) continue;
+    const std::string type = option->get_type_name();
+    const bool whole = type.starts_with("INT") || type.starts_with("UINT");
+    const auto strict = [whole](std::string& value) -> std::string {
+      if (value.empty()) return empty_value;
+      return whole ? make_decimal(value) : "";
+    };
+    option->transform(CLI::Validator{strict, ""});
+  }
+  for (CLI::App* const verb : app.get_subcommands({})) make_values_strict(*verb);
+}
+
+/// After `--name=`, CLI11 would take the next word for the value.
+void refuse_bare_equals(const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw CLI::ValidationError{word.substr(0, word.size() - 1), empty_value};
+  }
+}
+
 }  // namespace
 
 std::optional<Request> parse_request(std::vector<std::string> words) {
@@ -152,7 +190,9 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
   CLI::App app{"Finds Nash equilibria of games whose payoffs come from a simulator.", "arise"};
   app.footer(footer)->require_subcommand(1)->set_version_flag("--version", ARISE_VERSION);
   add_verbs(app, request);
+  make_values_strict(app);
   try {
+    refuse_bare_equals(words);
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& help) {
     app.exit(help);

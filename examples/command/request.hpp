@@ -18,6 +18,7 @@ struct Request {
   /// The search's settings that were given, under the journal's names for them.
   arise::io::Json settings = arise::io::Json::object();
   std::optional<double> timeout;
+  std::optional<double> start_timeout;
   int jobs = 1;
   bool json = false;
   bool show_errors = false;
