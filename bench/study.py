@@ -122,7 +122,7 @@ def draw_curves(losses: Losses, floor: float = 1e-4) -> None:
             layers += [f"$rule{k} using 1:3:4 with filledcurves {colour} notitle",
                        f"$rule{k} with lines lw {3 if k < 2 else 1.3} {colour} {title}"]
         script += [f"set title '{game}'; set yrange [{0.8 * floor}:*]", "plot " + ", ".join(layers)]
-    picture = subprocess.check_output("gnuplot", input="\n".join(script).encode())
+    picture = subprocess.check_output(["gnuplot", "-d"], input="\n".join(script).encode())
     (DOCS / "pictures" / "loss.png").write_bytes(picture)
 
 

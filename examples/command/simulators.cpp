@@ -18,6 +18,21 @@ using namespace std::chrono_literals;
 constexpr const char* flush_hint =
     "A simulator must flush its output after each answer (in Python, print(..., flush=True))";
 
+constexpr const char* copies_reason =
+    R"(prints an answer more than once (print each once, with the query's "id"))";
+
+/// Exact payoffs and shared seeds make honest repeats common, and each test of one costs a wait.
+constexpr int repeats_to_trust = 3;
+/// One exit after a first answer may be a crash; a second shows a habit.
+constexpr int exits_to_believe = 2;
+/// How long a process of unknown habits is watched for a copy of its first answer, or an exit.
+constexpr auto settling_time = 100ms;
+/// Enough for a process, and a launcher in front of it, to wind up.
+constexpr auto exit_time = 1s;
+/// A call is overdue at this multiple of its process's slowest, and lost at the next.
+constexpr double overdue_factor = 2;
+constexpr double lost_factor = 20;
+
 /// Whether a line that is no reply was meant as one, rather than as a log line.
 bool looks_like_an_answer(const std::string& line, const io::Json& value, Index players) {
   const auto holds_utilities = [&](const io::Json& list) {
@@ -54,7 +69,7 @@ Outcome Simulators::operator()(const Query& query) {
     worker = take_worker();
     reply = converse(*worker, query);
   }
-  if (!worker->in_doubt) {
+  if (!worker->in_doubt && !worker->input_closed) {
     const std::scoped_lock lock{mutex_};
     idle_.push_back(std::move(worker));
   }
@@ -72,41 +87,148 @@ std::unique_ptr<Simulators::Worker> Simulators::take_worker() {
 }
 
 std::optional<io::Reply> Simulators::converse(Worker& worker, const Query& query) {
+  if (!is_ready(worker)) return std::nullopt;
   examples::Child& child = worker.child;
-  child.exchange(0ms);
-  worker.last_ignored.clear();
-  if (next_reply(worker))
-    throw std::runtime_error{
-        "the simulator gave an answer that was not asked for; it must print one for each query"};
   worker.asked = query.id;
+  worker.asked_at = Clock::now();
   child.send(io::one_line(io::to_json(space_, query)) + '\n');
 
-  const auto start = std::chrono::steady_clock::now();
-  for (bool gone = false; !gone;) {
-    const bool exited = child.has_exited();
-    const bool moved = child.exchange(exited ? 0ms : 50ms);
-    gone = !child.output_is_open() || (exited && !moved);
-    if (gone && !child.output().empty()) child.output() += '\n';
-    tend_errors(worker);
-    if (std::optional<io::Reply> reply = next_reply(worker)) {
-      if (!child.has_unread_input() || gone || child.has_exited()) return reply;
-      throw std::runtime_error{
-          "the simulator answered before it read the query; it must print one answer for each"};
+  std::optional<io::Reply> reply = await_answer(worker);
+  if (!reply) {
+    if (worker.answered > 0 && child.has_unread_input()) return std::nullopt;
+    // A launcher reads the query even if the simulator behind it has left after its one answer.
+    if (worker.answered == 1 && !serves_many_) {
+      if (++early_exits_ >= exits_to_believe) stop_reusing("exits after each answer");
+      return std::nullopt;
     }
-    keep_watch(worker, std::chrono::steady_clock::now() - start);
+    const std::string ending = child.stop(exit_time).value_or("exited");
+    throw std::runtime_error{
+        fmt::format("the simulator {} before it answered{}", ending, last_words(worker))};
   }
-  if (worker.has_answered && child.has_unread_input()) return std::nullopt;
-  const std::string ending = child.stop(1s).value_or("exited");
-  throw std::runtime_error{
-      fmt::format("the simulator {} before it answered{}", ending, last_words(worker))};
+  worker.slowest = std::max(worker.slowest, worker.waited());
+  const bool repeats = !worker.echoes_ids && worker.repeats(*reply);
+  if (repeats && child.has_unread_input()) {
+    stop_reusing(copies_reason);
+    return std::nullopt;
+  }
+  if (child.has_unread_input() && !worker.gone && !child.has_exited()) {
+    throw std::runtime_error{
+        "the simulator answered before it read the query; it must print one answer for each"};
+  }
+  if (repeats && (honest_repeats_ < repeats_to_trust || one_call_each_))
+    reply = resolve_repeat(worker, std::move(*reply));
+  if (!reply) return std::nullopt;
+  if (++worker.answered > 1 && !one_call_each_) serves_many_ = true;
+  worker.last_answer = io::to_json(*reply);
+  return reply;
 }
 
-void Simulators::keep_watch(Worker& worker, std::chrono::duration<double> waited) {
+bool Simulators::is_ready(Worker& worker) {
+  if (worker.answered > 0 && one_call_each_) {
+    worker.child.stop(exit_time);
+    tend_errors(worker);
+    return false;
+  }
+  const bool unknown = worker.answered == 1 && !serves_many_ && !worker.echoes_ids;
+  worker.child.exchange(unknown ? settling_time : 0ms);
+  worker.last_ignored.clear();
+  const std::optional<io::Reply> extra = next_reply(worker);
+  if (!extra) return true;
+  if (!worker.repeats(*extra)) {
+    throw std::runtime_error{
+        "the simulator gave an answer that was not asked for; it must print one for each query"};
+  }
+  stop_reusing(copies_reason);
+  return false;
+}
+
+std::optional<io::Reply> Simulators::await_reply(Worker& worker, Seconds until) {
+  examples::Child& child = worker.child;
+  std::optional<io::Reply> reply = next_reply(worker);
+  while (!reply && !worker.gone && worker.waited() < until) {
+    keep_watch(worker);
+    const bool exited = child.has_exited();
+    const bool moved = child.exchange(exited ? 0ms : 50ms);
+    worker.gone = !child.output_is_open() || (exited && !moved);
+    if (worker.gone && !child.output().empty()) child.output() += '\n';
+    tend_errors(worker);
+    reply = next_reply(worker);
+  }
+  return reply;
+}
+
+std::optional<io::Reply> Simulators::await_answer(Worker& worker) {
+  if (worker.answered == 1 && !serves_many_) {
+    // A relay can outlive its simulator until its input ends. One that is only slow still answers.
+    const Seconds overdue = std::min(overdue_factor * worker.slowest + exit_time, timeout() / 2);
+    if (std::optional<io::Reply> reply = await_reply(worker, overdue)) return reply;
+    if (!worker.gone && !worker.child.has_unread_input()) worker.close_input();
+  }
+  return await_reply(worker, Seconds{infinity});
+}
+
+std::optional<io::Reply> Simulators::resolve_repeat(Worker& worker, io::Reply repeat) {
+  // The call may be over already, so these waits must not use up its time.
+  const auto listen = [&](Seconds patience) {
+    worker.asked_at = Clock::now();
+    return await_reply(worker, std::min(patience, timeout()));
+  };
+  std::optional<io::Reply> next;
+  if (serves_many_) {
+    // It does not copy every answer, so a wait for a second one will do, and keeps the process.
+    next = listen(overdue_factor * worker.slowest + settling_time);
+    if (!next) {
+      ++honest_repeats_;
+      return repeat;
+    }
+  } else if (!worker.input_closed) {
+    next = listen(exit_time);
+    if (!next && worker.gone) {  // it left unbidden, so its one answer came twice
+      stop_reusing(copies_reason);
+      return std::nullopt;
+    }
+  }
+  worker.close_input();
+  const Seconds lost = lost_factor * worker.slowest + 5 * exit_time;
+  if (!next) next = listen(lost);
+  if (!next && worker.gone) {
+    ++honest_repeats_;
+    return repeat;
+  }
+  stop_reusing(next ? copies_reason : "does not exit when its input closes");
+  while (next && worker.repeats(*next)) {
+    next = listen(lost);
+    if (!next && worker.gone) return repeat;
+  }
+  if (next) return next;
+  throw std::runtime_error{
+      R"(the simulator gave the same answer twice, which may be a copy; print the query's "id")"};
+}
+
+void Simulators::stop_reusing(const std::string& reason) {
+  if (!one_call_each_.exchange(true))
+    settings_.note(fmt::format("the simulator {}, so each call gets a new process", reason));
+}
+
+void Simulators::keep_watch(Worker& worker) {
   if (settings_.cancelled) throw Cancelled{};
-  if (waited.count() > settings_.timeout.value_or(infinity)) {
-    throw std::runtime_error{fmt::format("the simulator gave no answer within {} s{}{}",
-                                         *settings_.timeout, last_words(worker),
-                                         any_answer_ ? "" : std::string{". "} + flush_hint)};
+  if (worker.child.waits_for_terminal()) {
+    throw std::runtime_error{
+        "the simulator or its launcher tried to prompt on the terminal, which it cannot use; let "
+        "it start without a prompt (for ssh, use a key or an agent)" +
+        last_words(worker)};
+  }
+  const Seconds waited = worker.waited();
+  const bool starting = worker.answered == 0;
+  // An absent limit compares as the lesser.
+  const std::optional<double> limit =
+      starting ? std::max(settings_.timeout, settings_.start_timeout) : settings_.timeout;
+  if (limit && waited.count() > *limit) {
+    throw std::runtime_error{fmt::format(
+        "the simulator gave no answer within {} s{}{}{}", *limit, last_words(worker),
+        starting ? ". That includes its start; if that is slow, allow more with --start-timeout"
+                 : "",
+        any_answer_ ? "" : std::string{". "} + flush_hint)};
   }
   if (waited > 10s && !worker.last_ignored.empty() && !doubted_.exchange(true)) {
     settings_.note(fmt::format("still waiting for call {}{}", worker.asked, last_words(worker)));
@@ -139,9 +261,10 @@ std::optional<io::Reply> Simulators::read_line(Worker& worker, const std::string
   io::Json value(io::Json::value_t::discarded);
   try {
     value = io::parse_json(io::without_bare_constants(line));
-    if (io::is_reply(value) || looks_like_an_answer(line, value, space_.players())) {
+    if (!io::is_logged_error(value) &&
+        (io::is_reply(value) || looks_like_an_answer(line, value, space_.players()))) {
       io::Reply reply = io::read_reply(value, space_.players());
-      worker.has_answered = any_answer_ = true;
+      any_answer_ = true;
       const bool matches = value.contains("id") && value["id"] == worker.asked;
       detail::require(matches || !worker.echoes_ids || !value.contains("id"),
                       "it is for another query than ", worker.asked);

@@ -108,6 +108,12 @@ bool Child::has_exited() const {
          (waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0);
 }
 
+bool Child::waits_for_terminal() const {
+  siginfo_t info{};
+  return !status_ && waitid(P_PID, id_, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid != 0 && (info.si_status == SIGTTIN || info.si_status == SIGTTOU);
+}
+
 void Child::await_exit(std::chrono::milliseconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!has_exited() && std::chrono::steady_clock::now() < deadline) {
@@ -123,6 +129,7 @@ std::optional<std::string> Child::stop(std::chrono::milliseconds grace) {
     close_input();
     await_exit(grace);
     kill(-id_, SIGTERM);  // a launcher needs this to end its remote work
+    kill(-id_, SIGCONT);  // a stopped process cannot act on it
     await_exit(1s);
     kill(-id_, SIGKILL);
     int status = 0;
@@ -140,7 +147,7 @@ std::optional<std::string> Child::stop(std::chrono::milliseconds grace) {
 }
 
 std::string gnuplot(const std::string& script) {
-  Child child{{"gnuplot"}};
+  Child child{{"gnuplot", "--default-settings"}};
   child.send(script);
   while (child.output_is_open()) {
     child.exchange(100ms);

@@ -37,6 +37,8 @@ class Child {
   /// Whether it has yet to read something that was sent.
   [[nodiscard]] bool has_unread_input() const;
   [[nodiscard]] bool has_exited() const;
+  /// Whether the system has stopped it for using the terminal, which its group does not own.
+  [[nodiscard]] bool waits_for_terminal() const;
 
   /// Gives it `grace` to exit by itself, then terminates its group. Returns how it ended, in words;
   /// nothing if it exited with status 0.
@@ -55,7 +57,7 @@ class Child {
   std::string errors_text_;
 };
 
-/// What gnuplot prints for `script`.
+/// What gnuplot prints for `script`, whatever the user's own gnuplot settings are.
 std::string gnuplot(const std::string& script);
 
 /// Replaces the content of a file, or throws.

@@ -45,12 +45,24 @@ inline bool is_reply(const Json& value) {
   return value.is_object() && (value.contains("utilities") || value.contains("error"));
 }
 
+/// Whether a line's "error" is a figure in a log, as in {"step": 3, "error": 0.0012}, and tells of
+/// no failed call: there is no id, and it is neither a message, true, nor a code on its own.
+inline bool is_logged_error(const Json& value) {
+  if (!is_reply(value) || value.contains("utilities") || value.contains("id")) return false;
+  const Json& error = value["error"];
+  if (value.size() == 1) return error.is_number_float();
+  // Iterating over a single value gives that value.
+  return std::all_of(error.begin(), error.end(), [](const Json& each) {
+    return each.is_null() || each == false || each.is_number();
+  });
+}
+
 /// {"utilities": [...]}, perhaps with "variances", or {"error": "..."}. A value that is null or not
 /// finite makes a failed call; any other departure from the form throws.
 inline Reply read_reply(const Json& value, Index players) {
   require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
   const Json error = value.value("error", Json());
-  const bool says_no_error = error.is_null() || error == false || error == 0 ||
+  const bool says_no_error = error.empty() || error == false || error == 0 ||
                              (error.is_string() && error.get<std::string>().empty());
   if (!says_no_error || !value.contains("utilities")) {
     return {.error = error.is_string() ? error.get<std::string>() : one_line(error)};
