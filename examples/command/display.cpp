@@ -150,6 +150,11 @@ void Display::clear_line() const {
   if (on_terminal_) std::fputs("\r\033[K", stderr);
 }
 
+Result Display::last_look() {
+  const std::scoped_lock lock{mutex_};
+  return last_look_;
+}
+
 void Display::note(const std::string& message) {
   const std::scoped_lock lock{mutex_};
   clear_line();
@@ -177,6 +182,8 @@ void Display::update(const Progress& progress, int budget) {
       best_ = ", best " + printable(describe(space_, result.answer(space_)));
     next_look_ =
         now + std::max<Clock::duration>(10 * (Clock::now() - now), on_terminal_ ? 200ms : 10s);
+    const std::scoped_lock lock{mutex_};
+    last_look_ = result;
   }
   const double each = std::chrono::duration<double>{now - start_}.count() / calls_seen_;
   const std::string line =
@@ -184,6 +191,7 @@ void Display::update(const Progress& progress, int budget) {
                   duration_in_words(each * std::max(budget - progress.evaluations, 0)),
                   failures_ > 0 ? fmt::format(", {} failed", failures_) : "", best_);
   const std::scoped_lock lock{mutex_};
+  last_look_.evaluations = progress.evaluations;
   clear_line();
   if (on_terminal_ || look)
     std::fputs((on_terminal_ ? line.substr(0, terminal_width() - 1) : line + '\n').c_str(), stderr);
@@ -213,6 +221,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
                                                : "the model alone sees none",
                     is_mixable(game.space) ? "" : ", but needs fewer actions"));
   }
+  if (result.stop == Stop::exhausted && options.epsilon) add("out of reach", "the samples put every profile's loss above the target; below is the audit of the best");
   if (result.contradiction) add("false declaration", *result.contradiction);
   if (options.epsilon)
     add("target", fmt::format("a loss of at most {}: {}", *options.epsilon,
@@ -222,7 +231,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   if (result.check) {
     add("error rate",
         fmt::format(
-            "at most {:g}{}", result.check->delta,
+            "at most {:g} for {}{}", result.check->delta, result.stop == Stop::budget_spent || result.stop == Stop::running ? "the verdict to come" : "this verdict",
             result.check->kind == Check::Kind::quick_audit ? ", if the model is right" : ""));
     add("assumes that", std::string{in_words(result.check->assumption)});
     add("covers", result.check->covers);

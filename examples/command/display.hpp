@@ -22,6 +22,9 @@ class Display {
 
   void clear_line() const;
 
+  /// The result as of the last look at it. Safe on any thread.
+  [[nodiscard]] arise::Result last_look();
+
   /// Safe on any thread.
   void note(const std::string& message);
 
@@ -37,6 +40,7 @@ class Display {
   bool warned_ = false;
   bool forewarned_ = false;
   std::string best_;
+  arise::Result last_look_;
   std::mutex mutex_;
 };
 

@@ -97,7 +97,7 @@ int simulate(const Request& request) {
     processes.emplace(
         space, Simulators::Settings{request.simulator, request.timeout, request.show_errors,
                                     Interrupts::received,
-                                    [&](const std::string& message) { display.note(message); }});
+                                    [&](const std::string& message) { display.note(message); }, request.start_timeout});
     simulator = std::ref(*processes);
   }
   if (journaled && !resumed) journal.emplace(request.journal, game.description, game.fingerprint);

@@ -53,7 +53,10 @@ Simulators::Simulators(ProfileSpace space, Settings settings)
   idle_.push_back(std::make_unique<Worker>(settings_.command));
 }
 
-Simulators::~Simulators() {
+Simulators::~Simulators() { stop_idle(); }
+
+void Simulators::stop_idle() {
+  const std::scoped_lock lock{mutex_};
   for (const auto& worker : idle_) worker->child.close_input();
   const auto deadline = std::chrono::steady_clock::now() + (settings_.cancelled ? 200ms : 2s);
   for (const auto& worker : idle_) {

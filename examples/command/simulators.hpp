@@ -38,6 +38,9 @@ class Simulators {
   Simulators(arise::ProfileSpace space, Settings settings);
   ~Simulators();
 
+  /// Ends the processes that have no call under way.
+  void stop_idle();
+
   arise::Outcome operator()(const arise::Query& query);
 
  private:

@@ -57,7 +57,7 @@ inline bool is_logged_error(const Json& value) {
   });
 }
 
-/// {"utilities": [...]}, perhaps with "variances", or {"error": "..."}. A value that is null or not
+/// {"utilities": [...]}, perhaps with "variances" and "measures", or {"error": "..."}. A value that is null or not
 /// finite makes a failed call; any other departure from the form throws.
 inline Reply read_reply(const Json& value, Index players) {
   require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
@@ -75,7 +75,11 @@ inline Reply read_reply(const Json& value, Index players) {
       out[k] = list[k].is_null() ? std::nan("") : to_number(list[k]);
     return out;
   };
-  const Outcome outcome{numbers("utilities"), numbers("variances")};
+  Outcome outcome{numbers("utilities"), numbers("variances")};
+  const Json measures = value.value("measures", Json());
+  for (const auto& item : measures.items()) {
+    if (measures.is_object() && item.value().is_number()) outcome.measures[item.key()] = to_number(item.value());
+  }
   outcome.validate_sizes(players);
   if (const std::optional<std::string> fault = outcome.fault()) return {.error = *fault};
   return {outcome};
@@ -85,6 +89,7 @@ inline Json to_json(const Reply& reply) {
   if (!reply.outcome) return {{"error", reply.error}};
   Json out{{"utilities", to_json(reply.outcome->utilities)}};
   if (reply.outcome->variances.size() > 0) out["variances"] = to_json(reply.outcome->variances);
+  if (!reply.outcome->measures.empty()) out["measures"] = reply.outcome->measures;
   return out;
 }
 
