@@ -61,7 +61,7 @@ TEST_CASE("one round of ARISE matches the reference, on both paths") {
   CHECK(gap(loss.upper, vector_of(data.at("ucb_f"))) < 1e-8);
   CHECK(gap(loss.lower, vector_of(data.at("lcb_f"))) < 1e-8);
 
-  const Region region = region_of_interest(loss);
+  const RegionOfInterest region{loss};
   const ArrayXd alpha = acquisition(grid, utilities, region.members);
   REQUIRE(region.size() == std::ssize(data.at("region")));
   for (Index k = 0; k < region.size(); ++k) {
@@ -87,9 +87,14 @@ TEST_CASE("loss bounds, the region and the acquisition match brute force on rand
                          table.col(i) + reach * uniform_matrix(grid.size(), 1, random)});
   }
   const Bounds loss = loss_bounds(grid, utilities);
-  const Region region = region_of_interest(loss);
+  const RegionOfInterest region{loss};
   const ArrayXd alpha = acquisition(grid, utilities, region.members);
   const ArrayXd truth = exact_losses(game);
+  const RegionOfInterest unstored{grid, utilities};
+  CHECK(unstored.no_equilibrium == region.no_equilibrium);
+  CHECK((unstored.acquisition(grid, utilities) == alpha).all());
+  CHECK(gap(partial_maximum_bounds(grid, utilities, 0).upper,
+            line_maxima(grid, utilities[0].upper, 0)) == 0);
   CHECK(region.no_equilibrium == (loss.lower > 0).all());
   if (region.no_equilibrium || truth.minCoeff() == 0) CHECK(region.members[argmin(truth)]);
   for (Index k = 0; k < grid.size(); ++k) {

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include <arise/bounds/region.hpp>
 #include <arise/games/exact_loss.hpp>
-#include <arise/rules/arise_rule.hpp>
+#include <arise/paper/arise_rule.hpp>
+#include <arise/paper/region.hpp>
 
 #include "support/child.hpp"
 

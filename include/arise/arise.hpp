@@ -3,10 +3,6 @@
 // The whole library, apart from arise/io/.
 
 #include <arise/bounds/gains.hpp>
-#include <arise/bounds/loss_bounds.hpp>
-#include <arise/bounds/region.hpp>
-#include <arise/bounds/theory.hpp>
-#include <arise/bounds/utility_bounds.hpp>
 #include <arise/check/allowances.hpp>
 #include <arise/check/bets.hpp>
 #include <arise/check/candidate_claims.hpp>
@@ -71,8 +67,12 @@
 #include <arise/kernels/pairs.hpp>
 #include <arise/kernels/player_product.hpp>
 #include <arise/kernels/stationary.hpp>
-#include <arise/rules/answer.hpp>
-#include <arise/rules/arise_rule.hpp>
+#include <arise/paper/arise_rule.hpp>
+#include <arise/paper/loop/arise.hpp>
+#include <arise/paper/loss_bounds.hpp>
+#include <arise/paper/region.hpp>
+#include <arise/paper/theory.hpp>
+#include <arise/paper/utility_bounds.hpp>
 #include <arise/rules/baselines.hpp>
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/mixed_rule.hpp>
@@ -82,6 +82,7 @@
 #include <arise/samples/ledger.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
+#include <arise/search/answer.hpp>
 #include <arise/search/barrier_path.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/descent.hpp>
@@ -92,7 +93,6 @@
 #include <arise/search/search_state.hpp>
 #include <arise/search/sharpen.hpp>
 #include <arise/search/threats.hpp>
-#include <arise/solver/arise_loop.hpp>
 #include <arise/solver/calls.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>

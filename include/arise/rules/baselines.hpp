@@ -5,12 +5,12 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/loss_bounds.hpp>
-#include <arise/bounds/region.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
+#include <arise/paper/loss_bounds.hpp>
+#include <arise/paper/region.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/lines.hpp>

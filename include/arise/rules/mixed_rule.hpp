@@ -9,7 +9,7 @@
 #include <arise/bounds/gains.hpp>
 #include <arise/core/random.hpp>
 #include <arise/games/normal_form.hpp>
-#include <arise/rules/answer.hpp>
+#include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>

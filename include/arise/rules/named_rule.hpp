@@ -7,7 +7,7 @@
 #include <variant>
 
 #include <arise/core/error.hpp>
-#include <arise/rules/arise_rule.hpp>
+#include <arise/paper/arise_rule.hpp>
 #include <arise/rules/baselines.hpp>
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/mixed_rule.hpp>

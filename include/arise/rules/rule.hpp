@@ -5,7 +5,7 @@
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/model_options.hpp>
-#include <arise/rules/answer.hpp>
+#include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/grid.hpp>

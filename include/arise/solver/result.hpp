@@ -10,7 +10,7 @@
 
 #include <arise/check/verdict.hpp>
 #include <arise/core/types.hpp>
-#include <arise/rules/answer.hpp>
+#include <arise/search/answer.hpp>
 #include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 

@@ -10,13 +10,13 @@
 #include <Eigen/Core>
 
 #include <arise/bounds/gains.hpp>
-#include <arise/bounds/region.hpp>
 #include <arise/check/report.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/encoding.hpp>
-#include <arise/rules/answer.hpp>
+#include <arise/paper/region.hpp>
 #include <arise/samples/sample_log.hpp>
+#include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/solver/nomination.hpp>
@@ -109,7 +109,7 @@ inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& st
   if (!state.enumerates() ||
       paired_bound(state.gains(result.profile), -2) <= resolution(state.posterior))
     return false;
-  return region_of_interest(state.posterior.grid(), {state.posterior, 4}).no_equilibrium;
+  return RegionOfInterest{state.posterior.grid(), {state.posterior, 4}}.no_equilibrium;
 }
 
 /// Whether exactly one player's action differs.

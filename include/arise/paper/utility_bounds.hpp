@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -22,14 +21,15 @@ struct Bounds {
   [[nodiscard]] Interval at(Index position) const { return {lower[position], upper[position]}; }
 };
 
-/// Every player's bounds over a whole grid, read a run at a time so that they need not be stored.
-/// It refers to its source, which must outlive it.
+/// L_i, U_i = μ_i ∓ √β·s_i for every player i over a whole grid. They are read a run at a time, so
+/// that they need not be stored. It refers to its source, which must outlive it.
+///
+///     const UtilityBounds utilities{posterior, 4.0};
 class UtilityBounds {
  public:
   /// One a player.
   UtilityBounds(const std::vector<Bounds>& stored) : stored_{&stored} {}
 
-  /// μ_i ± √β·s_i
   UtilityBounds(const Posterior& posterior, double beta) : posterior_{&posterior}, beta_{beta} {
     detail::require(std::isfinite(beta) && beta >= 0, "beta is ", beta,
                     "; it must not be negative");
@@ -69,7 +69,7 @@ class UtilityBounds {
   double beta_ = 0;
 };
 
-/// μ_i ± √β·s_i over the whole space, stored for each player.
+/// The same, stored for each player.
 inline std::vector<Bounds> utility_bounds(const Posterior& posterior, double beta) {
   const UtilityBounds source{posterior, beta};
   std::vector<Bounds> bounds(posterior.players());

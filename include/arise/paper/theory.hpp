@@ -1,23 +1,21 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <vector>
 
 #include <Eigen/Core>
 
-#include <arise/bounds/loss_bounds.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/kernels/kernel.hpp>
+#include <arise/paper/loss_bounds.hpp>
 #include <arise/space/profile_space.hpp>
 
 /// The constants of Han, Zhang and Chen's two theorems. They hold for utilities drawn from a known
-/// prior of unit variance.
+/// prior of unit variance, and for nested intervals (`AriseOptions::nested`).
 namespace arise::theory {
 
 /// β = 2 log(n·N·T / δ): every interval of T rounds covers, with probability 1 - δ.
@@ -73,8 +71,8 @@ inline double loss_bound(double beta, double gain, double constant, int rounds) 
 inline bool region_holds_maxima(const Grid& grid, const UtilityBounds& utilities,
                                 const Mask& region) {
   for (Index i = 0; i < utilities.players(); ++i) {
-    const Bounds all = partial_maximum_bounds(grid, utilities, i);
-    const Bounds inside = partial_maximum_bounds(grid, utilities, i, region);
+    const PartialMaximumBounds all{grid, utilities, i};
+    const PartialMaximumBounds inside{grid, utilities, i, region};
     const Mask missed = inside.upper == -infinity;
     if (!(missed || (inside.upper == all.upper && inside.lower == all.lower)).all()) return false;
   }

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
-#include <arise/bounds/loss_bounds.hpp>
-#include <arise/bounds/region.hpp>
-#include <arise/bounds/theory.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
-#include <arise/rules/rule.hpp>
+#include <arise/paper/loss_bounds.hpp>
+#include <arise/paper/region.hpp>
+#include <arise/paper/theory.hpp>
+#include <arise/search/answer.hpp>
 #include <arise/search/search_state.hpp>
 
 namespace arise {
@@ -27,8 +26,8 @@ struct AriseOptions {
   bool global = false;
 };
 
-/// ARISE as published (Han, Zhang and Chen, UAI 2024): simulate the profile whose loss is least
-/// certain within the region of interest, and answer with the least lower bound on the loss.
+/// Lines 4, 5 and 8 of Algorithm 1 in Han, Zhang and Chen (UAI 2024), as a `Rule` for any solver.
+/// `Arise` in loop/arise.hpp is the whole loop.
 ///
 ///     AriseRule{{.beta = theory::beta(space, 100, 0.05), .nested = true}}
 class AriseRule {
@@ -44,20 +43,23 @@ class AriseRule {
     model.who_bids_more = false;
   }
 
+  /// The profile whose loss is least certain within the region of interest.
   Profile next(const SearchState& state, Random& /*random*/) {
     const Grid& grid = state.posterior.grid();
     if (options_.nested) earlier_ = nested(state.posterior);
     const UtilityBounds utilities =
         options_.nested ? UtilityBounds{earlier_} : UtilityBounds{state.posterior, options_.beta};
-    const Mask within = options_.global ? Mask{} : region_of_interest(grid, utilities).members;
-    return state.best(grid, acquisition(grid, utilities, within));
+    if (options_.global) return state.best(grid, acquisition(grid, utilities));
+    const RegionOfInterest region{grid, utilities};                // line 4
+    return state.best(grid, region.acquisition(grid, utilities));  // line 5
   }
 
+  /// Line 8: the least LCB_f in the last region.
   [[nodiscard]] Answer answer(const SearchState& state) const {
     const Grid& grid = state.posterior.grid();
-    const Bounds loss = options_.nested ? loss_bounds(grid, nested(state.posterior))
-                                        : loss_bounds(grid, {state.posterior, options_.beta});
-    const Region region = region_of_interest(loss);
+    const LossBounds loss = options_.nested ? LossBounds{grid, nested(state.posterior)}
+                                            : LossBounds{grid, {state.posterior, options_.beta}};
+    const RegionOfInterest region{loss};
     double least_upper = infinity;
     for (Index k = 0; k < grid.size(); ++k)
       least_upper = region.members[k] ? std::min(least_upper, loss.upper[k]) : least_upper;
