@@ -78,7 +78,7 @@ TEST_CASE("loss bounds, the region and the acquisition match brute force on rand
   Random random(GENERATE(range(0, 40)));
   const Grid grid{random_space(random)};
   const FormulaGame game = random_game(grid.space(), random, 0);
-  const MatrixXd table = exact_utilities(game);
+  const MatrixXd table = detail::exact_utilities(game);
   const double reach = std::pow(random.uniform(), 3);
   std::vector<Bounds> utilities;
   utilities.reserve(table.cols());
@@ -155,7 +155,7 @@ TEST_CASE(
       Random random(seed);
       const FormulaGame game = game_from_prior(space, kernel, 0.1, random);
       const ArrayXd truth = exact_losses(game);
-      const MatrixXd table = exact_utilities(game);
+      const MatrixXd table = detail::exact_utilities(game);
       Posterior posterior{space, as_given, kernel};
       AriseRule rule{{.beta = beta, .nested = nested}};
       std::vector<Bounds> earlier(2);

@@ -39,7 +39,7 @@ TEST_CASE("every game matches its reference values") {
 
 TEST_CASE("the rough game is the reference table") {
   const nlohmann::json table = reference("games").at("rough").at("utilities");
-  const MatrixXd utilities = exact_utilities(examples::suite_game("rough").game);
+  const MatrixXd utilities = detail::exact_utilities(examples::suite_game("rough").game);
   for (Index i = 0; i < 2; ++i) {
     CHECK(gap(utilities.col(i), matrix_of(table.at(i)).transpose().reshaped()) < 1e-8);
   }

@@ -133,7 +133,8 @@ TEST_CASE("random games and runs survive a round trip through their files") {
   Random random(GENERATE(range(0, 20)));
   const FormulaGame game = random_game(random_space(random), random, 0.1);
   for (const bool outcomes : {false, true})
-    CHECK(gap(io::read_nfg(nfg_text(game, outcomes)).utilities, exact_utilities(game)) == 0);
+    CHECK(gap(io::read_nfg(nfg_text(game, outcomes)).utilities, detail::exact_utilities(game)) ==
+          0);
 
   const ScratchFile file;
   io::Journal journal{file.path, {game.space()}};

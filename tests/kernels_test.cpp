@@ -27,15 +27,15 @@ std::map<std::string, AnyKernel> every_kernel() {
           {"Matern 5/2", Matern52{0.4, 0.9, 1.7}},
           {"linear", Linear{}},
           {"quadratic", Quadratic{}},
-          {"default, quadratic", default_kernel(space, Smoothness::quadratic)},
+          {"default, quadratic", kernel_for(space, detail::Smoothness::quadratic)},
           {"constant", Constant{2}},
           {"same point", SamePoint{}},
-          {"category", CategoryKernel{}},
-          {"action", ActionKernel{Matern52{0.4, 0.9, 1.7}}},
+          {"category", detail::CategoryKernel{}},
+          {"action", detail::ActionKernel{Matern52{0.4, 0.9, 1.7}}},
           {"sum", Matern32{1, 2, 3} + 0.3 * Linear{}},
           {"product", Matern12{1, 2, 3} * Cauchy{}},
           {"player product", PlayerProduct{{Matern52{0.5}, 1}, {Linear{}, 1}, {Cauchy{}, 1}}},
-          {"default", default_kernel(space)},
+          {"default", kernel_for(space)},
           {"player product with zeros", PlayerProduct{{0.5 * SamePoint{}, 1}, {Matern32{1, 2}, 2}}},
           {"a user's", Cauchy{}}};
 }
@@ -98,12 +98,12 @@ TEST_CASE("composed kernels follow their formulas") {
   CHECK_THAT((PlayerProduct{{Linear{}, 1}, {SquaredExponential{0.5}, 1}})(x, y),
              near(0.01 * smooth));
 
-  ActionKernel action{plain};
+  detail::ActionKernel action{plain};
   action.set_hyperparameters(
       std::vector{std::log(0.5), std::log(0.5), std::numbers::ln2, std::log(3.0)});
   CHECK_THAT(action(x, y), near((2 + smooth) / 6));
   CHECK_THAT(action(x, x), near(1));
-  CHECK_THAT(CategoryKernel{}(x, y), near(0.5));
+  CHECK_THAT(detail::CategoryKernel{}(x, y), near(0.5));
 }
 
 TEST_CASE("a kernel that does not suit its points says so") {

@@ -86,7 +86,7 @@ TEST_CASE("the inner solver finds an equilibrium of random, degenerate and symme
 TEST_CASE("pivoting alone ends at an equilibrium from every label, however degenerate the game") {
   Random random(GENERATE(range(0, 40)));
   const FormulaGame game = table_game(2, 7, 2 + random.below(2), random.below(2) == 0, random);
-  const MatrixXd table = exact_utilities(game);
+  const MatrixXd table = detail::exact_utilities(game);
   const detail::NormalForm form{game.space(), [&](Index i) -> ArrayXd { return table.col(i); }};
   for (Index label = 0; label < form.size(0) + form.size(1); ++label)
     CHECK(loss_by_definition(game, detail::lemke_howson(form, label, 1000).value()) < 1e-12);

@@ -23,7 +23,7 @@ void check_against_rebuild(const Posterior& posterior, double margin, bool scale
 TEST_CASE("the fast path and the general path agree") {
   Random random(GENERATE(range(0, 12)));
   const ProfileSpace space = random_space(random);
-  const PlayerProduct product = default_kernel(space);
+  const PlayerProduct product = kernel_for(space);
   const auto opaque = [product](const VectorXd& x, const VectorXd& y) { return product(x, y); };
   Posterior fast{space, as_given, product};
   Posterior general{space, as_given, opaque};
@@ -100,7 +100,7 @@ TEST_CASE(
                            ActionSet::simplex_lattice(2, 2)};
   const bool alternating = GENERATE(false, true);
   Random random{6};
-  Posterior posterior{space, as_given, default_kernel(space, Smoothness::smooth)};
+  Posterior posterior{space, as_given, kernel_for(space, detail::Smoothness::smooth)};
   for (int round = 0; round < 200; ++round) {
     const Profile x = round % 3 == 0 ? space.random_profile(random) : space.profile({round % 3, 1});
     const double variance = round % 2 == 0 ? 1e-12 : 1;

@@ -129,7 +129,7 @@ TEST_CASE("a descent finds the least loss where best responses cycle") {
   posterior.fit();
   detail::Descent descent{posterior, posterior.mean_functions()};
   descent.run(pursuit.space().random_profile(random), 500, random);
-  const ArrayXd predicted = predicted_losses(posterior);
+  const ArrayXd predicted = detail::predicted_losses(posterior);
   for (const auto& [x, visit] : descent.visits())
     REQUIRE_THAT(visit.loss, near(predicted[posterior.grid().position(x)], 1e-6));
   CHECK(descent.visits().contains(pursuit.space().profile({24, 12})));

@@ -71,10 +71,10 @@ TEST_CASE("a query shrinks the threats by as much as its score says") {
   const Profile x = game.space().profile({4, 3});
   const Profile moved = game.space().profile({7, 3});
   const double before = gains(posterior, x, 0).deviation[7];
-  const std::vector<Threat> one{{0, moved, {{moved, 1}, {x, -1}}, before, 1}};
-  const ArrayXd score = shrinkage(posterior, one);
+  const std::vector<detail::Threat> one{{0, moved, {{moved, 1}, {x, -1}}, before, 1}};
+  const ArrayXd score = detail::shrinkage(posterior, one);
   for (Index k = 0; k < score.size(); k += 7) {
-    CHECK_THAT(shrinkage(posterior, one, {posterior.grid().profile(k)})[0], near(score[k]));
+    CHECK_THAT(detail::shrinkage(posterior, one, {posterior.grid().profile(k)})[0], near(score[k]));
     Posterior after = posterior;
     after.anticipate(posterior.grid().profile(k));
     CHECK_THAT(before - gains(after, x, 0).deviation[7], near(score[k]));

@@ -86,6 +86,15 @@ inline auto altered(const FormulaGame& game, std::function<VectorXd(VectorXd)> c
   };
 }
 
+/// The default kernel with one block a player.
+inline PlayerProduct kernel_for(const ProfileSpace& space,
+                                detail::Smoothness smoothness = detail::Smoothness::kinked) {
+  std::vector<detail::Block> blocks;
+  blocks.reserve(space.players());
+  for (Index i = 0; i < space.players(); ++i) blocks.push_back(detail::Block::of(space.actions(i)));
+  return detail::default_kernel(blocks, smoothness, detail::usual_log_rough);
+}
+
 using AnySimulator = std::function<Outcome(const Query&)>;
 
 struct Trace {

@@ -42,6 +42,30 @@ inline Gains gains_along(const Posterior& posterior, const Grid& line, const Exp
   return out;
 }
 
+/// The posterior of the expected utility of each of one player's listed actions.
+struct Prospects {
+  Eigen::VectorXd mean;
+  Eigen::MatrixXd covariance;
+};
+
+/// While the others mix as in `x`. An expected utility is linear in u, and so Gaussian too.
+inline Prospects prospects(const Posterior& posterior, const MixedProfile& x, Index player) {
+  const std::vector<Term> faced = x.situations(posterior.space(), player, true);
+  Eigen::VectorXd mean = filled_vector(posterior.space().actions(player).size());
+  for (const Term& each : faced) {
+    const Grid line = Grid::line(posterior.space(), each.profile, player);
+    add_scaled(mean.data(), each.weight, posterior.mean(player, line).data(), mean.size());
+  }
+  return {std::move(mean), posterior.action_covariance(player, faced)};
+}
+
+/// B(x) = Σ_i max_a (mean + z·deviation) of the gains at x. A negative z gives a lower bound.
+inline double paired_bound(const std::vector<Gains>& at, double z) {
+  double total = 0;
+  for (const Gains& player : at) total += player.top(z);
+  return total;
+}
+
 }  // namespace detail
 
 /// A continuous player's line ends with the actions of greatest mean gain and of greatest bound at
@@ -70,27 +94,10 @@ inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
   return along(Grid::line(posterior.space(), x, player, others));
 }
 
-/// The posterior of the expected utility of each of one player's listed actions.
-struct Prospects {
-  Eigen::VectorXd mean;
-  Eigen::MatrixXd covariance;
-};
-
-/// While the others mix as in `x`. An expected utility is linear in u, and so Gaussian too.
-inline Prospects prospects(const Posterior& posterior, const MixedProfile& x, Index player) {
-  const std::vector<Term> faced = x.situations(posterior.space(), player, true);
-  Eigen::VectorXd mean = detail::filled_vector(posterior.space().actions(player).size());
-  for (const Term& each : faced) {
-    const Grid line = Grid::line(posterior.space(), each.profile, player);
-    detail::add_scaled(mean.data(), each.weight, posterior.mean(player, line).data(), mean.size());
-  }
-  return {std::move(mean), posterior.action_covariance(player, faced)};
-}
-
 /// The gains from always taking one action. Their line runs through the likeliest profile.
 inline Gains gains(const Posterior& posterior, const MixedProfile& x, Index player) {
   if (x.is_pure()) return gains(posterior, x.likeliest(), player);
-  const Prospects each = prospects(posterior, x, player);
+  const detail::Prospects each = detail::prospects(posterior, x, player);
   const Eigen::VectorXd& own = x.strategies()[player];
   const Eigen::VectorXd with_own = detail::multiply(each.covariance, own);
   const double mean = own.dot(each.mean);
@@ -118,13 +125,6 @@ inline std::vector<Gains> gains(const Posterior& posterior, const MixedProfile& 
     if (go_on && !go_on(all.back())) break;
   }
   return all;
-}
-
-/// B(x) = Σ_i max_a (mean + z·deviation) of the gains at x. A negative z gives a lower bound.
-inline double paired_bound(const std::vector<Gains>& at, double z) {
-  double total = 0;
-  for (const Gains& player : at) total += player.top(z);
-  return total;
 }
 
 }  // namespace arise

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include <Eigen/Core>
@@ -43,6 +42,8 @@ double exact_loss(const G& game, const MixedProfile& x) {
   return loss;
 }
 
+namespace detail {
+
 /// A row of utilities for each position of `Grid{game.space()}`.
 template <ExactGame G>
 Eigen::MatrixXd exact_utilities(const G& game) {
@@ -52,10 +53,12 @@ Eigen::MatrixXd exact_utilities(const G& game) {
   return table;
 }
 
+}  // namespace detail
+
 /// The loss at each position of `Grid{game.space()}`.
 template <ExactGame G>
 Eigen::ArrayXd exact_losses(const G& game) {
-  const Eigen::MatrixXd table = exact_utilities(game);
+  const Eigen::MatrixXd table = detail::exact_utilities(game);
   return losses(Grid{game.space()}, [&](Index i) -> Eigen::ArrayXd { return table.col(i); });
 }
 

@@ -5,7 +5,6 @@
 
 #include <Eigen/Core>
 
-#include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 #include <arise/games/formula_game.hpp>
 #include <arise/space/action_set.hpp>

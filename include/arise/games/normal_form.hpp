@@ -14,7 +14,7 @@
 
 namespace arise::detail {
 
-/// A finite game as tables, each scaled to [0, 1]. The first player of each role stands for it.
+/// A finite game as tables, each scaled to [0, 1]. A role's first player is its representative.
 class NormalForm {
  public:
   /// `utility(i)` gives u_i at each position of `Grid{space}`.
@@ -24,7 +24,7 @@ class NormalForm {
       sizes_.push_back(space.actions(i).size());
       firsts_.push_back(space.first_of_role(i));
       if (firsts_[i] != i) continue;
-      deputies_.push_back(i);
+      representatives_.push_back(i);
       Eigen::ArrayXd& table = tables_[i] = utility(i);
       const auto [low, high] = std::minmax_element(table.data(), table.data() + table.size());
       const Interval range{*low, *high};
@@ -37,19 +37,18 @@ class NormalForm {
   [[nodiscard]] Index size(Index player) const { return sizes_[player]; }
   [[nodiscard]] Index first_of_role(Index player) const { return firsts_[player]; }
 
-  /// The first player of each role.
-  [[nodiscard]] const std::vector<Index>& deputies() const { return deputies_; }
-  [[nodiscard]] const Eigen::ArrayXd& table(Index deputy) const { return tables_[deputy]; }
+  [[nodiscard]] const std::vector<Index>& representatives() const { return representatives_; }
+  [[nodiscard]] const Eigen::ArrayXd& table(Index player) const { return tables_[player]; }
 
-  /// `deputy`'s expected utility for each action of theirs, and of `other`'s if that is someone
-  /// else. The later player's action changes fastest.
-  [[nodiscard]] Eigen::ArrayXd expected(const Strategies& strategies, Index deputy,
+  /// A representative `player`'s expected utility for each action of theirs, and of `other`'s if
+  /// that is someone else. The later player's action changes fastest.
+  [[nodiscard]] Eigen::ArrayXd expected(const Strategies& strategies, Index player,
                                         Index other) const {
     Eigen::ArrayXd values;
-    const Eigen::ArrayXd* source = &tables_[deputy];
+    const Eigen::ArrayXd* source = &tables_[player];
     Index outer = 1;
     for (Index i = 0; i < players(); ++i) {
-      if (i == deputy || i == other) {
+      if (i == player || i == other) {
         outer *= sizes_[i];
         continue;
       }
@@ -66,30 +65,30 @@ class NormalForm {
     return *source;
   }
 
-  /// A deputy's best action, and what it gains.
+  /// A representative's best action, and what it gains.
   [[nodiscard]] std::pair<Index, double> best_response(const Strategies& strategies,
-                                                       Index deputy) const {
-    const Eigen::ArrayXd values = expected(strategies, deputy, deputy);
+                                                       Index player) const {
+    const Eigen::ArrayXd values = expected(strategies, player, player);
     const double* const best = std::max_element(values.data(), values.data() + values.size());
     return {best - values.data(),
-            *best - dot(values.data(), strategies[deputy].data(), values.size())};
+            *best - dot(values.data(), strategies[player].data(), values.size())};
   }
 
   /// The greatest gain of any player, as a share of the range of their utilities.
   [[nodiscard]] double greatest_gain(const Strategies& strategies) const {
     double most = 0;
-    for (const Index i : deputies_) {
+    for (const Index i : representatives_) {
       const double gain = best_response(strategies, i).second;
       if (!(gain <= most)) most = gain < infinity ? gain : infinity;
     }
     return most;
   }
 
-  /// The game in which each role has only the actions listed for its deputy.
+  /// The game in which each role has only the actions listed for its representative.
   [[nodiscard]] NormalForm restricted(const std::vector<std::vector<Index>>& kept) const {
     NormalForm part;
     part.firsts_ = firsts_;
-    part.deputies_ = deputies_;
+    part.representatives_ = representatives_;
     part.tables_.resize(players());
     std::vector<Index> positions{0};
     for (Index i = 0; i < players(); ++i) {
@@ -100,7 +99,7 @@ class NormalForm {
       positions = std::move(longer);
       part.sizes_.push_back(std::ssize(kept[firsts_[i]]));
     }
-    for (const Index i : deputies_) {
+    for (const Index i : representatives_) {
       part.tables_[i].resize(std::ssize(positions));
       for (Index k = 0; k < std::ssize(positions); ++k)
         part.tables_[i][k] = tables_[i][positions[k]];
@@ -113,7 +112,7 @@ class NormalForm {
 
   std::vector<Index> sizes_;
   std::vector<Index> firsts_;
-  std::vector<Index> deputies_;
+  std::vector<Index> representatives_;
   std::vector<Eigen::ArrayXd> tables_;
 };
 

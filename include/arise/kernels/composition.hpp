@@ -11,18 +11,16 @@
 
 namespace arise {
 
-enum class Operation : char { sum, product };
-
 /// The sum or the product of two kernels of the same points. Hyperparameters go left to right.
 ///
 ///     auto kernel = Matern52{0.5, 0.5} + 0.1 * Linear{};
-template <Operation operation, Kernel Left, Kernel Right>
+template <char operation, Kernel Left, Kernel Right>
 class Composition {
  public:
   Composition(Left left, Right right) : left_{std::move(left)}, right_{std::move(right)} {}
 
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
-    return operation == Operation::sum ? left_(x, y) + right_(x, y) : left_(x, y) * right_(x, y);
+    return operation == '+' ? left_(x, y) + right_(x, y) : left_(x, y) * right_(x, y);
   }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
@@ -36,8 +34,12 @@ class Composition {
   [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
     const Eigen::MatrixXd left = kernels::derivatives(left_, pairs);
     const Eigen::MatrixXd right = kernels::derivatives(right_, pairs);
-    return operation == Operation::sum ? detail::sum_rule(left, right)
-                                       : detail::product_rule(left, right);
+    if (operation == '*') return detail::product_rule(left, right);
+    Eigen::MatrixXd out(left.rows(), left.cols() + right.cols() - 1);
+    out.rightCols(right.cols()) = right;
+    out.leftCols(left.cols()) = left;
+    out.col(0) += right.col(0);
+    return out;
   }
 
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const {
@@ -51,7 +53,7 @@ class Composition {
 
  private:
   static Eigen::MatrixXd combine(Eigen::MatrixXd a, const Eigen::MatrixXd& b) {
-    if constexpr (operation == Operation::sum) {
+    if constexpr (operation == '+') {
       a += b;
     } else {
       a.array() *= b.array();
@@ -64,24 +66,18 @@ class Composition {
 };
 
 template <Kernel Left, Kernel Right>
-using Sum = Composition<Operation::sum, Left, Right>;
-
-template <Kernel Left, Kernel Right>
-using Product = Composition<Operation::product, Left, Right>;
-
-template <Kernel Left, Kernel Right>
-Sum<Left, Right> operator+(Left left, Right right) {
+Composition<'+', Left, Right> operator+(Left left, Right right) {
   return {std::move(left), std::move(right)};
 }
 
 template <Kernel Left, Kernel Right>
-Product<Left, Right> operator*(Left left, Right right) {
+Composition<'*', Left, Right> operator*(Left left, Right right) {
   return {std::move(left), std::move(right)};
 }
 
 /// `kernel` times a fitted weight that starts at `weight`.
 template <Kernel K>
-Product<Constant, K> operator*(double weight, K kernel) {
+Composition<'*', Constant, K> operator*(double weight, K kernel) {
   return {Constant{weight}, std::move(kernel)};
 }
 

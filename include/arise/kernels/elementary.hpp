@@ -1,27 +1,23 @@
 #pragma once
 
 #include <cmath>
-#include <span>
-#include <vector>
 
 #include <Eigen/Core>
 
 #include <arise/core/arrays.hpp>
-#include <arise/core/error.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/types.hpp>
-#include <arise/kernels/equal_rows.hpp>
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
 
 /// k(x, y) = c, with c fitted. As a factor it weighs one term of a sum.
-class Constant {
+class Constant : public detail::Tunable {
  public:
   explicit Constant(double value = 1)
-      : log_value_{detail::log_hyperparameter("a constant kernel's value", value, 2.0)} {}
+      : Constant{detail::log_hyperparameter("a constant kernel's value", value, 2.0)} {}
 
-  explicit Constant(Hyperparameter log_value) : log_value_{log_value} {}
+  explicit Constant(Hyperparameter log_value) { parameters = {log_value}; }
 
   double operator()(const Eigen::VectorXd& /*x*/, const Eigen::VectorXd& /*y*/) const {
     return value();
@@ -35,17 +31,8 @@ class Constant {
     return detail::filled_matrix(pairs.size(), 2, value());
   }
 
-  [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const { return {log_value_}; }
-
-  void set_hyperparameters(std::span<const double> values) {
-    detail::require_values(values, 1);
-    log_value_.value = values[0];
-  }
-
  private:
-  [[nodiscard]] double value() const { return std::exp(log_value_.value); }
-
-  Hyperparameter log_value_;
+  [[nodiscard]] double value() const { return std::exp(parameters[0].value); }
 };
 
 /// k(x, y) = x·y
@@ -72,13 +59,9 @@ struct Quadratic {
 
   [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
     const Eigen::MatrixXd u = centred(points);
-    Eigen::VectorXd out(u.rows());
-    for (Index k = 0; k < u.rows(); ++k) {
-      double inner = 0.5;
-      for (Index c = 0; c < u.cols(); ++c) inner += u(k, c) * u(k, c);
-      out[k] = inner * inner;
-    }
-    return out;
+    Eigen::ArrayXd inner = detail::filled_array(u.rows(), 0.5);
+    for (Index c = 0; c < u.cols(); ++c) inner += u.col(c).array().square();
+    return inner.square();
   }
 
  private:
@@ -94,12 +77,6 @@ struct Quadratic {
 struct SamePoint {
   double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
     return x == y ? 1.0 : 0.0;
-  }
-
-  [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
-    Eigen::MatrixXd out = detail::filled_matrix(a.rows(), b.rows());
-    detail::add_where_equal(out, 1, a, b);
-    return out;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -22,13 +23,6 @@ inline std::vector<std::uint64_t> row_hashes(const Eigen::MatrixXd& points) {
   return hashes;
 }
 
-inline bool same_row(const Eigen::MatrixXd& a, Index i, const Eigen::MatrixXd& b, Index j) {
-  for (Index c = 0; c < a.cols(); ++c) {
-    if (a(i, c) != b(j, c)) return false;
-  }
-  return true;
-}
-
 /// out(i, j) += amount wherever row i of `a` equals row j of `b`.
 inline void add_where_equal(Eigen::MatrixXd& out, double amount, const Eigen::MatrixXd& a,
                             const Eigen::MatrixXd& b) {
@@ -37,7 +31,7 @@ inline void add_where_equal(Eigen::MatrixXd& out, double amount, const Eigen::Ma
   for (Index j = 0; j < b.rows(); ++j) {
     const std::uint64_t hash = right[j];
     for (Index i = 0; i < a.rows(); ++i) {
-      if (left[i] == hash && same_row(a, i, b, j)) out(i, j) += amount;
+      if (left[i] == hash && a.row(i) == b.row(j)) out(i, j) += amount;
     }
   }
 }
@@ -56,14 +50,12 @@ inline DistinctRows distinct_rows(const Eigen::MatrixXd& points) {
   Index count = 0;
   for (Index k = 0; k < points.rows(); ++k) {
     std::size_t at = (hashes[k] >> 32U) & last;
-    while (seen[at] >= 0 && !same_row(points, seen[at], points, k)) at = (at + 1) & last;
+    while (seen[at] >= 0 && points.row(seen[at]) != points.row(k)) at = (at + 1) & last;
     slot[k] = seen[at] >= 0 ? slot[seen[at]] : count++;
     seen[at] = k;
   }
   Eigen::MatrixXd rows(count, points.cols());
-  for (Index c = 0; c < points.cols(); ++c) {
-    for (Index k = 0; k < points.rows(); ++k) rows(slot[k], c) = points(k, c);
-  }
+  for (Index k = 0; k < points.rows(); ++k) rows.row(slot[k]) = points.row(k);
   return {std::move(rows), std::move(slot)};
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -8,11 +7,10 @@
 #include <Eigen/Core>
 
 #include <arise/core/arrays.hpp>
-#include <arise/core/linear_algebra.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/any_kernel.hpp>
 #include <arise/kernels/equal_rows.hpp>
-#include <arise/kernels/pairs.hpp>
+#include <arise/kernels/kernel.hpp>
 #include <arise/kernels/player_product.hpp>
 
 namespace arise::detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -12,7 +13,6 @@
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
-#include <arise/kernels/pairs.hpp>
 
 namespace arise {
 
@@ -34,12 +34,66 @@ struct Hyperparameter {
   double upper = 10;
 };
 
-/// A kernel with numbers to fit. `set_hyperparameters` takes their values, in the order listed.
+/// Every pair (i, j) of points with i >= j, in the order of a lower triangle's columns. A fit makes
+/// it once, and evaluates its kernel on it at every step.
+struct Pairs {
+  explicit Pairs(Eigen::MatrixXd rows)
+      : points{std::move(rows)},
+        squares(size(), points.cols()),
+        distance{detail::filled_vector(size())},
+        same(size()) {
+    for (Index c = 0; c < points.cols(); ++c) {
+      Index pair = 0;
+      for (Index j = 0; j < points.rows(); ++j) {
+        for (Index i = j; i < points.rows(); ++i, ++pair) {
+          const double gap = points(i, c) - points(j, c);
+          squares(pair, c) = gap * gap;
+          distance[pair] += gap * gap;
+        }
+      }
+    }
+    for (Index pair = 0; pair < size(); ++pair) same[pair] = distance[pair] == 0 ? 1 : 0;
+  }
+
+  [[nodiscard]] Index size() const { return points.rows() * (points.rows() + 1) / 2; }
+
+  /// The place of the pair (i, j) among those of `count` points, where i >= j.
+  static Index place(Index i, Index j, Index count) { return j * count - j * (j + 1) / 2 + i; }
+
+  /// The lower triangle of a square matrix, as one column.
+  static Eigen::MatrixXd packed(const Eigen::MatrixXd& matrix) {
+    const Index count = matrix.rows();
+    Eigen::MatrixXd out(count * (count + 1) / 2, 1);
+    for (Index j = 0; j < count; ++j)
+      std::copy_n(&matrix(j, j), count - j, &out(place(j, j, count), 0));
+    return out;
+  }
+
+  /// One a row.
+  Eigen::MatrixXd points;
+  /// (x_ic - x_jc)², with a row for each pair and a column for each coordinate.
+  Eigen::MatrixXd squares;
+  /// |x_i - x_j|²
+  Eigen::VectorXd distance;
+  /// 1 where the two points are equal, and 0 elsewhere.
+  Eigen::VectorXd same;
+};
+
+namespace detail {
+
 template <class K>
 concept TunableKernel = Kernel<K> && requires(K& kernel, std::span<const double> values) {
   { std::as_const(kernel).hyperparameters() } -> std::same_as<std::vector<Hyperparameter>>;
   kernel.set_hyperparameters(values);
 };
+
+/// to.col(first + c) += weight·from.col(c) for every column of `from`.
+inline void add_columns(Eigen::MatrixXd& to, Index first, double weight,
+                        const Eigen::MatrixXd& from) {
+  add_scaled(to.data() + first * to.rows(), weight, from.data(), from.size());
+}
+
+}  // namespace detail
 
 // What the library does with a kernel. Each function calls the kernel's member of the same name
 // where there is one, and otherwise makes do with operator(). Points are rows.
@@ -48,20 +102,21 @@ namespace kernels {
 template <Kernel K>
 std::vector<Hyperparameter> hyperparameters(const K& kernel) {
   static_assert(
-      TunableKernel<K> || !requires { &K::set_hyperparameters; },
+      detail::TunableKernel<K> || !requires { &K::set_hyperparameters; },
       "to be fitted, a kernel needs hyperparameters() const and "
       "set_hyperparameters(std::span<const double>)");
-  if constexpr (TunableKernel<K>) {
+  if constexpr (detail::TunableKernel<K>) {
     return kernel.hyperparameters();
   } else {
     return {};
   }
 }
 
+/// Takes their values, in the order listed.
 template <Kernel K>
 void set_hyperparameters([[maybe_unused]] K& kernel,
                          [[maybe_unused]] std::span<const double> values) {
-  if constexpr (TunableKernel<K>) kernel.set_hyperparameters(values);
+  if constexpr (detail::TunableKernel<K>) kernel.set_hyperparameters(values);
 }
 
 /// k(a_i, b_j) at (i, j).
@@ -72,11 +127,10 @@ Eigen::MatrixXd matrix(const K& kernel, const Eigen::MatrixXd& a, const Eigen::M
   } else {
     Eigen::MatrixXd out(a.rows(), b.rows());
     Eigen::VectorXd x(a.cols());
-    Eigen::VectorXd y(b.cols());
     for (Index j = 0; j < b.rows(); ++j) {
-      for (Index c = 0; c < y.size(); ++c) y[c] = b(j, c);
+      const Eigen::VectorXd y = b.row(j);
       for (Index i = 0; i < a.rows(); ++i) {
-        for (Index c = 0; c < x.size(); ++c) x[c] = a(i, c);
+        x = a.row(i);
         out(i, j) = kernel(x, y);
       }
     }
@@ -93,7 +147,7 @@ Eigen::VectorXd diagonal(const K& kernel, const Eigen::MatrixXd& points) {
     Eigen::VectorXd out(points.rows());
     Eigen::VectorXd x(points.cols());
     for (Index i = 0; i < points.rows(); ++i) {
-      for (Index c = 0; c < x.size(); ++c) x[c] = points(i, c);
+      x = points.row(i);
       out[i] = kernel(x, x);
     }
     return out;
@@ -106,7 +160,7 @@ template <Kernel K>
 Eigen::MatrixXd derivatives(const K& kernel, const Pairs& pairs) {
   if constexpr (requires { kernel.derivatives(pairs); }) {
     return kernel.derivatives(pairs);
-  } else if constexpr (!TunableKernel<K>) {
+  } else if constexpr (!detail::TunableKernel<K>) {
     return Pairs::packed(matrix(kernel, pairs.points, pairs.points));
   } else {
     std::vector<double> values;
@@ -138,6 +192,16 @@ inline std::vector<Hyperparameter> joined(std::vector<Hyperparameter> head,
   return head;
 }
 
+/// Two tables of a value and its derivatives, each by its own hyperparameters, make a third.
+inline Eigen::MatrixXd product_rule(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
+  Eigen::MatrixXd out(a.rows(), a.cols() + b.cols() - 1);
+  for (Index c = 0; c < out.cols(); ++c) {
+    out.col(c) =
+        a.col(c < a.cols() ? c : 0).cwiseProduct(b.col(std::max<Index>(c - a.cols() + 1, 0)));
+  }
+  return out;
+}
+
 inline void require_values(std::span<const double> values, std::size_t count) {
   require(values.size() == count, "set_hyperparameters: there are ", values.size(),
           " values; it needs ", count);
@@ -150,6 +214,20 @@ std::span<const double> take_hyperparameters(K& kernel, std::span<const double> 
   kernels::set_hyperparameters(kernel, values.first(count));
   return values.subspan(count);
 }
+
+/// The hyperparameters of a kernel that has no other kernel inside it.
+class Tunable {
+ public:
+  [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const { return parameters; }
+
+  void set_hyperparameters(std::span<const double> values) {
+    require_values(values, parameters.size());
+    for (Index k = 0; k < std::ssize(values); ++k) parameters[k].value = values[k];
+  }
+
+ protected:
+  std::vector<Hyperparameter> parameters;
+};
 
 /// The logarithm of a positive `value`, with a prior of this deviation centred on it.
 inline Hyperparameter log_hyperparameter(const char* name, double value, double deviation) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <initializer_list>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -69,7 +67,7 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
     Eigen::MatrixXd out = detail::filled_matrix(a.rows(), b.rows(), 1);
-    for (Index i = 0; i < count(); ++i) {
+    for (Index i = 0; i < std::ssize(factors_); ++i) {
       const detail::DistinctRows left = detail::distinct_rows(part(a, i));
       const detail::DistinctRows right = detail::distinct_rows(part(b, i));
       // Kernels are quickest down a long column.
@@ -86,7 +84,7 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const {
     Eigen::VectorXd out = detail::filled_vector(points.rows(), 1);
-    for (Index i = 0; i < count(); ++i) {
+    for (Index i = 0; i < std::ssize(factors_); ++i) {
       detail::multiply_by(out.data(), factors_[i].kernel.diagonal(part(points, i)).data(),
                           out.size());
     }
@@ -95,7 +93,7 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
     Eigen::MatrixXd out = detail::filled_matrix(pairs.size(), 1, 1);
-    for (Index i = 0; i < count(); ++i)
+    for (Index i = 0; i < std::ssize(factors_); ++i)
       out = detail::product_rule(out, factors_[i].kernel.derivatives(Pairs{part(pairs.points, i)}));
     return out;
   }
@@ -114,8 +112,6 @@ class PlayerProduct {
   }
 
  private:
-  [[nodiscard]] Index count() const { return std::ssize(factors_); }
-
   std::vector<Factor> factors_;
   std::vector<Index> first_column_{0};
 };

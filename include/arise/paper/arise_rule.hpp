@@ -4,8 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include <Eigen/Core>
-
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/paper/loss_bounds.hpp>

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include <Eigen/Core>
-
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/ranking.hpp>

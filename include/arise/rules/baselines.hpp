@@ -7,9 +7,7 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
-#include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/paper/loss_bounds.hpp>
 #include <arise/paper/region.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
@@ -31,11 +29,11 @@ struct AriseGlobalRule {
 /// The least loss under the posterior means.
 struct PredictionRule {
   static Profile next(const SearchState& state, Random& /*random*/) {
-    return state.best(state.posterior.grid(), -predicted_losses(state.posterior));
+    return state.best(state.posterior.grid(), -detail::predicted_losses(state.posterior));
   }
 };
 
-/// The greatest sum of the players' deviations.
+/// The greatest sum of the players' standard deviations.
 struct UncertaintyRule {
   static Profile next(const SearchState& state, Random& /*random*/) {
     const Posterior& posterior = state.posterior;
@@ -80,24 +78,26 @@ struct UcbPneRule {
       most_gain = gain;
       response = state.best(line, upper);
     }
-    const auto doubt = [&](const Profile& at) {
+    const auto widest_interval = [&](const Profile& at) {
       double most = 0;
       for (const Bounds& each : utilities)
         most = std::max(most, each.at(grid.position(at)).width());
       return most;
     };
-    return doubt(response) > doubt(x) ? response : x;
+    return widest_interval(response) > widest_interval(x) ? response : x;
   }
 };
 
 /// Picheny, Binois and Habbal (2019): the greatest Π_i P(x_i is best on its line), from draws.
 struct ProbabilityRule {
   int draws = 32;
+  /// Wins added to every count: none in a few draws is not a chance of zero.
+  double pseudocount = 0.01;
 
   Profile next(const SearchState& state, Random& random) const {
     const Posterior& posterior = state.posterior;
     const Grid& grid = posterior.grid();
-    const std::vector<Profile> anchors = draw_anchors(state, random);
+    const std::vector<Profile> anchors = detail::draw_anchors(state, random);
     Eigen::ArrayXd probability = detail::filled_array(grid.size(), 1);
     for (Index i = 0; i < posterior.players(); ++i) {
       Eigen::ArrayXd wins = detail::filled_array(grid.size());
@@ -105,7 +105,7 @@ struct ProbabilityRule {
         const Eigen::ArrayXd values = posterior.evaluate(draw, grid);
         wins += (line_gains(grid, values, values, i) <= 0).cast<double>();
       }
-      probability *= (wins + 0.01) / draws;  // no win in a few draws is not a chance of zero
+      probability *= (wins + pseudocount) / draws;
     }
     return state.best(grid, probability);
   }

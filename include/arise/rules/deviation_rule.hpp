@@ -3,7 +3,6 @@
 #include <cmath>
 #include <optional>
 
-#include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
@@ -20,20 +19,28 @@ struct DeviationRule {
 
   static Profile next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) {
-      const Profile x = challenger(state, random);
-      return sharpen(state, x, state.gains(x), 0.75, random);
+      const Profile x = detail::challenger(state, random);
+      return detail::sharpen(state, x, state.gains(x), Tuning::challenger_z, random);
     }
-    if (std::optional<Profile> again = wild_result(state)) return *again;
+    if (std::optional<Profile> again = detail::wild_result(state)) return *again;
 
-    // No smooth model suspects a spike at an action that it has never seen. So half of the leader's
-    // calls go there, and all of them once its loss seems too small for one call to show.
-    const Leader best = leader(state);
+    // No smooth model suspects a spike at an action that it has never seen, so some calls go there.
+    const detail::Leader best = detail::leader(state);
     double noise = 0;
     for (Index i = 0; i < state.posterior.players(); ++i)
       noise += state.posterior.noise_variance(i);
-    const bool explore = state.round % 4 == 3 || best.loss < std::sqrt(noise) / 2;
-    return sharpen(state, best.profile, best.gains, 1.5, random, explore ? 100 : 1);
+    const bool explore = (state.round + 1) % Tuning::explore_period == 0 ||
+                         best.loss < Tuning::hidden_loss * std::sqrt(noise);
+    return detail::sharpen(state, best.profile, best.gains, Tuning::leader_z, random, explore);
   }
+
+ private:
+  struct Tuning {
+    static constexpr double leader_z = 1.5;       // the answer must survive even unlikely gains
+    static constexpr double challenger_z = 0.75;  // a rival need only face its likely ones
+    static constexpr int explore_period = 4;      // rounds, and so every other one of the leader's
+    static constexpr double hidden_loss = 0.5;    // of the noise: too small for one call to show
+  };
 };
 
 }  // namespace arise

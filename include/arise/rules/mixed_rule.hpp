@@ -30,19 +30,26 @@ class MixedRule {
 
   Profile next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) {
-      if (std::optional<Profile> again = wild_result(state)) return *again;
+      if (std::optional<Profile> again = detail::wild_result(state)) return *again;
     }
-    Nominee best = lead(state, state.round % 8 == 1);
+    Nominee best = lead(state, state.round % Tuning::period == 1);
     leader_ = std::move(best.play);
-    // Now and then, a deviation that the model has all but dismissed gets a look, and so does an
-    // action that it has never seen.
-    return sharpen(state, leader_, best.gains, state.round % 8 == 7 ? 3 : 1.5, random,
-                   state.round % 4 >= 2 ? 100 : 1);
+    const double z = (state.round + 1) % Tuning::period == 0 ? Tuning::wide_z : Tuning::z;
+    const bool explore = state.round / Tuning::explore_run % 2 == 1;
+    return detail::sharpen(state, leader_, best.gains, z, random, explore);
   }
 
   [[nodiscard]] Answer answer(const SearchState& state) const { return {lead(state, true).play}; }
 
  private:
+  struct Tuning {
+    static constexpr double z = 1.5;     // as for a pure leader
+    static constexpr double wide_z = 3;  // reaches gains that the model has all but dismissed
+    static constexpr int period = 8;     // rounds between wide looks, and between costly new starts
+    static constexpr int explore_run = 2;  // rounds that favour untried actions, then as many not
+    static constexpr double improvement = 0.99;  // keeps rounding from swapping equal equilibria
+  };
+
   struct Nominee {
     MixedProfile play;
     std::vector<Gains> gains;
@@ -64,12 +71,14 @@ class MixedRule {
     const detail::NormalForm game = predicted_game(state);
     std::vector<MixedProfile> starts;
     if (!leader_.likeliest().empty()) starts.push_back(leader_);
-    if (starts.empty() || look_around) starts.emplace_back(shortlist(state).front().profile);
+    if (starts.empty() || look_around)
+      starts.emplace_back(detail::shortlist(state).front().profile);
     Nominee best;
     for (const MixedProfile& start : starts) {
       MixedProfile x = detail::equilibrium_near(space, game, start);
       std::vector<Gains> gains = state.gains(x);
-      if (best.gains.empty() || paired_bound(gains, 1) < 0.99 * paired_bound(best.gains, 1))
+      if (best.gains.empty() || detail::paired_bound(gains, 1) <
+                                    Tuning::improvement * detail::paired_bound(best.gains, 1))
         best = {std::move(x), std::move(gains)};
     }
     return best;

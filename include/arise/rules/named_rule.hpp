@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 #include <arise/core/error.hpp>
@@ -24,6 +25,9 @@ class NamedRule {
 
   NamedRule() = default;
 
+  /// `arise`, with options of the caller's.
+  explicit NamedRule(AriseRule rule) : rule_{std::move(rule)} {}
+
   explicit NamedRule(std::string_view name) {
     const std::array<Choice, names.size()> choices{
         DeviationRule{},     AriseRule{},  AriseGlobalRule{}, PredictionRule{}, UncertaintyRule{},
@@ -43,13 +47,14 @@ class NamedRule {
   }
 
   [[nodiscard]] Answer answer(const SearchState& state) const {
-    return std::visit([&](const auto& rule) { return rules::answer(rule, state); }, rule_);
+    return std::visit([&](const auto& rule) { return detail::rules::answer(rule, state); }, rule_);
   }
 
   [[nodiscard]] bool mixes() const { return std::holds_alternative<MixedRule>(rule_); }
 
   void prepare(const ProfileSpace& space, ModelOptions& model) const {
-    model = std::visit([&](const auto& rule) { return rules::prepare(rule, space, model); }, rule_);
+    model = std::visit([&](const auto& rule) { return detail::rules::prepare(rule, space, model); },
+                       rule_);
   }
 
  private:

@@ -3,7 +3,6 @@
 #include <concepts>
 
 #include <arise/core/random.hpp>
-#include <arise/core/types.hpp>
 #include <arise/gp/model_options.hpp>
 #include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
@@ -24,7 +23,7 @@ concept Rule = std::copyable<R> && requires(R& rule, const SearchState& state, R
   { rule.next(state, random) } -> std::same_as<Profile>;
 };
 
-namespace rules {
+namespace detail::rules {
 
 template <Rule R>
 Answer answer([[maybe_unused]] const R& rule, const SearchState& state) {
@@ -62,5 +61,5 @@ ModelOptions prepare([[maybe_unused]] const R& rule, const ProfileSpace& space,
   return model;
 }
 
-}  // namespace rules
+}  // namespace detail::rules
 }  // namespace arise

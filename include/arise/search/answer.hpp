@@ -4,7 +4,6 @@
 
 #include <arise/core/types.hpp>
 #include <arise/space/mixed_profile.hpp>
-#include <arise/space/profile.hpp>
 
 namespace arise {
 

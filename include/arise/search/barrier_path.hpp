@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -27,14 +26,14 @@ namespace arise::detail {
 class BarrierPath {
  public:
   BarrierPath(const NormalForm& game, Random& random) : game_{game}, offsets_(game.players()) {
-    for (const Index i : game.deputies()) {
+    for (const Index i : game.representatives()) {
       offsets_[i] = std::ssize(weights_);
       double total = 0;
       for (Index a = 0; a < game.size(i); ++a)
         total += weights_.emplace_back(0.5 + random.uniform());
       for (Index a = 0; a < game.size(i); ++a) weights_[offsets_[i] + a] /= total;
     }
-    last_ = std::ssize(weights_) + std::ssize(game.deputies());
+    last_ = std::ssize(weights_) + std::ssize(game.representatives());
     point_ = filled_vector(last_ + 1, 1);
     for (Index k = 0; k < std::ssize(weights_); ++k) point_[k] = weights_[k] - 1;
     tangent_ = filled_vector(last_ + 1);
@@ -47,7 +46,7 @@ class BarrierPath {
   /// With `rounded`, the actions whose shortfall is above their probability are left out.
   [[nodiscard]] Strategies strategies(bool rounded) const {
     Strategies all = probabilities(point_);
-    for (const Index i : game_.deputies()) {
+    for (const Index i : game_.representatives()) {
       for (Index a = 0; rounded && a < game_.size(i); ++a)
         all[i][a] *= point_[offsets_[i] + a] > 0 ? 1 : 0;
       all[i] /= all[i].sum();
@@ -57,20 +56,32 @@ class BarrierPath {
 
   /// Takes one step, as long a one as stays on the curve. False if none does.
   bool advance() {
-    if (tangent_[last_] < 0) length_ = std::min(length_, -0.9 * barrier() / tangent_[last_]);
-    for (; length_ > 1e-6 * barrier(); length_ /= 2) {
+    if (tangent_[last_] < 0)
+      length_ = std::min(length_, -Tuning::most_fall * barrier() / tangent_[last_]);
+    for (; length_ > Tuning::shortest * barrier(); length_ /= 2) {
       const std::optional<Eigen::VectorXd> next = corrected(point_ + length_ * tangent_);
       const std::optional<Eigen::VectorXd> turned = next ? tangent_at(*next) : std::nullopt;
-      if (!turned || !(turned->dot(tangent_) > 0.9)) continue;
+      if (!turned || !(turned->dot(tangent_) > Tuning::least_cosine)) continue;
       point_ = *next;
       tangent_ = *turned;
-      length_ = std::min(2 * length_, 0.5);
+      length_ = std::min(2 * length_, Tuning::longest);
       return true;
     }
     return false;
   }
 
  private:
+  struct Tuning {
+    static constexpr double longest = 0.5;    // step: half the range of a probability
+    static constexpr double shortest = 1e-6;  // step, as a share of τ; below it the curve is lost
+    static constexpr double most_fall = 0.9;  // of τ in one step, which keeps it positive
+    static constexpr double least_cosine = 0.9;  // a sharper turn may be a jump to another branch
+    static constexpr double first_correction = 0.3;  // of the step; so may a longer one
+    static constexpr double contraction = 0.5;       // Newton's method does better when it is close
+    static constexpr int corrections = 6;            // enough for quadratic convergence
+    static constexpr double tolerance = 1e-4;  // of the step or τ; the next step mends the rest
+  };
+
   struct Split {
     double probability;
     double shortfall;
@@ -90,14 +101,14 @@ class BarrierPath {
 
   [[nodiscard]] Strategies probabilities(const Eigen::VectorXd& at) const {
     Strategies all(game_.players());
-    for (const Index i : game_.deputies()) {
+    for (const Index i : game_.representatives()) {
       all[i].resize(game_.size(i));
       for (Index a = 0; a < game_.size(i); ++a) all[i][a] = split(at, offsets_[i] + a).probability;
     }
     return all;
   }
 
-  /// Adds how the utilities of deputy `i` move with player `j`'s strategy.
+  /// Adds how the utilities of player `i` move with player `j`'s strategy.
   void add_influence(Tableau& system, const Eigen::VectorXd& at, const Strategies& p, Index i,
                      Index j) const {
     const Eigen::ArrayXd both = game_.expected(p, i, j);
@@ -118,7 +129,7 @@ class BarrierPath {
     Tableau system{last_ + 1, last_ + 1};
     const Strategies p = probabilities(at);
     Index value = std::ssize(weights_);
-    for (const Index i : game_.deputies()) {
+    for (const Index i : game_.representatives()) {
       const Eigen::ArrayXd utility = game_.expected(p, i, i);
       for (Index a = 0; a < game_.size(i); ++a) {
         const Index k = offsets_[i] + a;
@@ -147,30 +158,30 @@ class BarrierPath {
     return direction;
   }
 
-  /// Newton's method back to the curve. Slow progress means that it may reach another branch.
+  /// Newton's method back to the curve.
   [[nodiscard]] std::optional<Eigen::VectorXd> corrected(Eigen::VectorXd at) const {
-    double allowed = 0.3 * length_;
-    for (int iteration = 0; iteration < 6; ++iteration) {
+    double allowed = Tuning::first_correction * length_;
+    for (int iteration = 0; iteration < Tuning::corrections; ++iteration) {
       const std::optional<Eigen::VectorXd> step = linearised(at).solve();
       const double size = step ? std::sqrt(step->dot(*step)) : infinity;
       if (!(size <= allowed)) break;
       at += *step;
       if (at[last_] <= 0) break;
-      if (size <= 1e-4 * std::min(length_, at[last_])) return at;
-      allowed = 0.5 * size;
+      if (size <= Tuning::tolerance * std::min(length_, at[last_])) return at;
+      allowed = Tuning::contraction * size;
     }
     return std::nullopt;
   }
 
   const NormalForm& game_;
-  /// Where each deputy's actions begin among the unknowns.
+  /// Where each role's actions begin among the unknowns.
   std::vector<Index> offsets_;
   std::vector<double> weights_;
   /// The place of τ.
   Index last_ = 0;
   Eigen::VectorXd point_;
   Eigen::VectorXd tangent_;
-  double length_ = 0.25;
+  double length_ = Tuning::longest / 2;
 };
 
 }  // namespace arise::detail

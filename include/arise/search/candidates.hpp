@@ -18,15 +18,23 @@
 
 // Profiles of low loss: by enumeration where that is affordable, and otherwise by descent along
 // lines.
-namespace arise {
+namespace arise::detail {
+
+struct CandidateTuning {
+  static constexpr Index listed = 96;            // on a grid: enough to hold a flat optimum
+  static constexpr Index listed_by_descent = 8;  // for each unit of effort; each costs n lines
+  static constexpr int steps = 12;        // of one descent; the next round goes on from its end
+  static constexpr int most_actions = 3;  // in a role at a random start; each is a new site
+  static constexpr Index anchors = 96;    // a draw costs their cube
+  static constexpr Index anchors_by_descent = 48;  // fewer, as no table of the kernel helps
+  static constexpr Index likely_one_in = 4;  // anchors; the rest are random, to cover the space
+};
 
 /// The loss of every profile if the posterior means were the utilities.
 inline Eigen::ArrayXd predicted_losses(const Posterior& posterior) {
   return losses(posterior.grid(),
                 [&](Index i) -> const Eigen::ArrayXd& { return posterior.means(i); });
 }
-
-namespace detail {
 
 inline std::vector<Candidate> least_on_grid(const SearchState& state, const Eigen::ArrayXd& loss,
                                             Index count) {
@@ -62,23 +70,26 @@ inline std::vector<Candidate> descend_on_means(const SearchState& state, Index c
   Random random(state.round);
   Descent descent{state.posterior, state.posterior.mean_functions()};
   for (Index k = 0; k < std::ssize(state.starts); ++k)
-    descent.run(state.starts[k], k == 0 ? 12 * state.effort : 0, random);
+    descent.run(state.starts[k], k == 0 ? CandidateTuning::steps * state.effort : 0, random);
   for (int k = 0; k < state.effort; ++k)
-    descent.run(with_few_actions(space, space.random_profile(random), 1 + k % 3, random), 12,
-                random);
+    descent.run(with_few_actions(space, space.random_profile(random),
+                                 1 + k % CandidateTuning::most_actions, random),
+                CandidateTuning::steps, random);
   return least_visited(state, descent, count);
 }
 
-}  // namespace detail
+inline Index shortlist_size(const SearchState& state) {
+  return state.enumerates() ? CandidateTuning::listed
+                            : CandidateTuning::listed_by_descent * state.effort;
+}
 
 /// The profiles of least predicted loss, best first.
 inline const std::vector<Candidate>& shortlist(const SearchState& state) {
   if (state.shortlist.empty()) {
-    const Index extra = std::ssize(state.refuted);
-    state.shortlist =
-        state.enumerates()
-            ? detail::least_on_grid(state, predicted_losses(state.posterior), 96 + extra)
-            : detail::descend_on_means(state, 8 * state.effort + extra);
+    const Index count = shortlist_size(state) + std::ssize(state.refuted);
+    state.shortlist = state.enumerates()
+                          ? least_on_grid(state, predicted_losses(state.posterior), count)
+                          : descend_on_means(state, count);
   }
   return state.shortlist;
 }
@@ -94,7 +105,7 @@ struct Leader {
 /// empty if no bound is below `ceiling`.
 inline Leader leader(const SearchState& state, double z = 1, double ceiling = infinity) {
   Leader best{.loss = ceiling};
-  Index left = (state.enumerates() ? 48 : 4 * state.effort) + std::ssize(state.refuted);
+  Index left = shortlist_size(state) / 2 + std::ssize(state.refuted);
   for (const Candidate& each : shortlist(state)) {
     if (left-- == 0 || each.loss >= best.loss) break;  // a bound is never below the predicted loss
     std::vector<Gains> gains = state.gains(each.profile, z, best.loss - each.loss);
@@ -110,11 +121,13 @@ inline Leader leader(const SearchState& state, double z = 1, double ceiling = in
 /// Where a posterior draw is exact: the likeliest equilibria, and a random sample of the rest.
 inline std::vector<Profile> draw_anchors(const SearchState& state, Random& random) {
   const ProfileSpace& space = state.posterior.space();
-  const Index count = state.enumerates() ? 96 : 48;
+  const Index count =
+      state.enumerates() ? CandidateTuning::anchors : CandidateTuning::anchors_by_descent;
   const bool all = space.size() <= count;
   std::vector<Profile> anchors;
   for (const Candidate& each : shortlist(state)) {
-    if (all || std::ssize(anchors) < count / 4) anchors.push_back(each.profile);
+    if (all || std::ssize(anchors) < count / CandidateTuning::likely_one_in)
+      anchors.push_back(each.profile);
   }
   while (!all && std::ssize(anchors) < count) anchors.push_back(space.random_profile(random));
   return anchors;
@@ -127,12 +140,12 @@ inline Profile challenger(const SearchState& state, Random& random) {
   if (state.enumerates()) {
     const Eigen::ArrayXd loss = losses(
         posterior.grid(), [&](Index i) { return posterior.evaluate(drawn[i], posterior.grid()); });
-    return detail::least_on_grid(state, loss, 1).front().profile;
+    return least_on_grid(state, loss, 1).front().profile;
   }
   const std::vector<Candidate>& likely = shortlist(state);
-  detail::Descent descent{posterior, std::move(drawn)};
-  descent.run(likely[random.below(std::ssize(likely))].profile, 12, random);
-  return detail::least_visited(state, descent, 1).front().profile;
+  Descent descent{posterior, std::move(drawn)};
+  descent.run(likely[random.below(std::ssize(likely))].profile, CandidateTuning::steps, random);
+  return least_visited(state, descent, 1).front().profile;
 }
 
-}  // namespace arise
+}  // namespace arise::detail

@@ -39,15 +39,16 @@ class Descent {
     int first_share = 0;
     for (int step = 0; step < steps && here->loss > 0; ++step) {
       // The share of the way that last worked is the likeliest to work again.
-      const int share = (first_share + misses) % shares;
-      Profile next = misses < shares ? towards_responses(x, *here, std::pow(0.4, share))
-                                     : other_move(x, *here, misses == shares, random);
+      const int share = (first_share + misses) % Tuning::shares;
+      Profile next = misses < Tuning::shares
+                         ? towards_responses(x, *here, std::pow(Tuning::shrink, share))
+                         : other_move(x, *here, misses == Tuning::shares, random);
       const Visit& there = visit(next);
       if (there.loss >= here->loss) {
         ++misses;
         continue;
       }
-      if (misses < shares) first_share = share;
+      if (misses < Tuning::shares) first_share = share;
       x = std::move(next);
       here = &there;
       misses = 0;
@@ -55,7 +56,14 @@ class Descent {
   }
 
  private:
-  static constexpr int shares = 4;
+  struct Tuning {
+    static constexpr int shares = 4;       // lengths of step towards the best responses
+    static constexpr double shrink = 0.4;  // from one length to the next: damping stops a spiral
+    static constexpr double lone_response = 0.25;  // of other moves; the rest are random steps
+    static constexpr double with_twins = 0.5;  // of random steps, as equilibria are often symmetric
+    static constexpr double shortest = 1e-4;   // random step, as a share of a continuous range
+    static constexpr double longest = 0.5;  // random step: from the middle, it reaches either end
+  };
 
   const Visit& visit(const Profile& x) {
     const auto [entry, is_new] = visits_.try_emplace(x, Visit{.responses = x});
@@ -106,10 +114,10 @@ class Descent {
   [[nodiscard]] Profile other_move(const Profile& x, const Visit& here, bool most_tempted,
                                    Random& random) const {
     const Index player = most_tempted ? here.most_tempted : random.below(space_.players());
-    if (most_tempted || random.uniform() < 0.25)
+    if (most_tempted || random.uniform() < Tuning::lone_response)
       return ProfileSpace::imitate(x, player, here.responses, player);
     Profile moved = random_step(x, player, random);
-    const bool together = random.uniform() < 0.5;
+    const bool together = random.uniform() < Tuning::with_twins;
     for (Index i = 0; together && i < space_.players(); ++i) {
       if (space_.first_twin(x, i) == space_.first_twin(x, player))
         moved = ProfileSpace::imitate(moved, i, moved, player);
@@ -117,13 +125,13 @@ class Descent {
     return moved;
   }
 
-  /// Its length is log-uniform, from the spacing of the actions to half their range.
+  /// Its length is log-uniform, from the spacing of the actions up.
   [[nodiscard]] Profile random_step(const Profile& x, Index player, Random& random) const {
     const ActionSet& actions = space_.actions(player);
     if (actions.is_named()) return space_.deviate(x, player, random.below(actions.size()));
-    const double spacing =
-        std::max(std::pow(actions.count(), -1 / static_cast<double>(actions.dimension())), 1e-4);
-    const double length = spacing * std::pow(0.5 / spacing, random.uniform());
+    const double spacing = std::max(
+        std::pow(actions.count(), -1 / static_cast<double>(actions.dimension())), Tuning::shortest);
+    const double length = spacing * std::pow(Tuning::longest / spacing, random.uniform());
     const Eigen::VectorXd direction = random.normals(actions.dimension()).normalized();
     return space_.move_towards(
         x, player,

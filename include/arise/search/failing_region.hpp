@@ -13,7 +13,7 @@
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 
-namespace arise {
+namespace arise::detail {
 
 /// The part of a space where the simulator seems not to work: the profiles nearer to one that
 /// keeps failing than to any that has succeeded. Successes near its edge wear it away.
@@ -24,7 +24,7 @@ class FailingRegion {
   FailingRegion(const ProfileSpace& space, const std::vector<Profile>& failing,
                 const std::vector<Profile>& working)
       : profiles_{failing} {
-    const detail::Encoding encoding{space};
+    const Encoding encoding{space};
     failing_ = encoding.points(failing);
     working_ = encoding.points(working);
     for (Index i = 0; i < space.players(); ++i) {
@@ -38,8 +38,8 @@ class FailingRegion {
   [[nodiscard]] Mask covers(const Grid& grid) const {
     Mask inside = Mask::Constant(grid.size(), false);
     if (empty()) return inside;
-    const detail::Encoding encoding{grid.space()};
-    detail::for_each_tile(grid.size(), 512, [&](Index first, Index count) {
+    const Encoding encoding{grid.space()};
+    for_each_tile(grid.size(), Tuning::tile, [&](Index first, Index count) {
       inside.segment(first, count) = covers(encoding.points(grid, first, count));
     });
     return inside;
@@ -47,18 +47,23 @@ class FailingRegion {
 
   [[nodiscard]] Mask covers(const ProfileSpace& space, const std::vector<Profile>& profiles) const {
     if (empty()) return Mask::Constant(std::ssize(profiles), false);
-    return covers(detail::Encoding{space}.points(profiles));
+    return covers(Encoding{space}.points(profiles));
   }
 
  private:
+  struct Tuning {
+    static constexpr double nearness = 0.9;  // under 1, so that a profile midway stays open
+    static constexpr Index tile = 512;       // profiles whose coordinates stay in the cache
+  };
+
   [[nodiscard]] Mask covers(const Eigen::MatrixXd& points) const {
-    return nearest(points, failing_) <= 0.9 * nearest(points, working_);
+    return nearest(points, failing_) <= Tuning::nearness * nearest(points, working_);
   }
 
   /// Each point's squared distance to the nearest of `others`. Named actions are 0 or 1 apart.
   [[nodiscard]] Eigen::ArrayXd nearest(const Eigen::MatrixXd& points,
                                        const Eigen::MatrixXd& others) const {
-    Eigen::ArrayXd least = detail::filled_array(points.rows(), infinity);
+    Eigen::ArrayXd least = filled_array(points.rows(), infinity);
     Eigen::ArrayXd squared(points.rows());
     for (Index j = 0; j < others.rows(); ++j) {
       squared.setZero();
@@ -80,4 +85,4 @@ class FailingRegion {
   std::vector<bool> named_;
 };
 
-}  // namespace arise
+}  // namespace arise::detail

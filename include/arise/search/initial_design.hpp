@@ -13,6 +13,15 @@
 #include <arise/space/profile_space.hpp>
 
 namespace arise {
+namespace detail {
+
+struct DesignTuning {
+  static constexpr double fewest = 10;         // calls: a first fit needs about as many
+  static constexpr double a_coordinate = 2;    // calls, for its slope and its length scale
+  static constexpr Index most_actions = 3;     // in one role; each is a new site for the model
+  static constexpr int attempts = 20;          // more designs gain little spread
+  static constexpr Index most_compared = 200;  // a larger design is even enough as it is
+};
 
 /// `x` with the players of each role kept to the first `most` of their actions, shared out at
 /// random. Each different action in a role is one more point for its model, and points are dear.
@@ -28,8 +37,6 @@ inline Profile with_few_actions(const ProfileSpace& space, Profile x, Index most
   }
   return x;
 }
-
-namespace detail {
 
 /// Cuts each player's list, or each continuous coordinate, into `count` runs and takes one value
 /// from each, in a random order.
@@ -56,7 +63,8 @@ inline std::vector<Profile> latin_design(const ProfileSpace& space, Index count,
     for (Index k = 0; k < count; ++k)
       design[k] = space.move_towards(std::move(design[k]), i, actions.from_cube(cube.col(k)));
   }
-  for (Profile& x : design) x = with_few_actions(space, std::move(x), 3, random);
+  for (Profile& x : design)
+    x = with_few_actions(space, std::move(x), DesignTuning::most_actions, random);
   return design;
 }
 
@@ -72,25 +80,25 @@ inline double crowding(const Eigen::MatrixXd& points) {
   return total;
 }
 
-}  // namespace detail
-
 inline int usual_design_size(const ProfileSpace& space) {
   double coordinates = 0;
   for (Index i = 0; i < space.players(); ++i) {
     if (space.first_of_role(i) == i)
       coordinates += static_cast<double>(space.actions(i).dimension());
   }
-  return static_cast<int>(std::min(space.size(), std::max(10.0, 2 * coordinates)));
+  return static_cast<int>(std::min(
+      space.size(), std::max(DesignTuning::fewest, DesignTuning::a_coordinate * coordinates)));
 }
+
+}  // namespace detail
 
 /// `count` well-spread profiles: the least crowded of several Latin designs.
 inline std::vector<Profile> initial_design(const ProfileSpace& space, Index count, Random random) {
   std::vector<Profile> best = detail::latin_design(space, count, random);
-  constexpr Index most_compared = 200;  // a larger design is even enough as it is
-  if (count > most_compared) return best;
+  if (count > detail::DesignTuning::most_compared) return best;
   const detail::Encoding encoding{space};
   double least_crowding = detail::crowding(encoding.points(best));
-  for (int attempt = 0; attempt < 20; ++attempt) {
+  for (int attempt = 0; attempt < detail::DesignTuning::attempts; ++attempt) {
     std::vector<Profile> design = detail::latin_design(space, count, random);
     const double crowding = detail::crowding(encoding.points(design));
     if (crowding < least_crowding) {

@@ -19,6 +19,12 @@
 // their table; otherwise it is [0 A; Bᵀ 0], and z holds both strategies.
 namespace arise::detail {
 
+struct PivotTuning {
+  static constexpr double rounding = 1e-12;              // ratios this close are tied
+  static constexpr double least_pivot = 100 * rounding;  // a smaller one would magnify rounding
+  static constexpr double least_weight = 1e-13;  // below it, an action is played only by rounding
+};
+
 /// w + C z = 1, with the variables w first.
 inline Tableau complementarity(const NormalForm& game) {
   const Index rows = game.size(0);
@@ -39,10 +45,9 @@ inline Tableau complementarity(const NormalForm& game) {
 /// The equation whose variable first falls to zero as `entering` rises. Ties go by the columns of
 /// w in turn: this lexicographic rule keeps a degenerate game from cycling.
 inline std::optional<Index> blocking_equation(const Tableau& tableau, Index entering) {
-  constexpr double rounding = 1e-12;
   std::vector<Index> tied;
   for (Index e = 0; e < tableau.equations(); ++e) {
-    if (tableau(e, entering) > 100 * rounding) tied.push_back(e);
+    if (tableau(e, entering) > PivotTuning::least_pivot) tied.push_back(e);
   }
   for (Index k = -1; tied.size() > 1 && k < tableau.equations(); ++k) {
     const Index column = k < 0 ? tableau.variables() : k;
@@ -50,7 +55,7 @@ inline std::optional<Index> blocking_equation(const Tableau& tableau, Index ente
     for (const Index e : tied) least = std::min(least, tableau(e, column) / tableau(e, entering));
     std::erase_if(tied, [&](Index e) {
       return tableau(e, column) - least * tableau(e, entering) >
-             rounding * (1 + std::abs(tableau(e, column)));
+             PivotTuning::rounding * (1 + std::abs(tableau(e, column)));
     });
   }
   return tied.empty() ? std::nullopt : std::optional{tied.front()};
@@ -75,7 +80,7 @@ inline std::optional<Strategies> lemke_howson(const NormalForm& game, Index labe
   Eigen::VectorXd z = filled_vector(size);
   for (Index e = 0; e < size; ++e) {
     const double value = tableau(e, 2 * size);
-    if (basic[e] >= size && value > 1e-13) z[basic[e] - size] = value;
+    if (basic[e] >= size && value > PivotTuning::least_weight) z[basic[e] - size] = value;
   }
   Strategies strategies{z.head(game.size(0)), z.tail(game.size(1))};
   for (Eigen::VectorXd& each : strategies) each /= each.sum();

@@ -16,11 +16,21 @@
 #include <arise/space/profile.hpp>
 
 namespace arise {
+namespace detail {
 
 struct Candidate {
   Profile profile{};
   double loss = infinity;
 };
+
+/// The most profiles times players that a round enumerates; a value costs more down the list.
+struct EnumerationLimits {
+  static constexpr double fast_path = 4e6;   // a few flops a site
+  static constexpr double general = 2e5;     // a kernel evaluation a site
+  static constexpr double with_roles = 4e3;  // that, and a summary of the other players
+};
+
+}  // namespace detail
 
 /// What a rule may look at. A rule that picks its query with `best` need not think about pending
 /// calls or failures.
@@ -31,7 +41,7 @@ struct SearchState {
   int round = 0;
   /// Not worth asking now: pending, or known exactly.
   std::vector<Profile> taken{};
-  FailingRegion failing{};
+  detail::FailingRegion failing{};
   /// The profiles that an audit turned down, with the loss that their raw samples showed.
   std::map<Profile, double> refuted{};
   /// Where a search along lines begins: the last round's best profiles, best first.
@@ -39,14 +49,15 @@ struct SearchState {
   /// How hard such a search tries.
   int effort = 1;
   /// Filled by `shortlist()`.
-  mutable std::vector<Candidate> shortlist{};
+  mutable std::vector<detail::Candidate> shortlist{};
 
   /// Whether a round can afford values at every profile, rather than along a few lines.
   [[nodiscard]] bool enumerates() const {
     const ProfileSpace& space = posterior.space();
-    const double general = space.has_shared_roles() ? 4e3 : 2e5;
+    using Limits = detail::EnumerationLimits;
+    const double general = space.has_shared_roles() ? Limits::with_roles : Limits::general;
     return space.size() * static_cast<double>(space.players()) <=
-           (posterior.on_fast_path() ? 4e6 : general);
+           (posterior.on_fast_path() ? Limits::fast_path : general);
   }
 
   /// `score` with minus infinity where the simulator seems not to work.

@@ -1,20 +1,136 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
+#include <arise/bounds/gains.hpp>
+#include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/search/search_state.hpp>
-#include <arise/search/threats.hpp>
 
-namespace arise {
-namespace detail {
+namespace arise::detail {
+struct SharpenTuning {
+  static constexpr Index threats = 4;         // a player; each costs a pass over the grid
+  static constexpr double temperature = 0.5;  // in deviations: gains that close may swap places
+  static constexpr double least_log_weight = -200;  // far above the slow subnormal numbers
+  static constexpr double novelty =
+      100;  // an untried action wins unless it teaches next to nothing
+  static constexpr int joint_moves =
+      48;  // queries weighed past the grid, at the square of that cost
+  static constexpr int terms_a_threat = 12;    // a mixed gain rests on too many profiles for all
+  static constexpr double threat_share = 0.4;  // of moves; the rest seek threats not yet seen
+  static constexpr Index most_tries = 6;       // more would always pick the same uncertain action
+};
+
+/// A gain that may spoil a candidate, and that a simulator call could make more certain.
+struct Threat {
+  Index player;
+  /// Where the deviation leads.
+  Profile profile;
+  /// The gain, as a sum of utilities.
+  std::vector<Term> terms;
+  double deviation;
+  double weight;
+};
+
+/// The few uncertain gains of greatest bound, each weighed by how near it is to the greatest of
+/// all.
+inline std::vector<std::pair<Index, double>> most_threatening(const Eigen::ArrayXd& bound,
+                                                              const Eigen::ArrayXd& deviation) {
+  std::vector<std::pair<Index, double>> chosen;
+  double widest = 0;
+  for (const Index a : least(-bound, SharpenTuning::threats)) {
+    if (deviation[a] > 0) chosen.emplace_back(a, 0);
+    widest = std::max(widest, deviation[a]);
+  }
+  const double top = bound.maxCoeff();
+  double total = 0;
+  for (auto& [a, weight] : chosen) {
+    weight = std::exp(std::max((bound[a] - top) / (SharpenTuning::temperature * widest),
+                               SharpenTuning::least_log_weight));
+    total += weight;
+  }
+  for (auto& [a, weight] : chosen) weight /= std::max(total, 1.0);
+  return chosen;
+}
+
+/// Each player's gains at `x` with the greatest bounds at `z` deviations. A player stands for their
+/// twins.
+inline std::vector<Threat> threats(const std::vector<Gains>& gains, const MixedProfile& x,
+                                   double z) {
+  const ProfileSpace& space = gains.front().line.space();
+  std::vector<double> twins(gains.size());
+  for (Index i = 0; i < space.players(); ++i) ++twins[space.first_twin(x.likeliest(), i)];
+  std::vector<Threat> found;
+  for (Index i = 0; i < space.players(); ++i) {
+    if (twins[i] == 0) continue;
+    const std::vector<Term> faced = x.situations(space, i, true);
+    for (const auto& [a, weight] : most_threatening(gains[i].bound(z), gains[i].deviation)) {
+      const Profile moved = gains[i].line.profile(a);
+      found.push_back(
+          {i, moved, x.gain(space, i, moved, faced), gains[i].deviation[a], twins[i] * weight});
+    }
+  }
+  return found;
+}
+
+/// weight·(s - √(s² - cov² / (variance + noise))), where `precision` is 1 / (variance + noise).
+inline void add_shrinkage(Eigen::ArrayXd& score, const Threat& threat,
+                          const Eigen::ArrayXd& covariance, const Eigen::ArrayXd& precision) {
+  const double s = threat.deviation;
+  score += threat.weight * (s - (s * s - covariance.square() * precision).max(0.0).sqrt());
+}
+
+/// For each profile of the space, how far one call there would shrink the deviations of the
+/// threats.
+inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Threat>& threats) {
+  Eigen::ArrayXd score = filled_array(posterior.grid().size());
+  for (Index i = 0; i < posterior.players(); ++i) {
+    const Eigen::ArrayXd precision = 1 / (posterior.variances(i) + posterior.noise_variance(i));
+    for (const Threat& threat : threats) {
+      if (threat.player != i) continue;
+      const Expansion covariance = posterior.covariance_with(i, threat.terms);
+      add_shrinkage(score, threat, posterior.evaluate(covariance, posterior.grid()), precision);
+    }
+  }
+  return score;
+}
+
+/// The same for each of `queries`.
+inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Threat>& threats,
+                                const std::vector<Profile>& queries) {
+  const Index count = std::ssize(queries);
+  Eigen::ArrayXd score = filled_array(count);
+  for (auto first = threats.begin(); first != threats.end();) {
+    const Index i = first->player;
+    std::vector<Profile> all = queries;
+    std::map<Profile, Index> places;
+    for (auto each = first; each != threats.end() && each->player == i; ++each) {
+      for (const Term& term : each->terms) {
+        if (places.try_emplace(term.profile, std::ssize(all)).second) all.push_back(term.profile);
+      }
+    }
+    const Eigen::MatrixXd joint = posterior.covariance(i, all);
+    Eigen::ArrayXd precision(count);
+    for (Index k = 0; k < count; ++k)
+      precision[k] = 1 / (std::max(joint(k, k), 0.0) + posterior.noise_variance(i));
+    for (; first != threats.end() && first->player == i; ++first) {
+      Eigen::ArrayXd covariance = filled_array(count);
+      for (const Term& term : first->terms)
+        add_scaled(covariance.data(), term.weight, &joint(0, places.at(term.profile)), count);
+      add_shrinkage(score, *first, covariance, precision);
+    }
+  }
+  return score;
+}
 
 /// One of a player's threats, or else an action whose gain is uncertain.
 inline Profile telling_deviation(const Gains& gains, const std::vector<Threat>& threats,
@@ -23,9 +139,10 @@ inline Profile telling_deviation(const Gains& gains, const std::vector<Threat>& 
   for (const Threat& threat : threats) {
     if (threat.player == player) own.push_back(&threat);
   }
-  if (!own.empty() && random.uniform() < 0.4) return own[random.below(std::ssize(own))]->profile;
+  if (!own.empty() && random.uniform() < SharpenTuning::threat_share)
+    return own[random.below(std::ssize(own))]->profile;
   Index chosen = random.below(gains.line.size());
-  for (Index tries = random.below(6); tries > 0; --tries) {
+  for (Index tries = random.below(SharpenTuning::most_tries); tries > 0; --tries) {
     const Index other = random.below(gains.line.size());
     if (gains.deviation[other] > gains.deviation[chosen]) chosen = other;
   }
@@ -41,13 +158,13 @@ inline std::vector<Profile> promising_queries(const MixedProfile& play,
   const ProfileSpace& space = gains.front().line.space();
   std::vector<Profile> queries{x};
   for (const Threat& threat : threats) queries.push_back(threat.profile);
-  if (!play.is_pure()) {  // a mixed gain rests on many profiles
+  if (!play.is_pure()) {
     for (const Threat& threat : threats) {
-      for (int k = 0; k < 12; ++k)
+      for (int k = 0; k < SharpenTuning::terms_a_threat; ++k)
         queries.push_back(threat.terms[random.below(std::ssize(threat.terms))].profile);
     }
   }
-  for (int k = 0; k < 48; ++k) {
+  for (int k = 0; k < SharpenTuning::joint_moves; ++k) {
     const double rate = random.uniform();
     const Index surely = random.below(x.players());
     // The players of one role who move, move together: each action is one more point for their
@@ -68,29 +185,27 @@ inline std::vector<Profile> promising_queries(const MixedProfile& play,
   return queries;
 }
 
-}  // namespace detail
-
 /// A profile to repeat, if there is one. One wild result passes for noise; if a second agrees, it
 /// is a jump.
 inline std::optional<Profile> wild_result(const SearchState& state) {
   const std::vector<Profile> outliers = state.posterior.outliers();
   if (!state.are_open(outliers).any()) return std::nullopt;
-  return state.best(outliers, detail::filled_array(std::ssize(outliers)));
+  return state.best(outliers, filled_array(std::ssize(outliers)));
 }
 
-/// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. Its score
-/// is multiplied by `novelty` for each listed action that no call has used; past the grid, where a
-/// query moves many players, only once.
+/// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. To
+/// `explore`, its score is raised for each listed action that no call has used; past the grid,
+/// where a query moves many players, only once.
 inline Profile sharpen(const SearchState& state, const MixedProfile& x,
                        const std::vector<Gains>& gains, double z, Random& random,
-                       double novelty = 1) {
+                       bool explore = false) {
+  constexpr double novelty = SharpenTuning::novelty;
   const Posterior& posterior = state.posterior;
-
   const std::vector<Threat> found = threats(gains, x, z);
   if (state.enumerates()) {
     const Grid& grid = posterior.grid();
     Eigen::ArrayXd score = shrinkage(posterior, found);
-    for (Index i = 0; novelty > 1 && i < posterior.players(); ++i) {
+    for (Index i = 0; explore && i < posterior.players(); ++i) {
       const Mask untried = state.untried(i);
       const Grid::Axis& axis = grid.axes()[i];
       for (Index k = 0; k < grid.size();) {
@@ -102,10 +217,10 @@ inline Profile sharpen(const SearchState& state, const MixedProfile& x,
     return state.best(grid, std::move(score));
   }
 
-  const std::vector<Profile> queries = detail::promising_queries(x, gains, found, random);
+  const std::vector<Profile> queries = promising_queries(x, gains, found, random);
   Eigen::ArrayXd score = shrinkage(posterior, found, queries);
   Mask is_new = Mask::Constant(score.size(), false);
-  for (Index i = 0; novelty > 1 && i < posterior.players(); ++i) {
+  for (Index i = 0; explore && i < posterior.players(); ++i) {
     if (!posterior.space().actions(i).is_finite()) continue;
     const Mask untried = state.untried(i);
     for (Index k = 0; k < score.size(); ++k) is_new[k] = is_new[k] || untried[queries[k].index(i)];
@@ -113,4 +228,4 @@ inline Profile sharpen(const SearchState& state, const MixedProfile& x,
   return state.best(queries, is_new.select(novelty * score, score));
 }
 
-}  // namespace arise
+}  // namespace arise::detail

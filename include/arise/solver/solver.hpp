@@ -156,7 +156,7 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
       search_{std::move(rule)},
       random_{options_.seed},
       log_{space.players()},
-      posterior_{space, rules::prepare(search_.rule, space, options_.model), kernel,
+      posterior_{space, detail::rules::prepare(search_.rule, space, options_.model), kernel,
                  options_.seed} {
   options_.validate();
   if (options_.verify) detail::require_verifiable(space);
@@ -167,7 +167,7 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
     // The earlier run may have had this seed, and its noise must not come back as new samples.
     random_ = earlier.profile.stream(random_);
   }
-  opening_ = {space, options_.initial.value_or(usual_design_size(space)), log_,
+  opening_ = {space, options_.initial.value_or(detail::usual_design_size(space)), log_,
               random_.stream(design_stream)};
   advance();
 }
@@ -285,7 +285,7 @@ Result Solver<R, K>::result() const {
   const Posterior fitted = posterior();
   SearchState state = search_.state_of(fitted, view());
   state.effort = 4;
-  const Answer answer = rules::answer(search_.rule, state);
+  const Answer answer = detail::rules::answer(search_.rule, state);
   out.region = answer.region;
   const detail::Findings found{log_, fitted, options_.statements()};
   std::optional<detail::LossCheck> check = checker_.check();
