@@ -29,6 +29,11 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
+if(NOT UNIX)
+  message(STATUS "Only the library is set up: the command, examples and tests need a POSIX system")
+  return()
+endif()
+
 option(BUILD_TESTING "Build the tests" ON)
 option(ARISE_EXAMPLES "Build the example programs" ${BUILD_TESTING})
 option(ARISE_COMMAND "Build and install the arise command" ON)

@@ -24,6 +24,16 @@ foreach(route package subdirectory fetch)
   set_tests_properties("a consumer builds by way of ${route}" PROPERTIES LABELS packaging)
 endforeach()
 
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  foreach(flag -ffast-math -ffinite-math-only)
+    add_test(NAME "the compiler refuses ${flag}"
+             COMMAND ${CMAKE_CXX_COMPILER} ${flag} -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+                     -x c++ ${PROJECT_SOURCE_DIR}/include/arise/core/ieee.hpp)
+    set_tests_properties("the compiler refuses ${flag}"
+                         PROPERTIES PASS_REGULAR_EXPRESSION "arise uses infinities" LABELS packaging)
+  endforeach()
+endif()
+
 if(NOT ARISE_EXAMPLES)
   return()
 endif()

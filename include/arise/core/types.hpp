@@ -6,6 +6,8 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/ieee.hpp>
+
 namespace arise {
 
 using Index = Eigen::Index;
