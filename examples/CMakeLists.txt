@@ -42,6 +42,9 @@ if(NOT ARISE_EXAMPLES)
   return()
 endif()
 
+# Every example calls the library itself, so they share one parse of it and one compiled solver.
+target_precompile_headers(arise_engine PRIVATE <arise/arise.hpp> support/engine.hpp)
+
 add_library(arise_game_example STATIC support/game_example.cpp support/heat_maps.cpp
                                       support/child.cpp)
 set_target_properties(arise_game_example PROPERTIES UNITY_BUILD ON)
@@ -51,12 +54,14 @@ add_custom_target(game_examples)
 foreach(game saddle rps hotelling budget_allocation)
   add_executable(arise_${game} games/${game}.cpp)
   target_link_libraries(arise_${game} PRIVATE arise_game_example)
+  target_precompile_headers(arise_${game} REUSE_FROM arise_engine)
   add_dependencies(game_examples arise_${game})
 endforeach()
 
 foreach(sample first_solve own_game_and_kernel by_hand)
   add_executable(arise_${sample} docs/${sample}.cpp)
-  target_link_libraries(arise_${sample} PRIVATE arise_own)
+  target_link_libraries(arise_${sample} PRIVATE arise_engine)
+  target_precompile_headers(arise_${sample} REUSE_FROM arise_engine)
 endforeach()
 
 set(MPI_CXX_SKIP_MPICXX ON)

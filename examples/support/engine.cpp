@@ -1,3 +1,6 @@
 #include "support/engine.hpp"
 
 template class arise::Solver<arise::NamedRule>;
+template class arise::Solver<arise::AriseRule>;
+template class arise::Solver<arise::AriseRule, arise::PlayerProduct>;
+template class arise::Solver<>;

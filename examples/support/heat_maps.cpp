@@ -6,8 +6,6 @@
 #include <fmt/core.h>
 
 #include <arise/games/exact_loss.hpp>
-#include <arise/paper/arise_rule.hpp>
-#include <arise/paper/region.hpp>
 
 #include "support/child.hpp"
 
@@ -79,21 +77,18 @@ void require_drawable(const ProfileSpace& space) {
                   "heat maps need two players with at least two scalar actions each");
 }
 
-void draw_heat_maps(const std::string& file, const FormulaGame& game, const Posterior& posterior,
+void draw_heat_maps(const std::string& file, const FormulaGame& game, const Bounds& loss,
+                    const Mask& region, const Eigen::ArrayXd& acquisition,
                     const std::vector<Profile>& queries, const Profile& answer) {
   const Grid grid{game.space()};
   const Eigen::ArrayXd truth = exact_losses(game);
-  const UtilityBounds utilities{posterior, AriseOptions{}.beta};
-  const Bounds loss = loss_bounds(grid, utilities);
-  const Mask inside = region_of_interest(loss).members;
-  const Eigen::ArrayXd doubt = acquisition(grid, utilities, inside);
   std::string script = "set terminal pngcairo size 1000,900 font ',10'\n$cells << END\n";
   for (Index k = 0; k < grid.size(); ++k) {
     const Profile x = grid.profile(k);
     script += fmt::format("{} {} {} {} {} {}\n", x.action(0)[0], x.action(1)[0], truth[k],
-                          loss.lower[k], loss.upper[k], inside[k] ? doubt[k] : std::nan(""));
+                          loss.lower[k], loss.upper[k], region[k] ? acquisition[k] : std::nan(""));
   }
-  script += "END\n" + region_edges(grid, inside) + points("$queries", queries) +
+  script += "END\n" + region_edges(grid, region) + points("$queries", queries) +
             points("$answer", {answer}) + panels;
 
   write_file(file, gnuplot(script));
