@@ -26,6 +26,7 @@ TRAPS = ["clean", "cancelling", "sparse", "loud", "skewed", "jackpot10", "jackpo
          "stated_variances"]
 P1_EQUILIBRIUM = (-3.786, 15)
 CURVE = [10, 15, 20, 30, 50, 70, 100]
+PROGRAM_BETA = 4  # what the authors' program runs, and our default
 
 Row = dict[str, str]
 Losses = dict[tuple[str, str, int], list[float]]
@@ -126,14 +127,39 @@ def draw_curves(losses: Losses, floor: float = 1e-4) -> None:
     (DOCS / "pictures" / "loss.png").write_bytes(picture)
 
 
+def loss_marks(game: str) -> list[int]:
+    return CURVE if game in PUBLISHED else [50, 100]
+
+
+def take_better_beta(trials: Trials, losses: Losses) -> dict[tuple[str, int], int]:
+    """Gives `arise` the paper's β wherever its mean loss is lower, and returns the β of each."""
+    betas = {}
+    for game in GAMES:
+        beta = 1 if game.startswith("hotelling") else 2
+        paper = by_cell(trials.rows(f"loss-beta{beta}", game, rules="arise", beta=beta, seeds=20,
+                                    calls=loss_marks(game)))
+        for calls in loss_marks(game):
+            cell = game, "arise", calls
+            betas[game, calls] = PROGRAM_BETA
+            if mean(paper[cell]) < mean(losses[cell]):
+                losses[cell], betas[game, calls] = paper[cell], beta
+    return betas
+
+
 def loss_study(trials: Trials) -> dict[str, str]:
     rows = [row for game in GAMES for row in trials.rows(
-        "loss", game, rules=RULES, seeds=20, calls=CURVE if game in PUBLISHED else [50, 100])]
+        "loss", game, rules=RULES, beta=PROGRAM_BETA, seeds=20, calls=loss_marks(game))]
     losses = by_cell(rows)
+    betas = take_better_beta(trials, losses)
     draw_curves(losses)
+
+    def cell(game: str, rule: str, calls: int) -> str:
+        note = f" (β = {betas[game, calls]})" if rule == "arise" else ""
+        return figure(losses[game, rule, calls]) + note
+
     tables = {f"loss at {calls}": table(
         ["Game", *(f"`{rule}`" for rule in RULES)],
-        [[f"`{game}`", *(figure(losses[game, rule, calls]) for rule in RULES)] for game in GAMES])
+        [[f"`{game}`", *(cell(game, rule, calls) for rule in RULES)] for game in GAMES])
         for calls in (50, 100)}
     ours = [row for row in rows if row["rule"] == "deviation" and row["calls"] == "100"]
     wrong = [row["game"] for row in ours if float(row["loss"]) > float(row["model_upper"]) + 1e-9]

@@ -34,6 +34,7 @@ struct Plan {
   std::size_t seeds = 20;
   bool state_noise = false;
   bool floor = false;
+  double beta = AriseOptions{}.beta;
   double failing = 0;
   double sleep = 0;
   int calls_at_once = 1;
@@ -101,7 +102,9 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
       report(progress.result());
     return Next::proceed;
   };
-  examples::Engine engine{game.truth.space(), options, NamedRule{rule}};
+  examples::Engine engine{
+      game.truth.space(), options,
+      rule == "arise" ? NamedRule{AriseRule{{.beta = plan.beta}}} : NamedRule{rule}};
   report(run(engine, [&](const Query& query) {
     std::this_thread::sleep_for(std::chrono::duration<double>{plan.sleep});
     if (Random{seed}.stream(query.id).uniform() < plan.failing)
@@ -141,6 +144,7 @@ int main(int argc, char** argv) {
   app.option_defaults()->always_capture_default()->delimiter(',');
   app.add_option("--games", plan.games)->check(CLI::IsMember(known));
   app.add_option("--rules", plan.rules)->check(CLI::IsMember(examples::rule_names()));
+  app.add_option("--beta", plan.beta, "The beta of the rule arise")->check(CLI::Range(0.0, 1e6));
   app.add_option("--calls", plan.calls,
                  "When to report; the greatest is the budget, or else the game's own")
       ->check(CLI::PositiveNumber);
