@@ -14,6 +14,21 @@ Posterior fitted_on(const FormulaGame& game, int calls, Random& random) {
   return posterior;
 }
 
+/// The position of the greatest of `values` on `player`'s line through position `k`.
+Index best_on_line(const Grid& grid, const ArrayXd& values, Index player, Index k) {
+  Index best = k;
+  for (Index a = 0; a < grid.space().actions(player).size(); ++a) {
+    const Index moved = grid.position(grid.space().deviate(grid.profile(k), player, a));
+    if (values[moved] > values[best]) best = moved;
+  }
+  return best;
+}
+
+FormulaGame uneven_game(Random& random) {
+  const auto set = [](Index count) { return ActionSet::linspace(0, 1, count); };
+  return random_game(ProfileSpace{set(3), set(2), set(4)}, random, 0.1);
+}
+
 }  // namespace
 
 TEST_CASE("every rule solves an easy game") {
@@ -45,6 +60,76 @@ TEST_CASE("the simple baselines pick what their definitions say") {
   CHECK(AriseRule{{.global = true}}.next({posterior}, random) ==
         AriseGlobalRule{}.next({posterior}, random));
   CHECK(EpsilonGreedyRule{1}.next({posterior}, random) == grid.profile(argmax(spread)));
+}
+
+TEST_CASE("ucb-pne picks what its definition says") {
+  constexpr double beta = 4;
+  constexpr int runs = 40;
+  int responses = 0;
+  for (int seed = 0; seed < runs; ++seed) {
+    Random random(seed);
+    const Posterior posterior = fitted_on(uneven_game(random), 30 + 5 * seed, random);
+    const Grid& grid = posterior.grid();
+    MatrixXd lower(grid.size(), 3);
+    MatrixXd upper(grid.size(), 3);
+    for (Index i = 0; i < 3; ++i) {
+      lower.col(i) = posterior.means(i) - (beta * posterior.variances(i)).sqrt();
+      upper.col(i) = posterior.means(i) + (beta * posterior.variances(i)).sqrt();
+    }
+    const auto gains_at = [&](Index k, const MatrixXd& reached, const MatrixXd& own) {
+      ArrayXd each(3);
+      for (Index i = 0; i < 3; ++i)
+        each[i] = reached(best_on_line(grid, reached.col(i), i, k), i) - own(k, i);
+      return each;
+    };
+    ArrayXd least_regret(grid.size());
+    for (Index k = 0; k < grid.size(); ++k) least_regret[k] = gains_at(k, lower, upper).maxCoeff();
+    const Index x = argmin(least_regret);
+    const Index tempted = argmax(gains_at(x, upper, lower));
+    const Index response = best_on_line(grid, upper.col(tempted), tempted, x);
+    const bool responds =
+        (upper - lower).row(response).maxCoeff() > (upper - lower).row(x).maxCoeff();
+    CHECK(UcbPneRule{beta}.next({posterior}, random) == grid.profile(responds ? response : x));
+    responses += responds ? 1 : 0;
+  }
+  CHECK(responses > 0);
+  CHECK(responses < runs);
+}
+
+TEST_CASE("the probability rule picks the likeliest equilibrium of independent draws") {
+  constexpr int draws = 3000;
+  Random random(GENERATE(range(0, 4)));
+  const Posterior posterior = fitted_on(uneven_game(random), 30, random);
+  const Grid& grid = posterior.grid();
+  std::vector<Profile> all(grid.size());
+  for (Index k = 0; k < grid.size(); ++k) all[k] = grid.profile(k);
+  ArrayXd chance = ArrayXd::Ones(grid.size());
+  for (Index i = 0; i < 3; ++i) {
+    MatrixXd root =
+        posterior.covariance(i, all) + 1e-10 * MatrixXd::Identity(grid.size(), grid.size());
+    REQUIRE(detail::cholesky(root));
+    root = root.triangularView<Eigen::Lower>();
+    ArrayXd wins = ArrayXd::Zero(grid.size());
+    for (int draw = 0; draw < draws; ++draw) {
+      const ArrayXd values = posterior.means(i) + (root * random.normals(grid.size())).array();
+      for (Index k = 0; k < grid.size(); ++k)
+        wins[k] += best_on_line(grid, values, i, k) == k ? 1 : 0;
+    }
+    chance *= wins / draws;
+  }
+  // Both sides are estimates, so a near tie may go either way; but few profiles are that close.
+  const double close = 0.9 * chance.maxCoeff();
+  REQUIRE((chance > close).count() <= 3);
+  CHECK(chance[grid.position(ProbabilityRule{draws}.next({posterior}, random))] > close);
+}
+
+TEST_CASE("a named rule takes ARISE's options") {
+  const FormulaGame game = games::saddle({.points = 15});
+  const auto queries = [&](const NamedRule& rule) {
+    return trace(game, {.budget = 25}, rule).queries;
+  };
+  CHECK(queries(NamedRule{AriseRule{{.beta = 4}}}) == queries(NamedRule{"arise"}));
+  CHECK(queries(NamedRule{AriseRule{{.beta = 1}}}) != queries(NamedRule{"arise"}));
 }
 
 TEST_CASE("a draw has the posterior's mean and covariance at its anchors") {

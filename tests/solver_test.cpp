@@ -12,7 +12,7 @@ NamedRule both_main_rules() { return NamedRule{GENERATE("deviation", "arise")}; 
 double solved_loss(const FormulaGame& game, const NamedRule& rule, int budget) {
   const Result result = trace(game, {.budget = budget}, rule).result;
   REQUIRE(result.model_loss.lower <= result.model_loss.upper);
-  REQUIRE(std::isfinite(result.model_loss.upper) == (budget > 1));
+  REQUIRE(std::isfinite(result.model_loss.upper));
   return exact_loss(game, result.profile);
 }
 
@@ -55,6 +55,7 @@ TEST_CASE("a cancelled step is no failure, and is made again") {
                            },
                            0}};
   CHECK_FALSE(search.step());
+  CHECK(search.run().stop == Stop::interrupted);
   cancelling = false;
   CHECK(search.step());
   CHECK(search.solver().pending().empty());
@@ -118,8 +119,14 @@ TEST_CASE("flat payoffs, a fixed coordinate and a single call give an answer") {
       space, [](const Profile& x) -> VectorXd { return Vector2d{x.action(0)[0], 7}; }, 0};
   const FormulaGame zero{space, [](const Profile&) -> VectorXd { return Vector2d::Zero(); }, 0};
   CHECK(solved_loss(seven, rule, 30) == 0);
-  CHECK(solved_loss(zero, rule, 30) == 0);
-  CHECK(solved_loss(seven, rule, 1) <= 2);
+  CHECK_THAT(trace(zero, {.budget = 30}, rule).result.players.at(0).utility, near(0));
+
+  const Result single = trace(seven, {.budget = 1}, rule).result;
+  CHECK_NOTHROW(space.require_member(single.profile));
+  CHECK(single.evaluations == 1);
+  CHECK(single.stop == Stop::budget_spent);
+  CHECK(single.model_loss.upper == infinity);
+  CHECK_THAT(single.players.at(1).utility, near(7));
 }
 
 TEST_CASE("tiny games and budgets above the number of profiles give the least loss") {
