@@ -12,13 +12,13 @@ int main() {
 
   const arise::Grid& grid = posterior.grid();
   for (int round = 0; round < 40; ++round) {
-    posterior.fit_if_due();
-    const auto utilities = arise::utility_bounds(posterior, 4.0);
-    const auto region = arise::region_of_interest(arise::loss_bounds(grid, utilities));
-    const auto x = grid.profile(arise::argmax(arise::acquisition(grid, utilities, region.members)));
-    posterior.add(x, game.simulate(x, random));
+    posterior.fit_if_due();  // line 3
+    const arise::UtilityBounds utilities{posterior, 4.0};
+    const arise::RegionOfInterest region{grid, utilities};                            // line 4
+    const auto x = grid.profile(arise::argmax(region.acquisition(grid, utilities)));  // line 5
+    posterior.add(x, game.simulate(x, random));                                       // line 6
   }
 
-  const auto loss = arise::loss_bounds(grid, arise::utility_bounds(posterior, 4.0));
-  std::cout << grid.profile(arise::argmin(loss.lower)) << '\n';
+  const arise::LossBounds loss{grid, {posterior, 4.0}};
+  std::cout << grid.profile(arise::argmin(loss.lower)) << '\n';  // line 8
 }
