@@ -26,10 +26,8 @@ class NormalForm {
       if (firsts_[i] != i) continue;
       representatives_.push_back(i);
       Eigen::ArrayXd& table = tables_[i] = utility(i);
-      const auto [low, high] = std::minmax_element(table.data(), table.data() + table.size());
-      const Interval range{*low, *high};
-      for (double& each : table)
-        each = range.width() > 0 ? (each - range.lower) / range.width() : 0;
+      table -= table.minCoeff();
+      if (const double range = table.maxCoeff(); range > 0) table /= range;
     }
   }
 

@@ -52,13 +52,9 @@ class Composition {
   }
 
  private:
-  static Eigen::MatrixXd combine(Eigen::MatrixXd a, const Eigen::MatrixXd& b) {
-    if constexpr (operation == '+') {
-      a += b;
-    } else {
-      a.array() *= b.array();
-    }
-    return a;
+  static Eigen::MatrixXd combine(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
+    if (operation == '+') return a + b;
+    return a.cwiseProduct(b);
   }
 
   Left left_;

@@ -124,11 +124,8 @@ class CategoryKernel : public Tunable {
 
   [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
     Eigen::MatrixXd out(pairs.size(), 2);
-    const double w = share();
-    for (Index k = 0; k < pairs.size(); ++k) {
-      out(k, 0) = 1 - w * (1 - pairs.same[k]);
-      out(k, 1) = (1 - w) * (out(k, 0) - 1);
-    }
+    out.col(0).array() = 1 - share() * (1 - pairs.same.array());
+    out.col(1).array() = (1 - share()) * (out.col(0).array() - 1);
     return out;
   }
 

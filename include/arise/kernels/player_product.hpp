@@ -15,20 +15,6 @@
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
-namespace detail {
-
-/// out(i, j) *= table(rows[i], columns[j])
-inline void multiply_by_lookup(Eigen::MatrixXd& out, const Eigen::MatrixXd& table,
-                               const std::vector<Index>& rows, const std::vector<Index>& columns) {
-  Eigen::MatrixXd expanded(out.rows(), table.cols());
-  for (Index j = 0; j < table.cols(); ++j) {
-    for (Index i = 0; i < out.rows(); ++i) expanded(i, j) = table(rows[i], j);
-  }
-  for (Index j = 0; j < out.cols(); ++j)
-    multiply_by(out.data() + j * out.rows(), expanded.data() + columns[j] * out.rows(), out.rows());
-}
-
-}  // namespace detail
 
 /// k(x, y) = Π_i k_i(x_i, y_i), where each factor reads its own run of coordinates. With one factor
 /// a player, the posterior takes the fast path. Factors are only evaluated at distinct actions.
@@ -75,8 +61,10 @@ class PlayerProduct {
         const Eigen::MatrixXd table = factors_[i].kernel.matrix(right.rows, left.rows);
         for (Index j = 0; j < b.rows(); ++j) out(j) *= table(right.slot[j]);
       } else {
-        detail::multiply_by_lookup(out, factors_[i].kernel.matrix(left.rows, right.rows), left.slot,
-                                   right.slot);
+        const Eigen::MatrixXd table = factors_[i].kernel.matrix(left.rows, right.rows);
+        const Eigen::MatrixXd expanded = table(left.slot, Eigen::seqN(0, table.cols()));
+        for (Index j = 0; j < b.rows(); ++j)
+          out.col(j).array() *= expanded.col(right.slot[j]).array();
       }
     }
     return out;

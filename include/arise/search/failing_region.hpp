@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include <Eigen/Core>
@@ -69,10 +68,8 @@ class FailingRegion {
       squared.setZero();
       for (Index c = 0; c < points.cols(); ++c) {
         const double stretch = named_[c] ? 1e30 : 1;
-        for (Index k = 0; k < points.rows(); ++k) {
-          const double gap = points(k, c) - others(j, c);
-          squared[k] += std::min(stretch * gap * gap, 1.0);
-        }
+        const auto gap = points.col(c).array() - others(j, c);
+        squared += (stretch * gap * gap).min(1.0);
       }
       least = least.min(squared);
     }

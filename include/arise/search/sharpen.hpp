@@ -206,13 +206,10 @@ inline Profile sharpen(const SearchState& state, const MixedProfile& x,
     const Grid& grid = posterior.grid();
     Eigen::ArrayXd score = shrinkage(posterior, found);
     for (Index i = 0; explore && i < posterior.players(); ++i) {
-      const Mask untried = state.untried(i);
-      const Grid::Axis& axis = grid.axes()[i];
-      for (Index k = 0; k < grid.size();) {
-        for (const bool is_new : untried) {
-          for (const Index end = k + axis.stride; k < end; ++k) score[k] *= is_new ? novelty : 1;
-        }
-      }
+      const Eigen::ArrayXd factor = 1 + (novelty - 1) * state.untried(i).cast<double>();
+      const Index stride = grid.axes()[i].stride;
+      for (Index first = 0; first < grid.size(); first += stride * factor.size())
+        Eigen::ArrayXXd::Map(&score[first], stride, factor.size()).rowwise() *= factor.transpose();
     }
     return state.best(grid, std::move(score));
   }
