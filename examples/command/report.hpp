@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/io/game_file.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
 

@@ -2,7 +2,6 @@
 
 // The whole library, apart from arise/io/. Headers that hold only arise::detail come with these.
 
-#include <arise/bounds/gains.hpp>
 #include <arise/check/verdict.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/minimise.hpp>
@@ -46,6 +45,7 @@
 #include <arise/rules/rule.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/search/answer.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/search/initial_design.hpp>
 #include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>

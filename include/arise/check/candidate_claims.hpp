@@ -8,13 +8,13 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/check/allowances.hpp>
 #include <arise/check/claim.hpp>
 #include <arise/check/claims.hpp>
 #include <arise/check/deviations.hpp>
 #include <arise/check/verdict.hpp>
 #include <arise/core/types.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/mixed_profile.hpp>
 

@@ -7,12 +7,12 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/check/bets.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/space/action_set.hpp>
 #include <arise/space/sampling.hpp>
 

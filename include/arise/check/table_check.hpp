@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/check/claims.hpp>
 #include <arise/check/loss_check.hpp>
 #include <arise/check/sampling.hpp>
@@ -11,6 +10,7 @@
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
+#include <arise/search/gains.hpp>
 
 namespace arise::detail {
 

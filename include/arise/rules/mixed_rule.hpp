@@ -6,11 +6,11 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/core/random.hpp>
 #include <arise/games/normal_form.hpp>
 #include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/search/sharpen.hpp>

@@ -6,12 +6,12 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/expansion.hpp>
 #include <arise/search/descent.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/search/initial_design.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/lines.hpp>

@@ -7,11 +7,11 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/search/failing_region.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/profile.hpp>
 

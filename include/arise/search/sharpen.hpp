@@ -9,11 +9,11 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/search/search_state.hpp>
 
 namespace arise::detail {

@@ -8,13 +8,13 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/check/loss_check.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/candidates.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/lines.hpp>

@@ -9,7 +9,6 @@
 
 #include <Eigen/Core>
 
-#include <arise/bounds/gains.hpp>
 #include <arise/check/report.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
@@ -18,6 +17,7 @@
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/options.hpp>
