@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <initializer_list>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,20 +15,6 @@
 #include <arise/kernels/kernel.hpp>
 
 namespace arise {
-namespace detail {
-
-/// out(i, j) *= table(rows[i], columns[j])
-inline void multiply_by_lookup(Eigen::MatrixXd& out, const Eigen::MatrixXd& table,
-                               const std::vector<Index>& rows, const std::vector<Index>& columns) {
-  Eigen::MatrixXd expanded(out.rows(), table.cols());
-  for (Index j = 0; j < table.cols(); ++j) {
-    for (Index i = 0; i < out.rows(); ++i) expanded(i, j) = table(rows[i], j);
-  }
-  for (Index j = 0; j < out.cols(); ++j)
-    multiply_by(out.data() + j * out.rows(), expanded.data() + columns[j] * out.rows(), out.rows());
-}
-
-}  // namespace detail
 
 /// k(x, y) = Π_i k_i(x_i, y_i), where each factor reads its own run of coordinates. With one factor
 /// a player, the posterior takes the fast path. Factors are only evaluated at distinct actions.
@@ -69,7 +53,7 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
     Eigen::MatrixXd out = detail::filled_matrix(a.rows(), b.rows(), 1);
-    for (Index i = 0; i < count(); ++i) {
+    for (Index i = 0; i < std::ssize(factors_); ++i) {
       const detail::DistinctRows left = detail::distinct_rows(part(a, i));
       const detail::DistinctRows right = detail::distinct_rows(part(b, i));
       // Kernels are quickest down a long column.
@@ -77,8 +61,10 @@ class PlayerProduct {
         const Eigen::MatrixXd table = factors_[i].kernel.matrix(right.rows, left.rows);
         for (Index j = 0; j < b.rows(); ++j) out(j) *= table(right.slot[j]);
       } else {
-        detail::multiply_by_lookup(out, factors_[i].kernel.matrix(left.rows, right.rows), left.slot,
-                                   right.slot);
+        const Eigen::MatrixXd table = factors_[i].kernel.matrix(left.rows, right.rows);
+        const Eigen::MatrixXd expanded = table(left.slot, Eigen::seqN(0, table.cols()));
+        for (Index j = 0; j < b.rows(); ++j)
+          out.col(j).array() *= expanded.col(right.slot[j]).array();
       }
     }
     return out;
@@ -86,7 +72,7 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const {
     Eigen::VectorXd out = detail::filled_vector(points.rows(), 1);
-    for (Index i = 0; i < count(); ++i) {
+    for (Index i = 0; i < std::ssize(factors_); ++i) {
       detail::multiply_by(out.data(), factors_[i].kernel.diagonal(part(points, i)).data(),
                           out.size());
     }
@@ -95,7 +81,7 @@ class PlayerProduct {
 
   [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
     Eigen::MatrixXd out = detail::filled_matrix(pairs.size(), 1, 1);
-    for (Index i = 0; i < count(); ++i)
+    for (Index i = 0; i < std::ssize(factors_); ++i)
       out = detail::product_rule(out, factors_[i].kernel.derivatives(Pairs{part(pairs.points, i)}));
     return out;
   }
@@ -114,8 +100,6 @@ class PlayerProduct {
   }
 
  private:
-  [[nodiscard]] Index count() const { return std::ssize(factors_); }
-
   std::vector<Factor> factors_;
   std::vector<Index> first_column_{0};
 };

@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 #include <arise/core/error.hpp>
-#include <arise/rules/arise_rule.hpp>
+#include <arise/paper/arise_rule.hpp>
 #include <arise/rules/baselines.hpp>
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/mixed_rule.hpp>
@@ -23,6 +24,9 @@ class NamedRule {
       "epsilon-greedy", "ucb-pne", "probability",  "random",     "mixed"};
 
   NamedRule() = default;
+
+  /// `arise`, with options of the caller's.
+  explicit NamedRule(AriseRule rule) : rule_{std::move(rule)} {}
 
   explicit NamedRule(std::string_view name) {
     const std::array<Choice, names.size()> choices{
@@ -43,7 +47,7 @@ class NamedRule {
   }
 
   [[nodiscard]] Answer answer(const SearchState& state) const {
-    return std::visit([&](const auto& rule) { return rules::answer(rule, state); }, rule_);
+    return std::visit([&](const auto& rule) { return detail::rules::answer(rule, state); }, rule_);
   }
 
   [[nodiscard]] bool mixes() const { return std::holds_alternative<MixedRule>(rule_); }
@@ -53,7 +57,8 @@ class NamedRule {
   }
 
   void prepare(const ProfileSpace& space, ModelOptions& model) const {
-    model = std::visit([&](const auto& rule) { return rules::prepare(rule, space, model); }, rule_);
+    model = std::visit([&](const auto& rule) { return detail::rules::prepare(rule, space, model); },
+                       rule_);
   }
 
  private:

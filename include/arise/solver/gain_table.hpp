@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <arise/bounds/gains.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/check/loss_check.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/posterior.hpp>

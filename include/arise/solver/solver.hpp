@@ -184,7 +184,7 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
       search_{std::move(rule)},
       random_{options_.seed},
       log_{space.players()},
-      prior_{space, rules::prepare(search_.rule, space, options_.model), kernel, options_.seed},
+      prior_{space, detail::rules::prepare(search_.rule, space, options_.model), kernel, options_.seed},
       posterior_{prior_},
       units_digest_{detail::digest_of_units(options_)} {
   options_.validate();
@@ -196,7 +196,7 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
     random_ = earlier.profile.stream(random_);
   }
   restore_model();
-  opening_ = {space, options_.initial.value_or(usual_design_size(space)), log_,
+  opening_ = {space, options_.initial.value_or(detail::usual_design_size(space)), log_,
               random_.stream(design_stream)};
   advance();
 }
@@ -353,7 +353,7 @@ Result Solver<R, K>::result() const {
   const Posterior fitted = posterior();
   SearchState state = search_.state_of(fitted, view());
   state.effort = 4;
-  const Answer answer = rules::answer(search_.rule, state);
+  const Answer answer = detail::rules::answer(search_.rule, state);
   out.region = answer.region;
   const detail::Findings found{log_, fitted, options_.statements()};
   std::optional<detail::LossCheck> check = checker_.check();
