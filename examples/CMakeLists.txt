@@ -36,18 +36,6 @@ endif()
 add_library(arise_plumbing INTERFACE)
 target_link_libraries(arise_plumbing INTERFACE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
-if(ARISE_COMMAND)
-  file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
-  add_executable(arise_command ${command_sources} support/child.cpp)
-  set_target_properties(arise_command PROPERTIES OUTPUT_NAME arise UNITY_BUILD ON
-                                                 UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_definitions(arise_command PRIVATE ARISE_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(arise_command PRIVATE arise_engine arise_plumbing arise_libcsv)
-  if(ARISE_INSTALL)
-    install(TARGETS arise_command)
-  endif()
-endif()
-
 if(NOT ARISE_EXAMPLES)
   return()
 endif()

@@ -1,11 +1,11 @@
-#include "command/interrupts.hpp"
+#include "interrupts.hpp"
 
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
-#include "command/verbs.hpp"
+#include "verbs.hpp"
 
 namespace command {
 

@@ -8,7 +8,7 @@
 #include <arise/io/journal.hpp>
 #include <arise/solver/options.hpp>
 
-#include "command/request.hpp"
+#include "request.hpp"
 #include "support/engine.hpp"
 
 namespace command {

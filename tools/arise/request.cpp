@@ -1,4 +1,4 @@
-#include "command/request.hpp"
+#include "request.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "command/verbs.hpp"
+#include "verbs.hpp"
 #include "support/engine.hpp"
 
 namespace command {

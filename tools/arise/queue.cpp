@@ -8,10 +8,10 @@
 
 #include <arise/io/journaled.hpp>
 
-#include "command/display.hpp"
-#include "command/presentation.hpp"
-#include "command/setup.hpp"
-#include "command/verbs.hpp"
+#include "display.hpp"
+#include "presentation.hpp"
+#include "setup.hpp"
+#include "verbs.hpp"
 
 namespace command {
 namespace {

@@ -1,12 +1,12 @@
-#include "command/presentation.hpp"
+#include "presentation.hpp"
 
 #include <filesystem>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "command/display.hpp"
-#include "command/report.hpp"
+#include "display.hpp"
+#include "report.hpp"
 #include "support/child.hpp"
 #include "support/wording.hpp"
 

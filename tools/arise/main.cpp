@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "command/display.hpp"
-#include "command/request.hpp"
-#include "command/verbs.hpp"
+#include "display.hpp"
+#include "request.hpp"
+#include "verbs.hpp"
 
 int main(int argc, char** argv) {
   using namespace command;

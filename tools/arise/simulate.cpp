@@ -6,12 +6,12 @@
 #include <arise/games/payoff_table.hpp>
 #include <arise/io/journaled.hpp>
 
-#include "command/display.hpp"
-#include "command/interrupts.hpp"
-#include "command/presentation.hpp"
-#include "command/setup.hpp"
-#include "command/simulators.hpp"
-#include "command/verbs.hpp"
+#include "display.hpp"
+#include "interrupts.hpp"
+#include "presentation.hpp"
+#include "setup.hpp"
+#include "simulators.hpp"
+#include "verbs.hpp"
 
 namespace command {
 namespace {

@@ -1,4 +1,4 @@
-#include "command/simulators.hpp"
+#include "simulators.hpp"
 
 #include <algorithm>
 #include <chrono>

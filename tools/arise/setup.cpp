@@ -1,4 +1,4 @@
-#include "command/setup.hpp"
+#include "setup.hpp"
 
 #include <cstdint>
 #include <filesystem>

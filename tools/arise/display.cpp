@@ -1,4 +1,4 @@
-#include "command/display.hpp"
+#include "display.hpp"
 
 #include <algorithm>
 #include <array>

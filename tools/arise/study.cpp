@@ -6,10 +6,10 @@
 #include <arise/io/gains_table.hpp>
 #include <arise/io/journal.hpp>
 
-#include "command/display.hpp"
-#include "command/presentation.hpp"
-#include "command/setup.hpp"
-#include "command/verbs.hpp"
+#include "display.hpp"
+#include "presentation.hpp"
+#include "setup.hpp"
+#include "verbs.hpp"
 
 namespace command {
 namespace {

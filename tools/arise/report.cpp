@@ -1,4 +1,4 @@
-#include "command/report.hpp"
+#include "report.hpp"
 
 #include <string_view>
 
@@ -6,7 +6,7 @@
 
 #include <arise/core/ranking.hpp>
 
-#include "command/display.hpp"
+#include "display.hpp"
 #include "support/child.hpp"
 #include "support/wording.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <arise/io/history.hpp>
 
-#include "command/request.hpp"
+#include "request.hpp"
 #include "support/engine.hpp"
 
 namespace command {

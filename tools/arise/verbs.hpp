@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command/request.hpp"
+#include "request.hpp"
 
 namespace command {
 
