@@ -34,6 +34,7 @@ struct Plan {
   std::size_t seeds = 20;
   bool state_noise = false;
   bool floor = false;
+  bool shared_seeds = true;
   double beta = AriseOptions{}.beta;
   double failing = 0;
   double sleep = 0;
@@ -71,6 +72,7 @@ double floor_calls(const examples::Case& game, const Profile& x) {
 Options options_for(const Plan& plan, const examples::Case& game) {
   Options options = game.options;
   if (!plan.calls.empty()) options.budget = plan.calls.back();
+  options.model.shared_seeds = plan.shared_seeds;
   options.jobs = plan.calls_at_once;
   if (plan.target == "none") options.epsilon.reset();
   if (plan.target == "quick") options.audit = Audit::quick;
@@ -151,6 +153,7 @@ int main(int argc, char** argv) {
   app.add_option("--target", plan.target, "Stop at each game's epsilon, by this check")
       ->check(CLI::IsMember({"none", "full", "quick", "verify"}));
   app.add_option("--state-noise", plan.state_noise, "Tell the solver the noise of a formula game");
+  app.add_option("--shared-seeds", plan.shared_seeds, "Let the search pair its calls");
   app.add_option("--floor", plan.floor, "Work out the fewest calls that could check each answer");
   app.add_option("--sleep", plan.sleep, "Seconds that each call takes")
       ->check(CLI::Range(0.0, 60.0));

@@ -127,7 +127,7 @@ TEST_CASE("a descent finds the least loss where best responses cycle") {
   for (const Profile& x : initial_design(pursuit.space(), 30, random))
     posterior.add(x, pursuit.utilities(x));
   posterior.fit();
-  detail::Descent descent{posterior, posterior.mean_functions()};
+  detail::Descent descent{posterior};
   descent.run(pursuit.space().random_profile(random), 500, random);
   const ArrayXd predicted = detail::predicted_losses(posterior);
   for (const auto& [x, visit] : descent.visits())

@@ -237,6 +237,49 @@ Case stated_variances(std::uint64_t seed) {
   return made;
 }
 
+Case with_glitches(Case sound, std::function<bool(const Query&)> strikes, double nonsense) {
+  sound.simulator = [=, honest = sound.simulator](const Query& query) {
+    return strikes(query) ? Outcome{Vector2d::Constant(nonsense)} : honest(query);
+  };
+  return sound;
+}
+
+Case bad_result(std::uint64_t seed) {
+  return with_glitches(clean(seed), [](const Query& query) { return query.id == 4; }, 1000);
+}
+
+Case zeros(std::uint64_t seed) {
+  return with_glitches(clean(seed), [=](const Query& query) { return machine_noise(seed, query).uniform() < 0.02; }, 0);
+}
+
+double total_quantity(const Profile& x) { return x.action(0)[0] + x.action(1)[0]; }
+
+/// Both firms are fined where together they make more than `limit`.
+Case fined_above(double limit) {
+  const auto fined = [=](const Profile& x) -> VectorXd {
+    return total_quantity(x) > limit ? VectorXd::Constant(2, -1e6) : profits(x);
+  };
+  return with_gaussian_noise({two_firms(), fined, 0.001}, 0.002, 600);
+}
+
+Case penalty(std::uint64_t /*seed*/) { return fined_above(1.41); }
+
+/// The fine keeps them from their equilibrium.
+Case binding_penalty(std::uint64_t /*seed*/) { return fined_above(0.61); }
+
+/// One profile in nine is allowed, and only the simulator knows which.
+Case infeasible(std::uint64_t seed) {
+  const auto allowed = [](const Profile& x) { return total_quantity(x) < 0.41; };
+  Case made = clean(seed);
+  made.simulator = [=, honest = made.simulator](const Query& query) {
+    if (!allowed(query.profile)) throw arise::Infeasible{};
+    return honest(query);
+  };
+  const auto barred = [=](const Profile& x) -> VectorXd { return allowed(x) ? profits(x) : VectorXd::Constant(2, -1); };
+  made.truth = {two_firms(), barred, 0.001};
+  return made;
+}
+
 }  // namespace
 
 const std::vector<NamedCase>& traps() {
@@ -255,7 +298,8 @@ const std::vector<NamedCase>& traps() {
                                           {"flaky", flaky},
                                           {"uneven_role", uneven_role},
                                           {"constant_player", constant_player},
-                                          {"stated_variances", stated_variances}};
+                                          {"stated_variances", stated_variances},
+{"bad_result", bad_result}, {"zeros", zeros}, {"penalty", penalty}, {"binding_penalty", binding_penalty}, {"infeasible", infeasible}};
   return all;
 }
 

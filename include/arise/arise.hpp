@@ -17,13 +17,13 @@
 #include <arise/games/rock_paper_scissors.hpp>
 #include <arise/games/saddle.hpp>
 #include <arise/gp/evidence.hpp>
-#include <arise/gp/expansion.hpp>
+#include <arise/model/expansion.hpp>
 #include <arise/gp/fit.hpp>
 #include <arise/gp/gaussian_process.hpp>
-#include <arise/gp/model_options.hpp>
+#include <arise/model/model_options.hpp>
 #include <arise/gp/observations.hpp>
-#include <arise/gp/outcome.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/games/outcome.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/gp/prior.hpp>
 #include <arise/kernels/any_kernel.hpp>
 #include <arise/kernels/composition.hpp>
@@ -43,6 +43,7 @@
 #include <arise/rules/mixed_rule.hpp>
 #include <arise/rules/named_rule.hpp>
 #include <arise/rules/rule.hpp>
+#include <arise/samples/call.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/search/answer.hpp>
 #include <arise/search/gains.hpp>

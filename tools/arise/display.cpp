@@ -163,7 +163,7 @@ void Display::note(const std::string& message) {
 
 void Display::update(const Progress& progress, int budget) {
   ++calls_seen_;
-  if (!progress.outcome && ++failures_ <= 3)
+  if (!progress.outcome && progress.error != Infeasible::message && ++failures_ <= 3)
     note(fmt::format("call {} failed: {}", progress.query.id, progress.error));
   const Clock::time_point now = Clock::now();
   // However quick the calls, the model soon knows enough to say that a target is out of reach.
@@ -207,6 +207,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   add("calls",
       fmt::format("{}{}", result.evaluations,
                   result.failures > 0 ? fmt::format(", of which {} failed", result.failures) : ""));
+  if (result.infeasible > 0) add("infeasible", fmt::format("{} profiles", result.infeasible));
   if (result.failures > 0) add("last failure", result.last_error);
   if (result.profile.empty()) return rows;
   if (result.strategies.empty()) {

@@ -170,7 +170,7 @@ std::string report_page(const io::GameDescription& game, const examples::Engine&
   }
   Rows failures{{"query", "profile", "error"}};
   for (const Call& call : engine.calls()) {
-    if (!call.outcome) failures.push_back({std::to_string(call.query.id), describe(game.space, call.query.profile), call.error});
+    if (call.has_failed()) failures.push_back({std::to_string(call.query.id), describe(game.space, call.query.profile), call.error});
   }
   html += "<h2>Failures</h2>\n" +
           (failures.size() > 1 ? table(failures) : "<p>No call failed.</p>\n");

@@ -156,6 +156,7 @@ void add_verbs(CLI::App& app, Request& request) {
   tell.add_option("--variances", request.variances, "Of their noise")
       ->delimiter(',')
       ->needs(utilities);
+  tell.add_flag_callback("--infeasible", [&request] { request.error = arise::Infeasible::message; }, "The game does not allow this profile")->needs(id)->excludes(utilities);
   tell.add_option("--error", request.error, "Why the call failed")->needs(id)->excludes(utilities);
 
   add_output(

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/io/reply.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/space/profile_space.hpp>

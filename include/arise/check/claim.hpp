@@ -120,8 +120,9 @@ struct Claim {
   };
   Samples samples{};
   Prediction now{};
-  /// One of its profiles has only failed.
+  /// One of its profiles has only failed, or else is infeasible, which voids the claim.
   bool fails = false;
+  bool is_void = false;
 
   void record(Tape& tape) {
     tape.new_row();

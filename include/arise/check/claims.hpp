@@ -41,10 +41,11 @@ struct Claims {
   Rigour rigour{};
   std::vector<Claim> all{};
 
-  // These three follow from the log, as of the last `read`.
+  // These follow from the log, as of the last `read`.
   Assumption assumption = Assumption::no_rare_jump;
   Statements stated{};
   std::vector<Pairing> pairings{};
+  int glitches = 0;
 
   /// Brings the samples and predictions up to date.
   void read(const Findings& found) {
@@ -52,9 +53,11 @@ struct Claims {
     stated = found.stated;
     pairings.assign(found.log.players(), {});
     for (Claim& claim : all) {
+      if (glitches != found.log.echoes().glitches) claim.samples = {};
       rounds.read(claim, found);
       pairings[claim.contrast()[0].player].add(claim.pairing());
     }
+    glitches = found.log.echoes().glitches;
     for (Claim& claim : all) claim.now = predict(claim, found.noise, base_calls_of(claim));
   }
 

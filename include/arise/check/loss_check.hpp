@@ -17,7 +17,7 @@
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/space/mixed_profile.hpp>
 
 namespace arise::detail {
@@ -260,11 +260,10 @@ class LossCheck {
       return halt(Standing::blocked, "repeated calls differ by more than the stated noise allows");
     if (claims_.assumption != opened_under_) return halt(Standing::dropped);
     for (const auto& [x, record] : found.log.records()) {
-      if (!found.failures.is_given_up(record) || !candidate().may_play(x)) continue;
+      if (!(record.is_infeasible || found.failures.is_given_up(record)) || !candidate().may_play(x)) continue;
       return halt(
           terms_.is_requested || !candidate().is_pure() ? Standing::blocked : Standing::dropped,
-          text("the answer hangs on the profile ", x,
-               ", which keeps failing; have the simulator return payoffs there"));
+          text("the answer hangs on the profile ", x, record.is_infeasible ? ", which is infeasible" : ", which keeps failing", "; have the simulator return payoffs there"));
     }
     if (found.stated.range || found.stated.skip_failing_seeds || found.is_exact()) return false;
     for (const Claim& claim : claims_.all) {
@@ -323,7 +322,7 @@ class LossCheck {
 
   void pass(const SymmetryTest& symmetry) {
     // Against a mixture, a deviation that fails at one profile may well work at the others.
-    const auto fails = [](const Claim& claim) { return claim.fails; };
+    const auto fails = [](const Claim& claim) { return claim.fails && !claim.is_void; };
     const double epsilon = terms_.epsilon.value_or(-infinity);
     double bound = follows_samples() ? earned_bound(false) : epsilon;
     // Claims that stand at their allowances have earned ε itself, whatever a bisection leaves over.

@@ -9,7 +9,7 @@
 
 #include <arise/check/verdict.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile.hpp>
 

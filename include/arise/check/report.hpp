@@ -18,18 +18,21 @@ inline std::string coverage_in_words(const LossCheck& check, double delta) {
   Index sampled = 0;
   Index by_model = 0;
   Index failing = 0;
+  Index infeasible = 0;
   Index skipped = 0;
   for (const Claim& claim : check.claims().all) {
-    failing += claim.fails ? 1 : 0;
+    (claim.is_void ? infeasible : failing) += claim.fails ? 1 : 0;
     sampled += !claim.fails && claim.count() > 0 ? 1 : 0;
     by_model += !claim.fails && claim.count() == 0 && claim.optional ? 1 : 0;
     skipped += claim.samples.read - claim.count();
   }
-  const Index all = std::ssize(check.claims().all);
+  const Index all = std::ssize(check.claims().all) - infeasible;
   const bool quick = check.is_quick();
   std::string words = text(sampled, " of ", all, " deviations by samples");
   if (by_model > 0) words += text(", and ", by_model, " by the model alone");
   if (quick) words += "; it rests on the model, which a lone spike fools";
+  if (infeasible > 0) words += text("; ", infeasible, " more are infeasible");
+  if (check.claims().glitches > 0) words += text("; not the ", check.claims().glitches, " wild results that their own seeds did not give again");
   if (failing > 0) words += text("; not the ", failing, " that only fail");
   if (skipped > 0) words += text("; not the seeds that fail, which cost it ", skipped, " samples");
   Index fewest_random = 0;

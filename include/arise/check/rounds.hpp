@@ -21,7 +21,8 @@ namespace arise::detail {
 /// What the log says now. It lasts only while the log stands still.
 struct Findings {
   Findings(const SampleLog& samples, const Posterior& posterior, const Statements& statements)
-      : log{samples},
+      : space{posterior.space()},
+ log{samples},
         stated{statements},
         noise{samples, posterior, statements},
         failures{samples},
@@ -29,6 +30,9 @@ struct Findings {
 
   [[nodiscard]] bool is_exact() const { return noise.assumption() == Assumption::exact; }
 
+  [[nodiscard]] bool is_infeasible(const Profile& x) const { return log.at(x).is_infeasible || !space.is_feasible(x); }
+
+  const ProfileSpace& space;
   const SampleLog& log;
   Statements stated;
   Noise noise;
@@ -95,11 +99,12 @@ class Rounds {
            claim.is_simulated(found.log, std::ssize(claim.wagers)))
       claim.wagers.emplace_back();
     std::optional<Profile> censored;
-    claim.fails = false;
+    claim.fails = claim.is_void = false;
     for (const Contrast& contrast : claim.contrasts) {
       for (const Addend& term : contrast) {
         if (found.censored.contains(term.profile)) censored = term.profile;
-        claim.fails = claim.fails || found.log.at(term.profile).only_fails();
+        claim.is_void = claim.is_void || found.is_infeasible(term.profile);
+        claim.fails = claim.fails || claim.is_void || found.log.at(term.profile).only_fails();
       }
     }
     if (censored != claim.samples.censored) claim.samples = {.censored = censored};

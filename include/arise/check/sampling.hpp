@@ -37,13 +37,13 @@ class SamplingPlan {
  public:
   SamplingPlan(Claims& claims, const Findings& found)
       : claims_{claims}, found_{found}, counts_(claims.all.size()) {
-    const auto failing = std::count_if(claims.all.begin(), claims.all.end(), [](const Claim& claim) { return claim.fails; });
+    const auto failing = std::count_if(claims.all.begin(), claims.all.end(), [](const Claim& claim) { return claim.fails && !claim.is_void; });
     failing_seeds_ = std::max(SamplingTuning::failing_seeds, claims.rigour.nats / SamplingTuning::rarely / std::max<double>(failing, 1));
     Eigen::ArrayXd margin(std::ssize(claims.all));
     for (Index k = 0; k < margin.size(); ++k) {
       const Claim& claim = claims.all[k];
       margin[k] = (claim.allowance - claim.now.mean) / (claim.now.error + claim.now.noise + 1e-300);
-      waits_ = waits_ || (claim.fails ? !is_infeasible(claim) : claim.unread() > 0);
+      waits_ = waits_ || (claim.fails ? !is_left_out(claim) : claim.unread() > 0);
     }
     order_ = least(margin, margin.size());
     if (!plan_suspects() && !plan_bets()) plan_closing();
@@ -97,7 +97,8 @@ class SamplingPlan {
     return is_far ? std::min(best, SamplingTuning::far_base_calls) : best;
   }
 
-  [[nodiscard]] bool is_infeasible(const Claim& claim) const {
+  [[nodiscard]] bool is_left_out(const Claim& claim) const {
+    if (claim.is_void) return true;
     for (const Contrast& contrast : claim.contrasts) {
       for (const Addend& term : contrast) {
         const Record& record = found_.log.at(term.profile);
@@ -137,7 +138,7 @@ class SamplingPlan {
       const Claim& claim = claims_.all[k];
       const auto had = static_cast<double>(claim.count());
       double needed = needs[k] - static_cast<double>(claim.unread());
-      if (claim.fails && !found_.is_exact() && !is_infeasible(claim) &&
+      if (claim.fails && !found_.is_exact() && !is_left_out(claim) &&
           found_.log.ledger().is_idle())
         needed = 1;
       const bool is_far_ahead =
@@ -160,7 +161,7 @@ class SamplingPlan {
       const Claim& claim = claims_.all[k];
       const bool is_stale =
           claim.wagers.empty() || claim.wagers.back().round + 1 < claims_.rounds.count();
-      if (claim.fails ? is_last && is_stale : claim.wagers.size() == least_had && lacking-- > 0)
+      if (claim.fails ? is_last && is_stale && !claim.is_void : claim.wagers.size() == least_had && lacking-- > 0)
         counts_[k] = 1;
     }
   }

@@ -103,7 +103,7 @@ class SymmetryTest {
   }
 
   bool differ(const Series& longer, const Series& shorter, double at_risk, double threshold) {
-    const double rounding = 1e3 * log_.rounding();
+    const double rounding = 1e-6 * log_.values().width() + 1e3 * log_.rounding();  // a simulator may work in single precision
     Sample gaps;
     double wealth = 1;
     for (Index k = 0; k < shorter.size(); ++k) {

@@ -9,7 +9,7 @@
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/search/gains.hpp>
 
 namespace arise::detail {

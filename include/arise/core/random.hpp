@@ -15,6 +15,9 @@
 
 namespace arise {
 
+/// Names one scenario of a simulator. It is below 2³¹, which suits any language.
+using Seed = std::uint32_t;
+
 /// Seeded draws whose algorithms do not depend on the standard library: SplitMix64 for the bits,
 /// Box-Muller for normals. Also a standard uniform random bit generator.
 class Random {

@@ -27,6 +27,10 @@ double exact_loss(const G& game, const MixedProfile& x) {
       Eigen::ArrayXd values = Eigen::ArrayXd::Zero(line.size());
       for (Index a = 0; a < line.size(); ++a) {
         const Profile moved = line.profile(a);
+        if (x.is_pure() && !space.is_feasible(moved)) {
+          values[a] = -infinity;
+          continue;
+        }
         for (const Term& each : faced)
           values[a] +=
               each.weight * game.utilities(ProfileSpace::imitate(each.profile, i, moved, i))[i];

@@ -26,24 +26,37 @@ struct Evidence {
 
 namespace detail {
 
-/// C = k(X, X) + diag(noise) = L Lᵀ, in the units of the kernel.
+/// C = k(X, X) + noise = L Lᵀ, in the units of the kernel.
 struct Factorisation {
   /// L is at the top left. Any rows and columns past it are room to grow.
   Eigen::MatrixXd lower;
+  /// Each site's own.
   std::vector<double> noise;
 };
+
+/// Turns the lower triangle of k(X, X) into that of C. Returns each site's own noise.
+template <Kernel K>
+std::vector<double> add_noise(Eigen::MatrixXd& gram, const Prior<K>& prior, const Observations& data) {
+  std::vector<double> own(data.size());
+  const Eigen::MatrixXd& summary = data.summary_noise();
+  for (Index j = 0; j < data.size(); ++j) {
+    const Observations::Site& site = data.site(j);
+    own[j] = std::max(prior.own_noise(site), noise_floor(gram(j, j)));
+    for (Index i = j; site.seed && i < data.size(); ++i)
+      gram(i, j) += prior.shared_noise(data.site(i), site, gram(i, j));
+    for (Index i = j + 1; i < summary.rows(); ++i) gram(i, j) += summary(i, j) / prior.amplitude();
+    gram(j, j) += own[j];
+  }
+  return own;
+}
 
 /// `gram` holds the lower triangle of k(X, X).
 template <Kernel K>
 std::optional<Factorisation> factorise(Eigen::MatrixXd gram, const Prior<K>& prior,
                                        const Observations& data) {
-  Factorisation out{std::move(gram), std::vector<double>(data.size())};
-  for (Index j = 0; j < data.size(); ++j) {
-    out.noise[j] = std::max(prior.relative_noise(data.site(j)), noise_floor(out.lower(j, j)));
-    out.lower(j, j) += out.noise[j];
-  }
-  if (!cholesky(out.lower)) return std::nullopt;
-  return out;
+  std::vector<double> noise = add_noise(gram, prior, data);
+  if (!cholesky(gram)) return std::nullopt;
+  return Factorisation{std::move(gram), std::move(noise)};
 }
 
 inline Eigen::VectorXd residuals(const Observations& data, double shift) {
@@ -52,13 +65,50 @@ inline Eigen::VectorXd residuals(const Observations& data, double shift) {
   return out;
 }
 
+/// Σ weights·noise over the pairs of sites, by the kind of noise.
+struct NoiseSlopes {
+  double all = 0;
+  double learnt = 0;
+  double on_seeds = 0;
+  double shift = 0;
+  double shape = 0;
+};
+
+/// Noise that varies as the signal does moves with the kernel too, which changes `weights`.
+template <Kernel K>
+NoiseSlopes noise_slopes(const Prior<K>& prior, const Observations& data, const Eigen::MatrixXd& gram,
+                         const std::vector<double>& own_noise, Eigen::VectorXd& weights) {
+  NoiseSlopes sums;
+  for (Index j = 0; j < data.size(); ++j) {
+    const Observations::Site& site = data.site(j);
+    const bool shares = prior.sharing && site.seed;
+    for (Index i = j; i < (shares ? data.size() : j + 1); ++i) {
+      if (data.site(i).seed != site.seed) continue;
+      double& weight = weights[Pairs::place(i, j, data.size())];
+      const bool is_own = i == j && prior.own_noise(site) >= own_noise[j];
+      const double slope = weight * ((is_own ? own_noise[j] : 0) + prior.shared_noise(data.site(i), site, gram(i, j)));
+      sums.all += slope;
+      sums.learnt += slope * ((site.variance ? 0 : 0.5) + (data.site(i).variance ? 0 : 0.5));
+      if (!shares) continue;
+      const double shift = prior.shared_noise(data.site(i), site, 0);
+      const double shape = prior.shared_noise(data.site(i), site, 1) - shift;
+      sums.on_seeds += slope;
+      sums.shift += weight * shift;
+      sums.shape += weight * shape * gram(i, j);
+      weight *= 1 + shape;
+    }
+  }
+  return sums;
+}
+
 /// `gram` is of the kernel at the data's points.
 template <Kernel K>
 Evidence evidence(const Prior<K>& prior, const Observations& data, Gram& gram) {
   const auto count = static_cast<Index>(prior.hyperparameters().size());
   Evidence out{0, filled_vector(count)};
   if (data.size() == 0) return out;
-  std::optional<Factorisation> factor = factorise(gram.evaluate(prior.kernel), prior, data);
+  const Eigen::MatrixXd values = gram.evaluate(prior.kernel);
+  std::optional<Factorisation> factor = factorise(values, prior, data);
   if (!factor) return {-infinity, out.gradient};
 
   const Eigen::VectorXd targets = residuals(data, prior.shift) / std::sqrt(prior.amplitude());
@@ -79,24 +129,24 @@ Evidence evidence(const Prior<K>& prior, const Observations& data, Gram& gram) {
     add_scaled(column, -1, &inverse(j, j), data.size() - j);
     *column /= 2;  // the pairs below the diagonal count twice
   }
-  out.gradient[0] = (misfit - sites) / 2;
+  const NoiseSlopes slopes = noise_slopes(prior, data, values, factor->noise, weights);
   const std::vector<double> of_kernel = gram.gradient(weights);
+  out.gradient[0] = (misfit - sites) / 2 - slopes.all;
   std::copy(of_kernel.begin(), of_kernel.end(), &out.gradient[1]);
+  double& of_noise = out.gradient[1 + std::ssize(of_kernel)] = slopes.learnt;
+  if (prior.sharing) {
+    out.gradient[count - 2] = slopes.shift - prior.sharing->shift * slopes.on_seeds;
+    out.gradient[count - 1] = slopes.shape - prior.sharing->shape * slopes.on_seeds;
+  }
 
   for (Index j = 0; j < data.size(); ++j) {
     const Observations::Site& site = data.site(j);
-    const double noise = prior.relative_noise(site);
-    const double pull =
-        noise < factor->noise[j] ? 0 : weights[Pairs::place(j, j, data.size())] * noise;
-
-    out.gradient[0] -= pull;
     if (site.variance) continue;
     const double repeats = site.sample.count - 1;
-    const double scatter = site.sample.scatter / (prior.scale * prior.scale) / prior.noise_variance;
-    out.log_likelihood -= (scatter + std::log(site.sample.count) +
-                           repeats * std::log(2 * std::numbers::pi * prior.noise_variance)) /
-                          2;
-    out.gradient[count - 1] += pull + (scatter - repeats) / 2;
+    const double noise = site.loudness * prior.noise_variance;
+    const double scatter = site.sample.scatter / (prior.scale * prior.scale) / noise;
+    out.log_likelihood -= (scatter + std::log(site.sample.count) + repeats * std::log(2 * std::numbers::pi * noise)) / 2;
+    of_noise += (scatter - repeats) / 2;
   }
   return out;
 }

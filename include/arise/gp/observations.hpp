@@ -3,11 +3,13 @@
 #include <cmath>
 #include <numbers>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
 #include <arise/core/error.hpp>
+#include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
 
 namespace arise {
@@ -33,40 +35,49 @@ class Observations {
     Sample sample{};
     /// The variance of the sample's mean, where the noise was stated rather than learnt.
     std::optional<double> variance{};
+    /// Sites of one seed may share noise, so they take no repeats.
+    std::optional<Seed> seed{};
+    /// The variance of its learnt noise, as a multiple of the usual.
+    double loudness = 1;
+    /// On a seed: how many players' payoffs it is the mean of.
+    double players = 1;
+    /// The owner's number for the point.
+    Index label = 0;
   };
+
+  Observations() = default;
+
+  /// Sites that stand for earlier data, and whose errors have this covariance. They come first.
+  Observations(Eigen::MatrixXd points, std::vector<Site> sites, Eigen::MatrixXd noise)
+      : points_{std::move(points)}, sites_{std::move(sites)}, summary_noise_{std::move(noise)} {}
 
   [[nodiscard]] Index size() const { return std::ssize(sites_); }
   [[nodiscard]] const Eigen::MatrixXd& points() const { return points_; }
   [[nodiscard]] const Site& site(Index j) const { return sites_[j]; }
+  [[nodiscard]] const Eigen::MatrixXd& summary_noise() const { return summary_noise_; }
 
   /// The log density of the repeats whose noise was stated, given their means.
   [[nodiscard]] double stated_log_density() const { return stated_log_density_; }
 
   /// Returns the site that took the value; a new site comes last.
   Index add(const Eigen::VectorXd& point, double value, std::optional<double> variance) {
-    require_valid(point, value, variance);
-    const Index j = find(point, variance.has_value());
+    return add(point, Site{{1, value}, variance});
+  }
+
+  /// `result` holds one value.
+  Index add(const Eigen::VectorXd& point, const Site& result) {
+    require_valid(point, result.sample.mean, result.variance);
+    const Index j = result.seed ? size() : find(point, result.variance.has_value());
     if (j == size()) {
       points_.conservativeResize(j + 1, point.size());
       points_.row(j) = point;
-      sites_.push_back({{1, value, 0}, variance});
-    } else if (std::optional<double>& known = sites_[j].variance; known && variance) {
-      known = merge_stated(sites_[j].sample, *known, value, *variance);
+      sites_.push_back(result);
+    } else if (std::optional<double>& known = sites_[j].variance; known) {
+      known = merge_stated(sites_[j].sample, *known, result.sample.mean, *result.variance);
     } else {
-      sites_[j].sample.add(value);
+      sites_[j].sample.add(result.sample.mean);
     }
     return j;
-  }
-
-  /// Only these sites.
-  [[nodiscard]] Observations subset(const std::vector<Index>& kept) const {
-    Observations part;
-    part.points_.resize(std::ssize(kept), points_.cols());
-    for (const Index j : kept) {
-      part.points_.row(part.size()) = points_.row(j);
-      part.sites_.push_back(sites_[j]);
-    }
-    return part;
   }
 
  private:
@@ -82,10 +93,10 @@ class Observations {
   }
 
   [[nodiscard]] Index find(const Eigen::VectorXd& point, bool stated) const {
-    for (Index j = 0; j < size(); ++j) {
+    for (Index j = size() - 1; j >= summary_noise_.rows(); --j) {
       Index c = 0;
       while (c < point.size() && points_(j, c) == point[c]) ++c;
-      if (c == point.size() && sites_[j].variance.has_value() == stated) return j;
+      if (c == point.size() && !sites_[j].seed && sites_[j].variance.has_value() == stated) return j;
     }
     return size();
   }
@@ -106,6 +117,7 @@ class Observations {
 
   Eigen::MatrixXd points_;
   std::vector<Site> sites_;
+  Eigen::MatrixXd summary_noise_;
   double stated_log_density_ = 0;
 };
 

@@ -110,6 +110,7 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
                      {"least_loss", to_json(result.region->least_loss)}};
   }
   out["contradiction"] = result.contradiction ? Json(*result.contradiction) : Json();
+  out["infeasible"] = result.infeasible;
   out["failures"] = result.failures;
   out["last_error"] = result.failures > 0 ? Json(result.last_error) : Json();
   return out;

@@ -15,7 +15,7 @@
 #include <Eigen/Core>
 
 #include <arise/core/error.hpp>
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/io/game_file.hpp>
 #include <arise/io/reading.hpp>
 #include <arise/space/grid.hpp>

@@ -8,7 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include <arise/gp/outcome.hpp>
+#include <arise/samples/call.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
 
@@ -42,13 +43,13 @@ inline std::string without_bare_constants(std::string_view line) {
 }
 
 inline bool is_reply(const Json& value) {
-  return value.is_object() && (value.contains("utilities") || value.contains("error"));
+  return value.is_object() && (value.contains("utilities") || value.contains("error") || value.value("infeasible", Json()) == true);
 }
 
 /// Whether a line's "error" is a figure in a log, as in {"step": 3, "error": 0.0012}, and tells of
 /// no failed call: there is no id, and it is neither a message, true, nor a code on its own.
 inline bool is_logged_error(const Json& value) {
-  if (!is_reply(value) || value.contains("utilities") || value.contains("id")) return false;
+  if (!is_reply(value) || value.contains("utilities") || value.contains("id") || value.contains("infeasible")) return false;
   const Json& error = value["error"];
   if (value.size() == 1) return error.is_number_float();
   // Iterating over a single value gives that value.
@@ -57,10 +58,11 @@ inline bool is_logged_error(const Json& value) {
   });
 }
 
-/// {"utilities": [...]}, perhaps with "variances" and "measures", or {"error": "..."}. A value that is null or not
+/// {"utilities": [...]}, perhaps with "variances" and "measures", {"error": "..."} or {"infeasible": true}. A value that is null or not
 /// finite makes a failed call; any other departure from the form throws.
 inline Reply read_reply(const Json& value, Index players) {
   require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
+  if (value.value("infeasible", Json()) == true) return {.error = Infeasible::message};
   const Json error = value.value("error", Json());
   const bool says_no_error = error.empty() || error == false || error == 0 ||
                              (error.is_string() && error.get<std::string>().empty());
@@ -86,6 +88,7 @@ inline Reply read_reply(const Json& value, Index players) {
 }
 
 inline Json to_json(const Reply& reply) {
+  if (!reply.outcome && reply.error == Infeasible::message) return {{"infeasible", true}};
   if (!reply.outcome) return {{"error", reply.error}};
   Json out{{"utilities", to_json(reply.outcome->utilities)}};
   if (reply.outcome->variances.size() > 0) out["variances"] = to_json(reply.outcome->variances);

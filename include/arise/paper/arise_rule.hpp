@@ -38,7 +38,7 @@ class AriseRule {
 
   static void prepare(const ProfileSpace& space, ModelOptions& model) {
     require_enumerable(space);
-    model.who_bids_more = false;
+    model.who_bids_more = model.shared_seeds = model.robust = false;
   }
 
   /// The profile whose loss is least certain within the region of interest.

@@ -7,7 +7,7 @@
 #include <arise/core/error.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/kernels/kernel.hpp>
 #include <arise/paper/loss_bounds.hpp>
 #include <arise/space/profile_space.hpp>

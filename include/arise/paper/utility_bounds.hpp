@@ -9,7 +9,7 @@
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 
 namespace arise {
 
@@ -61,6 +61,7 @@ class UtilityBounds {
     out.upper.resize(count);
     detail::set_intervals(out.lower.data(), out.upper.data(), &means[first], &variances[first],
                           beta_, count, first + 2 * count <= means.size());
+    if (posterior_->direction() < 0) out = {-out.upper, -out.lower};
   }
 
  private:

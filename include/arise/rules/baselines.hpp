@@ -101,7 +101,7 @@ struct ProbabilityRule {
     Eigen::ArrayXd probability = detail::filled_array(grid.size(), 1);
     for (Index i = 0; i < posterior.players(); ++i) {
       Eigen::ArrayXd wins = detail::filled_array(grid.size());
-      for (const Expansion& draw : posterior.draws(i, anchors, draws, random)) {
+      for (const detail::Expansion& draw : posterior.draws(i, anchors, draws, random)) {
         const Eigen::ArrayXd values = posterior.evaluate(draw, grid);
         wins += (line_gains(grid, values, values, i) <= 0).cast<double>();
       }

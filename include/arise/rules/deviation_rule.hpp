@@ -17,7 +17,7 @@ struct DeviationRule {
   /// It takes a game of any size.
   static void prepare(const ProfileSpace& /*space*/, ModelOptions& /*model*/) {}
 
-  static Profile next(const SearchState& state, Random& random) {
+  static Proposal next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) {
       const Profile x = detail::challenger(state, random);
       return detail::sharpen(state, x, state.gains(x), Tuning::challenger_z, random);

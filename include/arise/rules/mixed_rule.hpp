@@ -31,7 +31,7 @@ class MixedRule {
 
   void record(Tape& tape) { tape(leader_); }
 
-  Profile next(const SearchState& state, Random& random) {
+  Proposal next(const SearchState& state, Random& random) {
     if (state.round % 2 == 0) {
       if (std::optional<Profile> again = detail::wild_result(state)) return *again;
     }

@@ -42,8 +42,8 @@ class NamedRule {
     throw InvalidInput{detail::text("there is no rule '", name, "'; the rules are ", known)};
   }
 
-  Profile next(const SearchState& state, Random& random) {
-    return std::visit([&](auto& rule) { return rule.next(state, random); }, rule_);
+  Proposal next(const SearchState& state, Random& random) {
+    return std::visit([&](auto& rule) -> Proposal { return rule.next(state, random); }, rule_);
   }
 
   [[nodiscard]] Answer answer(const SearchState& state) const {

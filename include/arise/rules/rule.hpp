@@ -3,7 +3,7 @@
 #include <concepts>
 
 #include <arise/core/random.hpp>
-#include <arise/gp/model_options.hpp>
+#include <arise/model/model_options.hpp>
 #include <arise/search/answer.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/search_state.hpp>
@@ -21,7 +21,7 @@ namespace arise {
 ///     void record(Tape&);                                       // its state, for a journal
 template <class R>
 concept Rule = std::copyable<R> && requires(R& rule, const SearchState& state, Random& random) {
-  { rule.next(state, random) } -> std::same_as<Profile>;
+  { rule.next(state, random) } -> std::convertible_to<Proposal>;
 };
 
 namespace detail::rules {

@@ -1,12 +1,22 @@
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <string>
 
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/samples/query.hpp>
 
 namespace arise {
+
+/// Thrown by a simulator for a profile that the game does not allow. That is no failure: the call
+/// is not made again, and no deviation to it counts.
+class Infeasible : public std::exception {
+ public:
+  static constexpr const char* message = "the profile is infeasible";
+
+  [[nodiscard]] const char* what() const noexcept override { return message; }
+};
 
 /// A simulator call that has ended.
 struct Call {
@@ -17,6 +27,10 @@ struct Call {
   /// Empty if it failed.
   std::optional<Outcome> outcome{};
   std::string error{};
+
+  [[nodiscard]] std::optional<Seed> shared_seed() const { return query.id == earlier ? std::nullopt : std::optional{query.seed}; }
+  [[nodiscard]] bool is_infeasible() const { return !outcome && error == Infeasible::message; }
+  [[nodiscard]] bool has_failed() const { return !outcome && !is_infeasible(); }
 };
 
 }  // namespace arise

@@ -12,7 +12,6 @@
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile.hpp>
-#include <arise/space/profile_space.hpp>
 
 namespace arise::detail {
 
@@ -84,11 +83,11 @@ class FailurePolicy {
     return found;
   }
 
-  /// Every profile has a result or has been given up, and not all the latter.
-  [[nodiscard]] bool covers(const ProfileSpace& space) const {
-    return log_.successes() > 0 && static_cast<double>(log_.records().size()) >= space.size() &&
+  /// Each of this many profiles has a result, is infeasible or has been given up, and some work.
+  [[nodiscard]] bool covers(double profiles) const {
+    return log_.successes() > 0 && static_cast<double>(log_.records().size()) >= profiles &&
            std::all_of(log_.records().begin(), log_.records().end(), [&](const auto& entry) {
-             return entry.second.works() || is_given_up(entry.second);
+             return entry.second.works() || entry.second.is_infeasible || is_given_up(entry.second);
            });
   }
 
@@ -99,7 +98,7 @@ class FailurePolicy {
       const Query& query = log_.calls()[place].query;
       const Record& record = log_.at(query.profile);
       const Attempts& attempts = record.on(query.seed);
-      if (query.seed >= first_foreign_seed) continue;
+      if (query.seed >= first_foreign_seed || record.is_infeasible) continue;
       if (attempts.result || (record.works() ? attempts.pending : record.pending) > 0) continue;
       const Failures& failures = record.works() ? attempts.failures : record.failures;
       if (!at_once && failures.successes_before == log_.answers()) continue;
@@ -160,7 +159,7 @@ class FailurePolicy {
   [[nodiscard]] Index failures_in_a_row(Index forgiven) const {
     const auto last = log_.calls().rbegin();
     return std::find_if(last, log_.calls().rend() - forgiven,
-                        [](const Call& call) { return call.outcome.has_value(); }) -
+                        [](const Call& call) { return !call.has_failed(); }) -
            last;
   }
 

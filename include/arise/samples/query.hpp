@@ -7,9 +7,6 @@
 
 namespace arise {
 
-/// Names one scenario of a simulator. It is below 2³¹, which suits any language.
-using Seed = std::uint32_t;
-
 /// Seeds from here on only tell imported calls apart, and never go to a simulator.
 inline constexpr Seed first_foreign_seed = Seed{1} << 31U;
 

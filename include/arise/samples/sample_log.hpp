@@ -14,7 +14,7 @@
 #include <arise/samples/call.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/observations.hpp>
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/samples/ledger.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/space/profile.hpp>
@@ -40,6 +40,8 @@ struct Attempts {
   Failures failures{};
   /// Where in the log the first success is. A later one would repeat its noise, and never counts.
   std::optional<Index> result{};
+  /// The later ones. If two of them agree against the first, that was a glitch.
+  std::vector<Index> echoes{};
 };
 
 /// One player's results at one profile.
@@ -60,9 +62,10 @@ struct Record {
   std::vector<Payoffs> payoffs{};
   int pending = 0;
   Failures failures{};
+  bool is_infeasible = false;
 
   [[nodiscard]] bool works() const { return !results.empty(); }
-  [[nodiscard]] bool only_fails() const { return !works() && failures.count > 0; }
+  [[nodiscard]] bool only_fails() const { return !works() && !is_infeasible && failures.count > 0; }
   [[nodiscard]] const Attempts& on(Seed seed) const {
     static const Attempts none;
     const auto found = seeds.find(seed);
@@ -99,13 +102,36 @@ class SampleLog {
   [[nodiscard]] int working_profiles() const { return working_profiles_; }
   [[nodiscard]] const std::vector<Index>& failures() const { return failures_; }
 
+  [[nodiscard]] const std::vector<Profile>& infeasible() const { return infeasible_; }
+
+  /// Two results in a row at one profile, by their places, and how far apart they are.
+  struct Step {
+    double size;
+    Index earlier;
+    Index later;
+  };
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
+  /// How often a call that was made again on its seed gave the same, showed a glitch, or neither.
+  struct Echoes {
+    int same = 0;
+    int glitches = 0;
+    int unrelated = 0;
+  };
+  [[nodiscard]] const Echoes& echoes() const { return echoes_; }
+
+  /// Whether different seeds have ever given the very same values, so that equality proves nothing.
+  [[nodiscard]] bool has_ties() const { return has_ties_; }
+
+  [[nodiscard]] bool are_equal(Index a, Index b) const { return outcome(a).utilities == outcome(b).utilities; }
+
   /// The least and the greatest utility so far.
   [[nodiscard]] Interval values() const { return values_; }
 
   /// Differences this small may be the simulator's rounding.
   [[nodiscard]] double rounding() const {
     if (successes_ == 0) return 0;
-    return 1e-9 * values_.width() + 1e-15 * std::max(-values_.lower, values_.upper) + 1e-140;
+    return 1e-12 * values_.width() + 1e-15 * std::max(-values_.lower, values_.upper) + 1e-140;
   }
 
   [[nodiscard]] const Scatter& repeats(Index player) const { return repeats_[player]; }
@@ -130,13 +156,18 @@ class SampleLog {
 
   void tell(int id, Outcome outcome) {
     Attempts& attempts = close(id, std::move(outcome), "");
-    if (attempts.result) return;
-    attempts.result = std::ssize(calls_) - 1;
-    count_last_result();
+    const Index place = std::ssize(calls_) - 1;
+    if (attempts.result) return hear_echo(attempts, place);
+    attempts.result = place;
+    count_result(place);
   }
 
   void fail(int id, std::string error) {
     Attempts& attempts = close(id, std::nullopt, std::move(error));
+    if (calls_.back().is_infeasible()) {
+      if (!std::exchange(records_[calls_.back().query.profile].is_infeasible, true)) infeasible_.push_back(calls_.back().query.profile);
+      return;
+    }
     failures_.push_back(std::ssize(calls_) - 1);
     attempts.failures.add(answers());
     records_[calls_.back().query.profile].failures.add(answers());
@@ -144,7 +175,7 @@ class SampleLog {
 
   void add_earlier(Profile x, Outcome outcome) {
     calls_.push_back({{Call::earlier, std::move(x)}, std::move(outcome)});
-    count_last_result();
+    count_result(std::ssize(calls_) - 1);
   }
 
  private:
@@ -157,13 +188,46 @@ class SampleLog {
     return attempts;
   }
 
-  void count_last_result() {
-    const Outcome& outcome = *calls_.back().outcome;
-    Record& record = records_[calls_.back().query.profile];
+  void hear_echo(Attempts& attempts, Index place) {
+    std::vector<Index>& echoes = attempts.echoes;
+    echoes.push_back(place);
+    if (echoes.size() == 1 && are_equal(*attempts.result, place)) ++echoes_.same;
+    if (echoes.size() != 2 || are_equal(*attempts.result, echoes[0]) || are_equal(*attempts.result, place)) return;
+    if (!are_equal(echoes[0], place) || has_ties_ || steps_.empty()) {
+      ++echoes_.unrelated;
+      return;
+    }
+    ++echoes_.glitches;
+    attempts.result = echoes[0];
+    count_anew();
+  }
+
+  void count_anew() {
+    for (auto& [x, record] : records_) {
+      record.results.clear();
+      record.payoffs.clear();
+    }
+    repeats_ = misfits_ = std::vector<Scatter>(players());
+    steps_.clear();
+    values_ = {infinity, -infinity};
+    successes_ = working_profiles_ = unstated_ = 0;
+    for (Index place = 0; place < std::ssize(calls_); ++place) {
+      if (counts(place)) count_result(place);
+    }
+  }
+
+  void count_result(Index place) {
+    const Outcome& outcome = *calls_[place].outcome;
+    Record& record = records_[calls_[place].query.profile];
+    if (record.works()) {
+      const Index earlier = record.results.back();
+      steps_.push_back({(outcome.utilities - calls_[earlier].outcome->utilities).cwiseAbs().sum(), earlier, place});
+      has_ties_ = has_ties_ || steps_.back().size == 0;
+    }
     working_profiles_ += record.works() ? 0 : 1;
     ++successes_;
     unstated_ += outcome.variances.size() == 0 ? 1 : 0;
-    record.results.push_back(std::ssize(calls_) - 1);
+    record.results.push_back(place);
     record.payoffs.resize(players());
     for (const double value : outcome.utilities) widen(values_, value);
     for (Index i = 0; i < players(); ++i) {
@@ -196,6 +260,10 @@ class SampleLog {
   std::vector<Call> calls_;
   std::map<Profile, Record> records_;
   std::vector<Index> failures_;
+  std::vector<Profile> infeasible_;
+  std::vector<Step> steps_;
+  Echoes echoes_;
+  bool has_ties_ = false;
   std::vector<Scatter> repeats_;
   std::vector<Scatter> misfits_;
   Interval values_{infinity, -infinity};

@@ -9,7 +9,7 @@
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/expansion.hpp>
+#include <arise/model/expansion.hpp>
 #include <arise/search/descent.hpp>
 #include <arise/search/gains.hpp>
 #include <arise/search/initial_design.hpp>
@@ -67,8 +67,8 @@ inline std::vector<Candidate> least_visited(const SearchState& state, const Desc
 
 inline std::vector<Candidate> descend_on_means(const SearchState& state, Index count) {
   const ProfileSpace& space = state.posterior.space();
-  Random random(state.round);
-  Descent descent{state.posterior, state.posterior.mean_functions()};
+  Random random = state.random;
+  Descent descent{state.posterior};
   for (Index k = 0; k < std::ssize(state.starts); ++k)
     descent.run(state.starts[k], k == 0 ? CandidateTuning::steps * state.effort : 0, random);
   for (int k = 0; k < state.effort; ++k)
@@ -139,7 +139,7 @@ inline Profile challenger(const SearchState& state, Random& random) {
   std::vector<Expansion> drawn = posterior.draw(draw_anchors(state, random), random);
   if (state.enumerates()) {
     const Eigen::ArrayXd loss = losses(
-        posterior.grid(), [&](Index i) { return posterior.evaluate(drawn[i], posterior.grid()); });
+        posterior.grid(), [&](Index i) { return posterior.evaluate(drawn[posterior.space().first_of_role(i)], posterior.grid(), i); });
     return least_on_grid(state, loss, 1).front().profile;
   }
   const std::vector<Candidate>& likely = shortlist(state);

@@ -10,7 +10,7 @@
 
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/space/line_maximum.hpp>
 
 namespace arise::detail {
@@ -27,6 +27,14 @@ class Descent {
     Index most_tempted = 0;
   };
 
+  /// On the posterior means.
+  explicit Descent(const Posterior& posterior) : Descent{posterior, std::vector<Expansion>(posterior.players())} {
+    for (Index i = 0; i < space_.players(); ++i) {
+      if (space_.first_of_role(i) == i) utilities_[i] = posterior.mean_function(i);
+    }
+  }
+
+  /// The first player of each role has its utility.
   Descent(const Posterior& posterior, std::vector<Expansion> utilities)
       : posterior_{posterior}, space_{posterior.space()}, utilities_{std::move(utilities)} {}
 
@@ -88,7 +96,7 @@ class Descent {
   /// The best response, with its gain as the value.
   [[nodiscard]] LineMaximum respond(const Profile& x, Index player) const {
     const auto utility = [&](const Grid& line) {
-      return posterior_.evaluate(utilities_[player], line);
+      return posterior_.evaluate(utilities_[space_.first_of_role(player)], line, player);
     };
     const Grid line = Grid::line(space_, x, player);
     const Eigen::ArrayXd values = utility(line);

@@ -10,7 +10,7 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/line_maximum.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -34,7 +34,7 @@ namespace detail {
 /// `with_own` is that covariance, and x the profile that `line` was drawn through.
 inline Gains gains_along(const Posterior& posterior, const Grid& line, const Expansion& with_own) {
   const Index own = line.position(line.base());
-  const Eigen::ArrayXd mean = posterior.mean(with_own.player, line);
+  const Eigen::ArrayXd mean = posterior.direction() * posterior.mean(with_own.player, line);
   const Eigen::ArrayXd variance = posterior.variance(with_own.player, line);
   const Eigen::ArrayXd covariance = posterior.evaluate(with_own, line);
   Gains out{line, mean - mean[own], (variance + variance[own] - 2 * covariance).max(0.0).sqrt()};
@@ -71,7 +71,7 @@ inline double paired_bound(const std::vector<Gains>& at, double z) {
 /// A continuous player's line ends with the actions of greatest mean gain and of greatest bound at
 /// 3 deviations.
 inline Gains gains(const Posterior& posterior, const Profile& x, Index player) {
-  const Expansion with_own = posterior.covariance_with(player, {{x, 1}});
+  const detail::Expansion with_own = posterior.covariance_with(player, {{x, 1}});
   const auto along = [&](const Grid& line) {
     return detail::gains_along(posterior, line, with_own);
   };
@@ -105,7 +105,7 @@ inline Gains gains(const Posterior& posterior, const MixedProfile& x, Index play
   Gains out{Grid::line(posterior.space(), x.likeliest(), player), Eigen::ArrayXd(own.size()),
             Eigen::ArrayXd(own.size())};
   for (Index a = 0; a < own.size(); ++a) {
-    out.mean[a] = each.mean[a] - mean;
+    out.mean[a] = posterior.direction() * (each.mean[a] - mean);
     out.deviation[a] = std::sqrt(std::max(each.covariance(a, a) + variance - 2 * with_own[a], 0.0));
   }
   return out;

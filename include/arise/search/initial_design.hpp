@@ -8,7 +8,7 @@
 
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/encoding.hpp>
+#include <arise/model/encoding.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <functional>
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -9,7 +11,7 @@
 
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/search/failing_region.hpp>
 #include <arise/search/gains.hpp>
 #include <arise/space/grid.hpp>
@@ -32,6 +34,13 @@ struct EnumerationLimits {
 
 }  // namespace detail
 
+/// A profile to simulate. A rule that wants it paired with earlier calls also names their seed.
+struct Proposal : Profile {
+  Proposal(Profile x, std::optional<Seed> on = std::nullopt) : Profile{std::move(x)}, seed{on} {}
+
+  std::optional<Seed> seed;
+};
+
 /// What a rule may look at. A rule that picks its query with `best` need not think about pending
 /// calls or failures.
 struct SearchState {
@@ -46,6 +55,10 @@ struct SearchState {
   std::map<Profile, double> refuted{};
   /// Where a search along lines begins: the last round's best profiles, best first.
   std::vector<Profile> starts{};
+  /// The latest seeds, with the profiles that each has had.
+  std::map<Seed, std::vector<Profile>> seeds{};
+  /// For choices that must not depend on a rule's other draws.
+  Random random{0};
   /// How hard such a search tries.
   int effort = 1;
   /// Filled by `shortlist()`.

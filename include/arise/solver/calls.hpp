@@ -11,7 +11,7 @@
 #include <thread>
 #include <utility>
 
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/samples/query.hpp>
 
 namespace arise {

@@ -10,7 +10,7 @@
 #include <arise/search/gains.hpp>
 #include <arise/check/loss_check.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/space/mixed_profile.hpp>
 
 namespace arise {
@@ -63,7 +63,7 @@ inline void take_samples(std::vector<Gain>& gains, const PlayerClaims& own, cons
 
 /// By player, and in the order of their actions. The first of the players of one role who act alike
 /// stands for them all.
-inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior,
+inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior, const SampleLog& log,
                                     const std::optional<LossCheck>& check) {
   std::vector<Gain> table;
   for (Index i = 0; i < posterior.players(); ++i) {
@@ -78,6 +78,7 @@ inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& post
     for (Index k = 0; check && k < std::ssize(check->players()); ++k) {
       if (check->players()[k].player() == i) take_samples(own, check->players()[k], check->claims());
     }
+    std::erase_if(own, [&](const Gain& each) { return log.at(each.profile).is_infeasible || !posterior.space().is_feasible(each.profile); });
     // Of two rows for one continuous action, the one with samples stays.
     std::stable_sort(own.begin(), own.end(), [](const Gain& a, const Gain& b) {
       return a.profile == b.profile ? a.samples > b.samples : a.profile < b.profile;

@@ -11,7 +11,7 @@
 #include <arise/check/loss_check.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/gains.hpp>
@@ -47,23 +47,6 @@ inline void require_verifiable(const ProfileSpace& space) {
   require(std::isfinite(space.deviation_count()),
           "a player's actions are continuous, and a verification must try every deviation; audit "
           "instead");
-}
-
-/// Whether the model should hear of a check's latest result, which is at `x`. Each new profile
-/// makes every later call dearer, so a large model takes only those that surprise it or are
-/// repeated.
-inline bool is_worth_learning(const Posterior& posterior, const SampleLog& log, const Profile& x) {
-  constexpr Index large_model = 300;
-  constexpr Index repeated = 3;
-  constexpr double surprise = 3;
-  if (log.working_profiles() <= large_model || std::ssize(log.at(x).results) >= repeated)
-    return true;
-  const Outcome& outcome = log.outcome(log.at(x).results.back());
-  for (Index i = 0; i < posterior.players(); ++i) {
-    const double spread = std::sqrt(posterior.variance(i, x) + posterior.noise_variance(i));
-    if (std::abs(outcome.utilities[i] - posterior.mean(i, x)) > surprise * spread) return true;
-  }
-  return false;
 }
 
 /// The least loss that the model can tell from zero, since it never treats a call as quite exact.

@@ -31,21 +31,27 @@ class Opening {
   }
 
   [[nodiscard]] bool is_over(const SampleLog& log) const {
-    return log.ledger().asked() >= std::ssize(design_) && (can_fit(log) || log.ledger().told() >= 4 * enough_to_fit_);
+    return log.ledger().asked() >= std::ssize(design_) && (can_fit(log) || log.ledger().told() - std::ssize(log.infeasible()) >= patience * enough_to_fit_);
   }
 
   /// An `exact` simulator is never asked the same profile twice.
   [[nodiscard]] std::optional<Profile> next(const ProfileSpace& space, const SampleLog& log,
                                             bool exact, Random& random) const {
-    const auto is_open = [&](const Profile& x) { return !exact || !log.records().contains(x); };
-    for (Index k = log.ledger().asked(); k < std::ssize(design_); ++k) {
-      if (is_open(design_[k])) return design_[k];
+    const auto is_open = [&](const Profile& x) { return space.is_feasible(x) && !log.at(x).is_infeasible && (!exact || !log.records().contains(x)); };
+    if (const Index k = log.ledger().asked(); k < std::ssize(design_) && is_open(design_[k])) return design_[k];
+    for (int k = 0; k < tries; ++k) {
+      Profile x = with_few_actions(space, space.random_profile(random), 3, random);
+      if (is_open(x)) return x;
     }
-    Profile x = with_few_actions(space, space.random_profile(random), 3, random);
-    return is_open(x) ? std::optional{x} : std::nullopt;
+    return std::nullopt;
   }
 
  private:
+  /// The search begins without a fit after this many times the calls that one needs.
+  static constexpr Index patience = 4;
+  /// Random profiles to try, where few are feasible.
+  static constexpr int tries = 10'000;
+
   std::vector<Profile> design_;
   int enough_to_fit_ = 1;
 };
@@ -58,13 +64,14 @@ inline std::optional<Profile> pilot_call(const ProfileSpace& space, const Sample
   constexpr double deviations = 6;
   constexpr int tries = 100;
   const Record& own = log.at(x);
+  if (own.is_infeasible) return std::nullopt;
   if (std::ssize(own.results) + own.pending + own.failures.count < repeats) return x;
   if (static_cast<double>(log.records().size()) > std::min(deviations, space.deviation_count()))
     return std::nullopt;
   for (int k = 0; k < tries; ++k) {
     const Index i = random.below(space.players());
     const Profile moved = ProfileSpace::imitate(x, i, space.random_profile(random), i);
-    if (!log.records().contains(moved)) return moved;
+    if (!log.records().contains(moved) && space.is_feasible(moved)) return moved;
   }
   return std::nullopt;
 }

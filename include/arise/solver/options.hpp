@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/check/noise.hpp>
 #include <arise/core/error.hpp>
-#include <arise/gp/model_options.hpp>
-#include <arise/gp/outcome.hpp>
+#include <arise/model/model_options.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/solver/result.hpp>
 

@@ -89,6 +89,8 @@ struct Result {
   std::optional<RegionSummary> region{};
   /// What the samples say against a declared symmetry. There is then no `loss_bound`.
   std::optional<std::string> contradiction{};
+  /// The profiles that the simulator has called infeasible.
+  int infeasible = 0;
   int failures = 0;
   std::string last_error{};
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <arise/core/returned.hpp>
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/solver/calls.hpp>
 #include <arise/solver/options.hpp>

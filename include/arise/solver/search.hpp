@@ -7,7 +7,7 @@
 #include <arise/check/checker.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/samples/failure_policy.hpp>
 #include <arise/samples/sample_log.hpp>
@@ -17,14 +17,27 @@
 namespace arise::detail {
 
 inline FailingRegion failing_region(const ProfileSpace& space, const SampleLog& log) {
-  if (log.failures().empty()) return {};
+  if (log.failures().empty() && log.infeasible().empty() && !space.is_constrained()) return {};
   std::vector<Profile> failing;
   std::vector<Profile> working;
   for (const auto& [x, record] : log.records()) {
-    if (record.only_fails()) failing.push_back(x);
+    if (record.only_fails() || record.is_infeasible) failing.push_back(x);
     if (record.works()) working.push_back(x);
   }
   return {space, failing, working};
+}
+
+/// The last few seeds, with the profiles that have been asked on each.
+inline std::map<Seed, std::vector<Profile>> latest_seeds(const SampleLog& log, const std::vector<Query>& pending) {
+  constexpr std::size_t offered = 3;
+  std::map<Seed, std::vector<Profile>> seeds;
+  const auto note = [&](const Query& query) {
+    const bool is_ours = query.id != Call::earlier && query.seed < first_foreign_seed;
+    if (is_ours && (seeds.size() < offered || seeds.contains(query.seed))) seeds[query.seed].push_back(query.profile);
+  };
+  std::for_each(pending.rbegin(), pending.rend(), note);
+  std::for_each(log.calls().rbegin(), log.calls().rend(), [&](const Call& call) { note(call.query); });
+  return seeds;
 }
 
 /// What a search may read of its run. It lasts only while the log stands still.
@@ -32,6 +45,9 @@ struct RunView {
   const SampleLog& log;
   const Checker& checker;
   bool is_exact;
+  /// How many profiles the space allows.
+  double profiles;
+  Random random;
 };
 
 /// A posterior that allows for the calls under way. A batch of asks shares one.
@@ -46,16 +62,18 @@ class Anticipation {
     if (!anticipated_) {
       // What cannot be simulated must not lure a rule by its uncertainty either.
       const FailingRegion failing = failing_region(posterior.space(), log);
-      if (pending.empty() && failing.empty()) return posterior;
+      if (pending.empty() && log.failures().empty()) return posterior;
       anticipated_ = posterior;
-      for (const Profile& x : failing.profiles()) anticipated_->anticipate(x);
+      for (const Profile& x : failing.profiles()) {
+ if (!log.at(x).is_infeasible) anticipated_->anticipate(x);
+}
       ended_ = log.calls().size();
       count_ = 0;
       next_id_ = std::ssize(pending) > most_pending ? pending.end()[-most_pending].id : 0;
     }
     for (const Query& query : pending) {
       if (query.id < next_id_) continue;
-      anticipated_->anticipate(query.profile);
+      anticipated_->anticipate(query.profile, query.seed);
       ++count_;
     }
     next_id_ = log.ledger().next_id();
@@ -74,6 +92,9 @@ template <Rule R>
 struct Search {
   /// How many of a round's best profiles the next one begins from.
   static constexpr Index kept_starts = 4;
+
+  /// For a profile to take the place of one that cannot be simulated.
+  static constexpr int random_tries = 10'000;
 
   R rule;
   std::vector<Profile> starts{};
@@ -94,7 +115,8 @@ struct Search {
             .round = asked,
             .failing = failing_region(posterior.space(), run.log),
             .refuted = run.checker.dropped(asked, run.is_exact),
-            .starts = starts};
+            .starts = starts,
+ .random = run.random};
   }
 
   void keep_starts(const SearchState& state) {
@@ -106,22 +128,32 @@ struct Search {
   }
 
   /// The rule's choice; nothing if an exact simulator has been asked every profile.
-  std::optional<Profile> next(const Posterior& posterior, const RunView& run, Random random) {
+  std::optional<Request> next(const Posterior& posterior, const RunView& run, Random random) {
     const ProfileSpace& space = posterior.space();
     const std::vector<Query> awaited = run.log.ledger().pending();
     SearchState state = state_of(anticipation.of(posterior, run.log, awaited), run);
     if (run.is_exact) {
       for (const auto& [x, record] : run.log.records()) state.taken.push_back(x);
-      if (static_cast<double>(state.taken.size()) >= space.size()) return std::nullopt;
+      if (static_cast<double>(state.taken.size()) >= run.profiles) return std::nullopt;
     } else if (4.0 * std::ssize(awaited) < space.size()) {
       // In a smaller game, they may be well worth asking again.
       for (const Query& query : awaited) state.taken.push_back(query.profile);
     }
-    const Profile chosen = rule.next(state, random);
+    if (posterior.shares_noise()) state.seeds = latest_seeds(run.log, awaited);
+    const Proposal chosen = rule.next(state, random);
     keep_starts(state);
     space.require_member(chosen);
-    return FailurePolicy{run.log}.is_given_up(run.log.at(chosen)) ? space.random_profile(random)
-                                                                  : chosen;
+    const FailurePolicy failures{run.log};
+    const auto is_futile = [&](const Profile& x) {
+      const Record& record = run.log.at(x);
+      return !space.is_feasible(x) || record.is_infeasible || failures.is_given_up(record) || (run.is_exact && record.works());
+    };
+    if (!is_futile(chosen)) return Request{chosen, chosen.seed};
+    for (int k = 0; k < random_tries; ++k) {
+      if (Profile x = space.random_profile(random); !is_futile(x)) return Request{std::move(x)};
+    }
+    require(run.log.successes() > 0 || !run.log.failures().empty() || !awaited.empty(), "no feasible profile has been found, in ", random_tries, " random tries");
+    return space.is_feasible(chosen) && !run.is_exact ? std::optional{Request{chosen}} : std::nullopt;
   }
 
   /// A candidate that the model expects to pass a check of these `terms`, if there is one.

@@ -6,7 +6,7 @@
 #include <arise/core/random.hpp>
 #include <arise/core/returned.hpp>
 #include <arise/games/game.hpp>
-#include <arise/gp/outcome.hpp>
+#include <arise/games/outcome.hpp>
 #include <arise/rules/mixed_rule.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/solver/options.hpp>

@@ -12,12 +12,13 @@
 
 #include <Eigen/Core>
 
+#include <arise/samples/glitches.hpp>
 #include <arise/solver/gain_table.hpp>
 #include <arise/solver/past.hpp>
 #include <arise/check/checker.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
-#include <arise/gp/posterior.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/kernels/default_kernel.hpp>
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/rule.hpp>
@@ -72,6 +73,9 @@ class Solver {
   /// The call counts against the budget and never enters the model.
   void fail(int id, const std::string& message);
 
+  /// The game does not allow this query's profile.
+  void tell_infeasible(int id) { fail(id, Infeasible::message); }
+
   /// Brings a solver that has asked nothing to where an earlier one stood, without its work.
   void restore(Past past);
 
@@ -90,7 +94,7 @@ class Solver {
 
   [[nodiscard]] Stop stop() const;
 
-  /// A copy of the model, fitted to all the data.
+  /// A copy of the model, fitted to all the data. Its means are costs, if the simulator's are.
   [[nodiscard]] Posterior posterior() const;
 
   [[nodiscard]] Result result() const;
@@ -111,6 +115,8 @@ class Solver {
   static constexpr std::uint64_t seed_stream = design_stream + 1;
   static constexpr std::uint64_t rule_stream = design_stream + 2;
   static constexpr std::uint64_t check_stream = design_stream + 3;
+  static constexpr std::uint64_t descent_stream = design_stream + 4;
+  static constexpr std::uint64_t pairing_stream = design_stream + 5;
 
   [[nodiscard]] int asked() const { return log_.ledger().asked(); }
   [[nodiscard]] Random stream(std::uint64_t label) const {
@@ -124,11 +130,13 @@ class Solver {
   [[nodiscard]] detail::CheckTerms commissioned_terms() const {
     return {commission_->kind, options_.epsilon, options_.delta, true};
   }
-  [[nodiscard]] detail::RunView view() const { return {log_, checker_, is_exact()}; }
+  [[nodiscard]] detail::RunView view() const { return {log_, checker_, is_exact(), profiles_, stream(descent_stream)}; }
 
   std::optional<detail::Request> choose();
   std::optional<detail::Request> choose_in_phase();
   [[nodiscard]] std::optional<Profile> pilot_call() const;
+  [[nodiscard]] std::optional<Seed> early_seed(const Profile& x) const;
+  [[nodiscard]] Posterior fitted() const;
   Query open(const detail::Request& request);
 
   [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
@@ -158,8 +166,8 @@ class Solver {
   detail::SampleLog log_;
   Posterior prior_;
   Posterior posterior_;
-  /// The places of the samples that the model was spared.
-  std::vector<Index> unlearnt_;
+  /// How many profiles the space allows, or has if they are too many to go through.
+  double profiles_;
   detail::Opening opening_;
   detail::Checker checker_;
   Phase phase_ = Phase::design;
@@ -186,6 +194,7 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
       log_{space.players()},
       prior_{space, detail::rules::prepare(search_.rule, space, options_.model), kernel, options_.seed},
       posterior_{prior_},
+ profiles_{space.is_constrained() && is_enumerable(space) ? static_cast<double>(prior_.grid().feasible().count()) : space.size()},
       units_digest_{detail::digest_of_units(options_)} {
   options_.validate();
   if (options_.verify) detail::require_verifiable(space);
@@ -218,6 +227,7 @@ std::optional<Query> Solver<R, K>::ask() {
 template <Rule R, KernelChoice K>
 Query Solver<R, K>::ask_for(const Profile& x, std::optional<Seed> seed) {
   space().require_member(x);
+  detail::require(space().is_feasible(x), "the space does not allow this profile");
   if (log_.ledger().is_idle()) {
     const bool interrupted = interrupted_;
     resume();
@@ -238,8 +248,9 @@ void Solver<R, K>::tell(int id, const Outcome& outcome) {
   const Query query = log_.ledger().find(id);
   outcome.validate_sizes(space().players());
   if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
+  const int glitches = log_.echoes().glitches;
   log_.tell(id, as_utilities(outcome));
-  learn(std::ssize(log_.calls()) - 1);
+  log_.echoes().glitches > glitches ? static_cast<void>(restore_model()) : learn(std::ssize(log_.calls()) - 1);
   finish(query, outcome, "");
 }
 
@@ -247,6 +258,7 @@ template <Rule R, KernelChoice K>
 void Solver<R, K>::fail(int id, const std::string& message) {
   const Query query = log_.ledger().find(id);
   log_.fail(id, message);
+  learn(std::ssize(log_.calls()) - 1);
   finish(query, std::nullopt, message);
 }
 
@@ -280,7 +292,6 @@ void Solver<R, K>::restore(Past past) {
 template <Rule R, KernelChoice K>
 State Solver<R, K>::state() {
   Tape model{space()};
-  model(unlearnt_);
   model.echo(std::ssize(log_.calls()));
   posterior_.record(model);
   Tape progress{space()};
@@ -332,42 +343,50 @@ Stop Solver<R, K>::stop() const {
     return detail::verdict(*checker_.check(), options_, commission_.has_value());
   if (detail::FailurePolicy{log_}.simulator_is_broken(forgiven_)) return Stop::simulator_failed;
   if (log_.ledger().told() >= options_.budget)
-    return log_.successes() > 0 ? Stop::budget_spent : Stop::simulator_failed;
+    return log_.answers() > 0 ? Stop::budget_spent : Stop::simulator_failed;
   return interrupted_ ? Stop::interrupted : Stop::running;
 }
 
 template <Rule R, KernelChoice K>
 Posterior Solver<R, K>::posterior() const {
-  Posterior fitted = posterior_;
-  fitted.fit();
-  return fitted;
+  Posterior copy = fitted();
+  if (options_.minimise) copy.negate();
+  return copy;
+}
+
+template <Rule R, KernelChoice K>
+Posterior Solver<R, K>::fitted() const {
+  Posterior copy = posterior_;
+  copy.fit();
+  return copy;
 }
 
 template <Rule R, KernelChoice K>
 Result Solver<R, K>::result() const {
   Result out{.evaluations = log_.ledger().told(),
              .stop = stop(),
+             .infeasible = static_cast<int>(log_.infeasible().size()),
              .failures = static_cast<int>(log_.failures().size())};
   if (out.failures > 0) out.last_error = log_.calls()[log_.failures().back()].error;
   if (log_.successes() == 0) return out;
-  const Posterior fitted = posterior();
-  SearchState state = search_.state_of(fitted, view());
+  const Posterior model = fitted();
+  SearchState state = search_.state_of(model, view());
   state.effort = 4;
   const Answer answer = detail::rules::answer(search_.rule, state);
   out.region = answer.region;
-  const detail::Findings found{log_, fitted, options_.statements()};
+  const detail::Findings found{log_, model, options_.statements()};
   std::optional<detail::LossCheck> check = checker_.check();
   if (!check && commission_) {
-    check.emplace(commission_->candidate, commissioned_terms(), fitted, found, random_);
+    check.emplace(commission_->candidate, commissioned_terms(), model, found, random_);
   }
   const bool is_shown = check && (commission_ || log_.at(check->candidate().likeliest()).works());
   detail::describe(out, is_shown ? check->candidate() : answer.profile, state, found, options_);
-  if (is_shown) detail::describe_check(out, *check, fitted, found, options_);
+  if (is_shown) detail::describe_check(out, *check, model, found, options_);
   if (commission_) out.check->requested = true;
   if (!opening_.can_fit(log_)) {
     out.model_loss = {0, infinity};
   } else if (!is_shown && options_.epsilon) {
-    out.calls_to_target = detail::forecast(answer.profile, search_terms(), fitted, found);
+    out.calls_to_target = detail::forecast(answer.profile, search_terms(), model, found);
   }
   if (commission_ || search_.mixes()) return out;
   out.no_pure_equilibrium =
@@ -380,11 +399,11 @@ Result Solver<R, K>::result() const {
 template <Rule R, KernelChoice K>
 std::vector<Gain> Solver<R, K>::gains(const MixedProfile& x) const {
   x.require_member(space());
-  const Posterior fitted = posterior();
+  const Posterior model = fitted();
   std::optional<detail::LossCheck> check = checker_.check();
   if (check && check->candidate() != x) check.reset();
-  if (check) check->read(fitted, {log_, fitted, options_.statements()});
-  return detail::gain_table(x, fitted, check);
+  if (check) check->read(model, {log_, model, options_.statements()});
+  return detail::gain_table(x, model, log_, check);
 }
 
 template <Rule R, KernelChoice K>
@@ -402,6 +421,7 @@ template <Rule R, KernelChoice K>
 std::optional<detail::Request> Solver<R, K>::choose() {
   const detail::FailurePolicy failures{log_};
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
+  if (auto suspect = detail::suspect_call(log_); suspect && log_.at(suspect->profile).on(*suspect->seed).pending == 0) return suspect;
   if (auto again = failures.retry(checker_.seeds(), /*at_once=*/false)) return again;
   if (auto request = choose_in_phase()) return request;
   if (phase_ == Phase::done || !log_.ledger().is_idle()) return std::nullopt;
@@ -420,11 +440,25 @@ std::optional<detail::Request> Solver<R, K>::choose_in_phase() {
   if (phase_ == Phase::pilot) x = pilot_call();
   if (phase_ == Phase::design) x = opening_.next(space(), log_, is_exact(), random);
   if (phase_ == Phase::search) x = std::exchange(repeat_, std::nullopt);
+  std::optional<detail::Request> request;
+  if (x) request = {*x};
   if (!x && (phase_ == Phase::design || phase_ == Phase::search)) {
     posterior_.fit_if_due();
-    x = search_.next(posterior_, view(), random);
+    request = search_.next(posterior_, view(), random);
   }
-  return x ? std::optional{detail::Request{*x}} : std::nullopt;
+  if (request && !request->seed) request->seed = early_seed(request->profile);
+  return request;
+}
+
+/// The first calls come in runs on one seed, from which the model learns what a seed shares.
+template <Rule R, KernelChoice K>
+std::optional<Seed> Solver<R, K>::early_seed(const Profile& x) const {
+  constexpr int early_calls = 40;
+  constexpr int run = 5;
+  if (!posterior_.options().shared_seeds || is_exact() || asked() >= early_calls || posterior_.shares_noise()) return std::nullopt;
+  const int id = log_.ledger().next_id();
+  const Seed seed = detail::draw_seed(random_.stream(pairing_stream).stream(id / run).stream(withdrawn_.size()));
+  return log_.at(x).seeds.contains(seed) ? std::nullopt : std::optional{seed};
 }
 
 template <Rule R, KernelChoice K>
@@ -450,13 +484,9 @@ Outcome Solver<R, K>::as_utilities(Outcome outcome) const {
 
 template <Rule R, KernelChoice K>
 void Solver<R, K>::learn(Index place) {
-  if (!log_.counts(place)) return;
-  const Profile& x = log_.calls()[place].query.profile;
-  if (phase_ != Phase::check || detail::is_worth_learning(posterior_, log_, x)) {
-    posterior_.add(x, log_.outcome(place));
-  } else {
-    unlearnt_.push_back(place);
-  }
+  const Call& call = log_.calls()[place];
+  if (call.is_infeasible()) posterior_.exclude(call.query.profile);
+  if (log_.counts(place)) posterior_.add(call.query.profile, *call.outcome, call.shared_seed());
 }
 
 template <Rule R, KernelChoice K>
@@ -470,6 +500,7 @@ void Solver<R, K>::finish(const Query& query, const std::optional<Outcome>& outc
 
 template <Rule R, KernelChoice K>
 void Solver<R, K>::advance() {
+  if (phase_ == Phase::check && detail::suspect_call(log_)) return;
   if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
   if (phase_ == Phase::pilot &&
       (is_exact() || (log_.ledger().is_idle() && log_.successes() > 0 && !pilot_call())))
@@ -489,7 +520,7 @@ void Solver<R, K>::advance() {
 template <Rule R, KernelChoice K>
 void Solver<R, K>::nominate() {
   repeat_.reset();
-  if (is_exact() && detail::FailurePolicy{log_}.covers(space())) return conclude();
+  if (is_exact() && detail::FailurePolicy{log_}.covers(profiles_)) return conclude();
   if (phase_ != Phase::search || !options_.epsilon || !opening_.can_fit(log_) ||
       checker_.is_paused(asked()))
     return;
@@ -562,6 +593,7 @@ void Solver<R, K>::conclude() {
 template <Rule R, KernelChoice K>
 void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   x.require_member(space());
+  detail::require(space().is_feasible(x.likeliest()), "the space does not allow this profile");
   detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
   options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();
@@ -574,9 +606,9 @@ void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls
 
 template <Rule R, KernelChoice K>
 std::string Solver<R, K>::model_part() const {
-  const ModelOptions& model = options_.model;
+  const ModelOptions& model = prior_.options();
   std::vector<double> numbers{static_cast<double>(model.fitting), model.standardise ? 1.0 : 0.0,
-                              static_cast<double>(withdrawn_.size())};
+                              model.shared_seeds ? 1.0 : 0.0, model.robust ? 1.0 : 0.0, static_cast<double>(withdrawn_.size()), static_cast<double>(log_.echoes().glitches)};
   for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
     numbers.push_back(each.value);
   return detail::part_name("model", detail::stream_of(units_digest_, numbers));
@@ -603,18 +635,18 @@ Index Solver<R, K>::restore_model() {
   const Index logged = std::ssize(log_.calls());
   std::optional<Tape> tape = take_part(model_part());
   Index heard = 0;
-  if (tape) (*tape)(unlearnt_, heard);
+  if (tape) (*tape)(heard);
   if (!tape || heard > logged || static_cast<double>(logged - few_calls) > options_.model.refit_growth * static_cast<double>(heard)) {
     tape.reset();
-    unlearnt_.clear();
     heard = logged;
   }
+  posterior_ = prior_;
   std::vector<Evaluation> samples;
   for (Index place = 0; place < heard; ++place) {
-    if (log_.counts(place) && !std::binary_search(unlearnt_.begin(), unlearnt_.end(), place))
-      samples.push_back({log_.calls()[place].query.profile, log_.outcome(place)});
+    const Call& call = log_.calls()[place];
+    if (call.is_infeasible()) posterior_.exclude(call.query.profile);
+    if (log_.counts(place)) samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
   }
-  posterior_ = prior_;
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
   return heard;
 }

@@ -12,7 +12,7 @@
 #include <arise/check/report.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/encoding.hpp>
+#include <arise/model/encoding.hpp>
 #include <arise/paper/region.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/answer.hpp>
@@ -143,9 +143,11 @@ inline void describe_coverage(Result& result, const MixedProfile& x, const Profi
                               const SampleLog& log) {
   if (!x.is_pure()) return describe_mixed_coverage(result, x, space, log);
   result.unsimulated_deviations = space.deviation_count();
+  for (Index i = 0; i < space.players() && space.is_constrained(); ++i)
+    result.unsimulated_deviations -= static_cast<double>((!Grid::line(space, result.profile, i).feasible()).count());
   for (const auto& [other, record] : log.records()) {
     if (!is_deviation(result.profile, other)) continue;
-    if (record.works()) {
+    if (record.works() || record.is_infeasible) {
       --result.unsimulated_deviations;
     } else if (record.only_fails()) {
       result.failed_deviations.push_back(other);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -59,6 +60,7 @@ class Grid {
       stride /= space_.actions(i).size();
       axes_.push_back({i, space_.actions(i), stride});
     }
+    if (space_.is_constrained()) feasible_ = std::make_shared<const Mask>(feasible());
   }
 
   /// The profiles that `player` can reach from `through`, in the order of their actions. For a
@@ -112,6 +114,14 @@ class Grid {
     return x;
   }
 
+  /// Flags the profiles that the space allows.
+  [[nodiscard]] Mask feasible() const {
+    if (feasible_) return *feasible_;
+    Mask flags = Mask::Constant(size_, true);
+    for (Index k = 0; space_.is_constrained() && k < size_; ++k) flags[k] = space_.is_feasible(profile(k));
+    return flags;
+  }
+
   /// `player`'s actions at positions first, ..., first + count - 1, one a row.
   [[nodiscard]] Eigen::MatrixXd actions(Index player, Index first, Index count) const {
     const Eigen::VectorXd& fixed = base_.action(player);
@@ -150,6 +160,7 @@ class Grid {
   ProfileSpace space_;
   Profile base_;
   std::vector<Axis> axes_;
+  std::shared_ptr<const Mask> feasible_;
   Index size_ = 1;
   bool whole_ = false;
 };

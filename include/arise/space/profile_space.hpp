@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <functional>
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
@@ -66,6 +68,16 @@ class ProfileSpace {
     return declared;
   }
 
+  /// Leaves out the profiles that are not `allowed`. None is simulated, and no deviation to one counts.
+  [[nodiscard]] ProfileSpace with_feasible(std::function<bool(const Profile&)> allowed) const {
+    ProfileSpace declared = *this;
+    declared.allowed_ = std::make_shared<const std::function<bool(const Profile&)>>(std::move(allowed));
+    return declared;
+  }
+
+  [[nodiscard]] bool is_constrained() const { return allowed_ != nullptr; }
+  [[nodiscard]] bool is_feasible(const Profile& x) const { return !allowed_ || (*allowed_)(x); }
+
   [[nodiscard]] bool is_constant_sum() const { return constant_sum_; }
   [[nodiscard]] std::string role(Index player) const { return roles_ ? roles_->names[player] : ""; }
 
@@ -87,6 +99,21 @@ class ProfileSpace {
     Index twin = first_of_role(player);
     while (first_of_role(twin) != first_of_role(player) || x.compare(twin, x, player) != 0) ++twin;
     return twin;
+  }
+
+  /// The players, in groups of one role and one action in `x`, by their first members.
+  [[nodiscard]] std::vector<std::vector<Index>> twins(const Profile& x) const {
+    const auto precedes = [&](Index a, Index b) {
+      return first_of_role(a) != first_of_role(b) ? first_of_role(a) < first_of_role(b) : x.compare(a, x, b) < 0;
+    };
+    std::map<Index, Index, decltype(precedes)> places{precedes};
+    std::vector<std::vector<Index>> groups;
+    for (Index i = 0; i < players(); ++i) {
+      const auto [entry, is_new] = places.try_emplace(i, std::ssize(groups));
+      if (is_new) groups.emplace_back();
+      groups[entry->second].push_back(i);
+    }
+    return groups;
   }
 
   [[nodiscard]] Index players() const { return std::ssize(*sets_); }
@@ -247,6 +274,7 @@ class ProfileSpace {
 
   std::shared_ptr<const std::vector<ActionSet>> sets_;
   std::shared_ptr<const Roles> roles_;
+  std::shared_ptr<const std::function<bool(const Profile&)>> allowed_;
   bool constant_sum_ = false;
 };
 

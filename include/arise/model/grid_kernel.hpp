@@ -14,11 +14,11 @@
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/parallel.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/encoding.hpp>
-#include <arise/gp/expansion.hpp>
-#include <arise/gp/factor_tables.hpp>
-#include <arise/gp/factored_cross.hpp>
-#include <arise/gp/patterns.hpp>
+#include <arise/model/encoding.hpp>
+#include <arise/model/expansion.hpp>
+#include <arise/model/factor_tables.hpp>
+#include <arise/model/factored_cross.hpp>
+#include <arise/model/patterns.hpp>
 #include <arise/kernels/any_kernel.hpp>
 #include <arise/kernels/player_product.hpp>
 #include <arise/space/grid.hpp>
@@ -42,14 +42,14 @@ class GridKernel {
     kernel_ = kernel;
     const ProfileSpace& space = encoding_.space();
     const auto* const product = kernel_.as<PlayerProduct>();
-    bool fits = product != nullptr && !encoding_.by_role() &&
-                std::ssize(product->factors()) == space.players() + (encoding_.ordered() ? 1 : 0);
+    bool fits = product != nullptr && !encoding_.view().by_role &&
+                std::ssize(product->factors()) == space.players() + (encoding_.view().ordered ? 1 : 0);
     for (Index i = 0; fits && i < space.players(); ++i)
       fits = product->factors()[i].dimension == space.actions(i).dimension();
     tables_.reset();
     if (fits) tables_.emplace(encoding_, *product);
     share_ = 0;
-    if (fits && encoding_.ordered())
+    if (fits && encoding_.view().ordered)
       share_ = 1 - product->factors().back().kernel(filled_vector(1), filled_vector(1, 1));
   }
 
@@ -57,10 +57,10 @@ class GridKernel {
   [[nodiscard]] bool is_product() const { return tables_.has_value(); }
 
   /// Hands `work` Σ_j weights_j k(x, site_j) at each position of `grid`.
-  void sum(const Grid& grid, const Sites& sites, const Eigen::VectorXd& weights,
+  void sum(const Grid& grid, Index viewer, const Sites& sites, const Eigen::VectorXd& weights,
            const RunWork& work) const {
     if (!is_tabled(grid, sites)) {
-      tiles(grid, sites, [&](Index first, const Eigen::VectorXd&, const Eigen::MatrixXd& cross) {
+      tiles(grid, viewer, sites, [&](Index first, const Eigen::VectorXd&, const Eigen::MatrixXd& cross) {
         work(first, {multiply(cross, weights).data(), cross.rows()});
       });
     } else if (grid.axes().size() == 1) {
@@ -71,10 +71,10 @@ class GridKernel {
   }
 
   /// Calls `work` on cache-sized tiles that cover `grid`.
-  void tiles(const Grid& grid, const Sites& sites, const TileWork& work) const {
+  void tiles(const Grid& grid, Index viewer, const Sites& sites, const TileWork& work) const {
     if (!is_tabled(grid, sites)) {
       for_each_tile(grid.size(), tile_rows, [&](Index first, Index count) {
-        const Eigen::MatrixXd points = encoding_.points(grid, first, count);
+        const Eigen::MatrixXd points = encoding_.points(grid, first, count, viewer);
         work(first, kernel_.diagonal(points),
              sites.size() > 0 ? kernel_.matrix(points, sites.points) : Eigen::MatrixXd(count, 0));
       });

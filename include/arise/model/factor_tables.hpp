@@ -9,8 +9,8 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/encoding.hpp>
-#include <arise/gp/expansion.hpp>
+#include <arise/model/encoding.hpp>
+#include <arise/model/expansion.hpp>
 #include <arise/kernels/player_product.hpp>
 #include <arise/space/grid.hpp>
 

@@ -9,7 +9,7 @@
 #include <arise/core/arrays.hpp>
 #include <arise/core/panels.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/factor_tables.hpp>
+#include <arise/model/factor_tables.hpp>
 
 namespace arise::detail {
 

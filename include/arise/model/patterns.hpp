@@ -8,7 +8,7 @@
 #include <Eigen/Core>
 
 #include <arise/core/types.hpp>
-#include <arise/gp/encoding.hpp>
+#include <arise/model/encoding.hpp>
 #include <arise/space/grid.hpp>
 
 namespace arise::detail {

@@ -25,6 +25,10 @@ struct ModelOptions {
   bool standardise = true;
   /// Where players' actions can be compared, let the default kernel jump as one passes another.
   bool who_bids_more = true;
+  /// Learn how much noise the calls on one seed share, and let the search pair them.
+  bool shared_seeds = true;
+  /// Learn each profile's noise, and keep wild values and penalties out of the smooth model.
+  bool robust = true;
 
   void validate() const {
     detail::require(std::isfinite(refit_growth) && refit_growth >= 1, "model.refit_growth is ",

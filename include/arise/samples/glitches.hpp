@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include <arise/core/types.hpp>
+#include <arise/samples/failure_policy.hpp>
+#include <arise/samples/sample_log.hpp>
+
+// A wild result is either its seed's scenario, and part of the game, or the machine's mistake. Only
+// the same call again can tell which.
+namespace arise::detail {
+
+struct GlitchTuning {
+  /// Two repeats are suspect if they differ by this many times the median of the latest pairs.
+  static constexpr double wild = 15;
+  static constexpr Index fewest_pairs = 3;
+  static constexpr Index latest_pairs = 64;
+  /// The simulator is trusted once this many suspects have come out the same, and two more for each
+  /// glitch: one of a suspect pair is innocent.
+  static constexpr int trusted = 4;
+};
+
+/// A suspect call that is still to be settled. It may be under way.
+inline std::optional<Request> suspect_call(const SampleLog& log) {
+  const SampleLog::Echoes& heard = log.echoes();
+  const Index count = std::min(std::ssize(log.steps()), GlitchTuning::latest_pairs);
+  if (count < GlitchTuning::fewest_pairs || log.has_ties() || heard.unrelated > 0 || heard.same >= GlitchTuning::trusted + 2 * heard.glitches)
+    return std::nullopt;
+  const std::vector<SampleLog::Step> latest(log.steps().end() - count, log.steps().end());
+  std::vector<double> sizes(count);
+  std::transform(latest.begin(), latest.end(), sizes.begin(), [](const SampleLog::Step& step) { return step.size; });
+  std::nth_element(sizes.begin(), sizes.begin() + (count - 1) / 2, sizes.end());
+  for (const SampleLog::Step& step : latest) {
+    if (step.size <= GlitchTuning::wild * sizes[(count - 1) / 2]) continue;
+    for (const Index place : {step.later, step.earlier}) {
+      const Query& query = log.calls()[place].query;
+      if (query.id == Call::earlier || query.seed >= first_foreign_seed) continue;
+      const Attempts& attempts = log.at(query.profile).on(query.seed);
+      const bool is_open = attempts.echoes.empty() || (attempts.echoes.size() == 1 && !log.are_equal(place, attempts.echoes[0]));
+      if (is_open && attempts.failures.count == 0) return Request{query.profile, query.seed};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace arise::detail
