@@ -31,6 +31,7 @@
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/returned.hpp>
+#include <arise/core/simd.hpp>
 #include <arise/core/tableau.hpp>
 #include <arise/core/types.hpp>
 #include <arise/games/budget_allocation.hpp>

@@ -8,15 +8,16 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
 
 namespace arise {
 
 /// The position of the greatest value. Ties, within a relative 1e-9, go to the lowest position.
-inline Index argmax(const Eigen::ArrayXd& values) {
+[[gnu::noinline]] inline Index argmax(const Eigen::ArrayXd& values) {
   detail::require(values.size() > 0, "argmax: there are no values");
-  const double top = values.maxCoeff();
+  const double top = detail::greatest(values.data(), values.size());
   const double tied = std::isfinite(top) ? top - 1e-9 * std::abs(top) : top;
   Index position = 0;
   while (position + 1 < values.size() && values[position] < tied) ++position;

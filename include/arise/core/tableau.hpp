@@ -35,7 +35,8 @@ class Tableau {
     }
   }
 
-  /// The solution of a square system, unless it is singular. This uses up the tableau.
+  /// The solution of a square system, unless it is singular. This uses up the tableau. Eigen's LU
+  /// takes a third less time to run, but adds 3 s to a compile.
   std::optional<Eigen::VectorXd> solve() {
     for (Index k = 0; k < variables(); ++k) {
       Index largest = k;

@@ -7,6 +7,7 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
+#include <arise/core/simd.hpp>
 #include <arise/core/types.hpp>
 #include <arise/space/grid.hpp>
 
@@ -33,11 +34,14 @@ void for_each_run(const Grid::Axis& axis, Index first, Index size, const Work& w
 inline void raise_maxima(Eigen::ArrayXd& maxima, const Grid::Axis& axis, Index first,
                          const Run& values) {
   for_each_run(axis, first, values.size(), [&](Index line, Index offset, Index count) {
-    const Run part{values.data() + offset, count};
+    double* const top = maxima.data() + line;
+    const double* const part = values.data() + offset;
     if (axis.stride == 1) {
-      maxima[line] = std::max(maxima[line], part.maxCoeff());
+      *top = std::max(*top, greatest(part, count));
     } else {
-      maxima.segment(line, count) = maxima.segment(line, count).max(part);
+      for_each_pack(count, [=]<class P>(Index k) ARISE_INLINE {
+        P::load(top + k).max(P::load(part + k)).store(top + k);
+      });
     }
   });
 }
@@ -46,11 +50,13 @@ inline void raise_maxima(Eigen::ArrayXd& maxima, const Grid::Axis& axis, Index f
 inline void add_gains(Eigen::ArrayXd& total, const Eigen::ArrayXd& maxima, const Grid::Axis& axis,
                       Index first, const Eigen::ArrayXd& own) {
   for_each_run(axis, first, own.size(), [&](Index line, Index offset, Index count) {
-    if (axis.stride == 1) {
-      total.segment(offset, count) += maxima[line] - own.segment(offset, count);
-    } else {
-      total.segment(offset, count) += maxima.segment(line, count) - own.segment(offset, count);
-    }
+    double* const sum = total.data() + offset;
+    const double* const top = maxima.data() + line;
+    const double* const part = own.data() + offset;
+    for_each_pack(count, [=, one_line = axis.stride == 1]<class P>(Index k) ARISE_INLINE {
+      const P best = one_line ? P::filled(*top) : P::load(top + k);
+      (P::load(sum + k) + (best - P::load(part + k))).store(sum + k);
+    });
   });
 }
 
