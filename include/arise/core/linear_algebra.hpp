@@ -54,7 +54,7 @@ inline constexpr Index solved_together = 48;
                 Panels{matrix.block(first, 0, size - first, first)},
                 matrix.block(first, 0, end - first, first), -1);
     for (Index j = first; j < end; ++j) {
-      if (!(matrix(j, j) > 0 && matrix(j, j) < infinity)) return false;
+      if (!std::isfinite(matrix(j, j)) || matrix(j, j) <= 0) return false;
       const double inverse = 1 / std::sqrt(matrix(j, j));
       for (Index i = j; i < end; ++i) matrix(i, j) *= inverse;
       for (Index k = j + 1; k < end; ++k) {

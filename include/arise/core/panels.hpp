@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include <Eigen/Core>
 
@@ -71,12 +72,16 @@ class Panels {
       : rows_{rows},
         columns_{columns},
         count_{(rows + strip() - 1) / strip()},
-        data_((count_ * columns + 1) * strip()) {
-    fill(at(count_, 0), 0, strip());  // the kernel loads one strip ahead
+        data_((count_ * columns + 1) * strip() + cache_line),
+        start_{cache_line - static_cast<Index>(reinterpret_cast<std::uintptr_t>(data_.data()) /
+                                               sizeof(double) % cache_line)} {
+    // The kernel loads one strip past the end.
+    const Index cleared = rows < count_ * strip() ? columns + 1 : 1;
+    fill(at(count_, 1 - cleared), 0, cleared * strip());
   }
 
   explicit Panels(const MatrixView& matrix) : Panels{matrix.rows(), matrix.cols()} {
-    for (Index k = 0; k < columns_; ++k) set_column(k, matrix.data() + k * matrix.outerStride());
+    set_columns(0, columns_, matrix.data(), matrix.outerStride());
   }
 
   /// The rows of a full panel.
@@ -88,30 +93,37 @@ class Panels {
   }
 
   [[nodiscard]] double* at(Index panel, Index k) {
-    return data_.data() + (panel * columns_ + k) * strip();
+    return data_.data() + start_ + (panel * columns_ + k) * strip();
   }
   [[nodiscard]] const double* at(Index panel, Index k) const {
-    return data_.data() + (panel * columns_ + k) * strip();
+    return data_.data() + start_ + (panel * columns_ + k) * strip();
   }
 
-  void set_column(Index k, const double* from) {
-    if (rows_ < count_ * strip()) fill(at(count_ - 1, k), 0, strip());
-    copy_strips(from, strip(), at(0, k), columns_ * strip());
-  }
+  void set_column(Index k, const double* from) { set_columns(k, 1, from, 0); }
 
-  void get_column(Index k, double* to) const {
-    copy_strips(at(0, k), columns_ * strip(), to, strip());
+  [[gnu::noinline]] void get_column(Index k, double* to) const {
+    with_packs([to, from = at(0, k), rows = rows_, columns = columns_]<class P>() ARISE_INLINE {
+      using S = Strip<P>;
+      const Index full = rows - rows % S::size;
+      for (Index r = 0; r < full; r += S::size) S::load(from + r * columns).store(to + r);
+      for (Index r = full; r < rows; ++r) to[r] = from[full * columns + r - full];
+    });
   }
 
  private:
-  /// Copies a column whose strips lie `from_step` apart to where they lie `to_step` apart.
-  [[gnu::noinline]] void copy_strips(const double* from, Index from_step, double* to,
-                                     Index to_step) const {
-    with_packs([=, rows = rows_]<class P>() ARISE_INLINE {
-      const Index full = rows / Strip<P>::size;
-      for (Index p = 0; p < full; ++p) Strip<P>::load(from + p * from_step).store(to + p * to_step);
-      for (Index r = 0; r < rows % Strip<P>::size; ++r)
-        to[full * to_step + r] = from[full * from_step + r];
+  /// In doubles. The panels start on one, so that no pack lies across two.
+  static constexpr Index cache_line = 8;
+
+  [[gnu::noinline]] void set_columns(Index first, Index count, const double* from, Index stride) {
+    with_packs([=, to = at(0, first), rows = rows_, columns = columns_]<class P>() ARISE_INLINE {
+      using S = Strip<P>;
+      const Index full = rows - rows % S::size;
+      for (Index k = 0; k < count; ++k) {
+        const double* const source = from + k * stride;
+        double* const target = to + k * S::size;
+        for (Index r = 0; r < full; r += S::size) S::load(source + r).store(target + r * columns);
+        for (Index r = full; r < rows; ++r) target[full * columns + r - full] = source[r];
+      }
     });
   }
 
@@ -119,6 +131,7 @@ class Panels {
   Index columns_;
   Index count_;
   Eigen::VectorXd data_;
+  Index start_;
 };
 
 /// Σ_k panel(·, k)·b(c, k) over `depth` values of k, for each c below `width`.
@@ -147,16 +160,19 @@ ARISE_INLINE inline std::array<S, block_width> block_product(const double* panel
 }
 
 /// to += sign·panel bᵀ, where the panel is `height` by `depth` and b is `count` by `depth`.
-[[gnu::noinline]] inline void add_panel_product(double* to, Index to_stride, double sign,
-                                                const double* panel, Index height, const double* b,
-                                                Index b_stride, Index count, Index depth) {
+inline void add_panel_product(double* to, Index to_stride, double sign, const double* panel,
+                              Index height, const double* b, Index b_stride, Index count,
+                              Index depth) {
   with_packs([=]<class P>() ARISE_INLINE {
     using S = Strip<P>;
     for (Index j = 0; j < count; j += block_width) {
       const Index width = std::min(block_width, count - j);
       const std::array<S, block_width> block =
           block_product<S>(panel, b + j, b_stride, width, depth);
-      for (Index c = 0; c < width; ++c) block[c].add_to(to + (j + c) * to_stride, sign, height);
+#pragma GCC unroll 4  // so that the block stays in registers
+      for (Index c = 0; c < block_width; ++c) {
+        if (c < width) block[c].add_to(to + (j + c) * to_stride, sign, height);
+      }
     }
   });
 }
@@ -177,17 +193,21 @@ ARISE_INLINE inline std::array<S, block_width> block_product(const double* panel
   }
 }
 
-/// columns = columns C⁻ᵀ, for `width` columns of a panel and a lower triangle C.
-inline void solve_corner(double* columns, const double* corner, Index stride, Index width) {
-  with_packs([=]<class P>() ARISE_INLINE {
+/// Multiplies `width` columns, from the j-th on, by C⁻ᵀ for the lower triangle C at `corner`.
+inline void solve_corner(Panels& rows, Index j, Index width, const double* corner, Index stride) {
+  with_packs([=, first = rows.at(0, j), count = rows.count(),
+              columns = rows.columns()]<class P>() ARISE_INLINE {
     using S = Strip<P>;
     for (Index c = 0; c < width; ++c) {
-      S rest = S::load(columns + c * S::size);
-      for (Index d = 0; d < c; ++d)
-        rest.add(S::load(columns + d * S::size), S::filled(-corner[d * stride + c]));
-      S solved = S::filled(0);
-      solved.add(rest, S::filled(1 / corner[c * stride + c]));
-      solved.store(columns + c * S::size);
+      const P inverse = P::filled(1 / corner[c * stride + c]);
+      for (Index p = 0; p < count; ++p) {  // innermost, as panels do not wait for each other
+        double* const block = first + p * columns * S::size;
+        S rest = S::load(block + c * S::size);
+        for (Index d = 0; d < c; ++d)
+          rest.add(S::load(block + d * S::size), S::filled(-corner[d * stride + c]));
+        S{rest.top * inverse, rest.middle * inverse, rest.bottom * inverse}.store(block +
+                                                                                  c * S::size);
+      }
     }
   });
 }
@@ -201,8 +221,7 @@ inline void solve_corner(double* columns, const double* corner, Index stride, In
     const double* const band = lower.data() + j;
     for (Index p = 0; p < rows.count(); ++p)
       add_panel_product(rows.at(p, j), strip, -1, rows.at(p, 0), strip, band, stride, width, j);
-    for (Index p = 0; p < rows.count(); ++p)
-      solve_corner(rows.at(p, j), band + j * stride, stride, width);
+    solve_corner(rows, j, width, band + j * stride, stride);
   }
 }
 
