@@ -31,7 +31,7 @@ class Part {
  public:
   template <Printable T>
   Part(const T& value)
-      : value_{&value},
+      : value_{static_cast<const void*>(&value)},
         print_{[](std::ostream& out, const void* each) { out << *static_cast<const T*>(each); }} {}
 
   void print(std::ostream& out) const { print_(out, value_); }

@@ -8,6 +8,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/types.hpp>
 
@@ -38,6 +39,12 @@ namespace detail {
 
 using Objective = std::function<Slope(const Eigen::VectorXd&)>;
 
+inline Eigen::VectorXd into_box(Eigen::VectorXd point, const MinimiseOptions& options) {
+  for (Index k = 0; k < point.size(); ++k)
+    point[k] = std::min(std::max(point[k], options.lower[k]), options.upper[k]);
+  return point;
+}
+
 /// The quasi-Newton step over the coordinates that no bound holds.
 inline Eigen::VectorXd descent(const Minimum& at, const Eigen::MatrixXd& hessian,
                                const MinimiseOptions& options) {
@@ -45,8 +52,7 @@ inline Eigen::VectorXd descent(const Minimum& at, const Eigen::MatrixXd& hessian
   Eigen::VectorXd pull = -at.slope.gradient;
   for (Index k = 0; k < pull.size(); ++k) {
     if (pull[k] < 0 ? at.point[k] > options.lower[k] : at.point[k] < options.upper[k]) continue;
-    reduced.row(k).setZero();
-    reduced.col(k).setZero();
+    for (Index j = 0; j < pull.size(); ++j) reduced(k, j) = reduced(j, k) = 0;
     reduced(k, k) = 1;
     pull[k] = 0;
   }
@@ -61,9 +67,10 @@ inline Eigen::VectorXd descent(const Minimum& at, const Eigen::MatrixXd& hessian
 inline std::optional<Minimum> line_search(const Objective& objective, const Minimum& from,
                                           Eigen::VectorXd step, const MinimiseOptions& options) {
   for (int attempt = 0; attempt < 12; ++attempt) {
-    Minimum to{.point = (from.point + step).cwiseMax(options.lower).cwiseMin(options.upper)};
-    if (to.point == from.point) break;
-    const double promised = std::min(from.slope.gradient.dot(to.point - from.point), 0.0);
+    Minimum to{.point = into_box(from.point + step, options)};
+    if (std::equal(to.point.data(), to.point.data() + step.size(), from.point.data())) break;
+    const double promised =
+        std::min(from.slope.gradient.dot(Eigen::VectorXd{to.point - from.point}), 0.0);
     to.slope = objective(to.point);
     const double change = to.slope.value - from.slope.value;
     if (change <= 1e-4 * promised) return to;
@@ -85,7 +92,8 @@ inline void learn_curvature(Eigen::MatrixXd& hessian, const Eigen::VectorXd& ste
   }
   const double measured = step.dot(turn);
   for (Index k = 0; k < step.size(); ++k) {
-    hessian.col(k) += (turn[k] / measured) * turn - (expected[k] / curvature) * expected;
+    add_scaled(&hessian(0, k), turn[k] / measured, turn.data(), step.size());
+    add_scaled(&hessian(0, k), -expected[k] / curvature, expected.data(), step.size());
   }
 }
 
@@ -94,11 +102,12 @@ inline void learn_curvature(Eigen::MatrixXd& hessian, const Eigen::VectorXd& ste
 /// A local minimum of a smooth function of a few variables within a box, by projected BFGS.
 inline Minimum minimise(const detail::Objective& objective, const Eigen::VectorXd& start,
                         const MinimiseOptions& options) {
-  Minimum best{.point = start.cwiseMax(options.lower).cwiseMin(options.upper)};
+  Minimum best{.point = detail::into_box(start, options)};
   best.slope = objective(best.point);
   if (start.size() == 0 || !std::isfinite(best.slope.value)) return best;
-  Eigen::MatrixXd hessian = Eigen::MatrixXd::Identity(start.size(), start.size());
-  for (Index k = 0; k < options.scale.size(); ++k) hessian(k, k) = std::pow(options.scale[k], -2);
+  Eigen::MatrixXd hessian = detail::filled_matrix(start.size(), start.size());
+  for (Index k = 0; k < start.size(); ++k)
+    hessian(k, k) = k < options.scale.size() ? std::pow(options.scale[k], -2) : 1;
 
   int stalls = 0;
   for (int iteration = 0; iteration < options.iterations && stalls < 2; ++iteration) {

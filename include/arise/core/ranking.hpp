@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -36,19 +35,16 @@ inline std::vector<Index> least(const Eigen::ArrayXd& values, Index count) {
   for (Index k = 0; step > 1 && k < values.size(); k += step) kept.emplace_back(values[k], k);
   double bar = infinity;
   if (count > 0 && std::ssize(kept) >= count) {
-    std::nth_element(kept.begin(), kept.begin() + count - 1, kept.end());
+    std::partial_sort(kept.begin(), kept.begin() + count, kept.end());
     bar = kept[count - 1].first;
   }
   kept.clear();
   for (Index k = 0; k < values.size(); ++k) {
     if (!(values[k] > bar)) kept.emplace_back(values[k], k);
   }
-  const auto last = kept.begin() + std::min(count, std::ssize(kept));
-  std::nth_element(kept.begin(), last, kept.end());
-  kept.erase(last, kept.end());
-  std::sort(kept.begin(), kept.end());
-  std::vector<Index> order(kept.size());
-  for (Index k = 0; k < std::ssize(kept); ++k) order[k] = kept[k].second;
+  std::vector<Index> order(std::min(count, std::ssize(kept)));
+  std::partial_sort(kept.begin(), kept.begin() + std::ssize(order), kept.end());
+  for (Index k = 0; k < std::ssize(order); ++k) order[k] = kept[k].second;
   return order;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <initializer_list>
@@ -81,9 +82,9 @@ class Stationary {
     const Correlation shape = Shape::at(q);
     std::copy_n(shape.value.data(), pairs.size(), out.data());
     for (Index c = 0; c < count; ++c) {
-      out.col(c + 1) =
-          precision(c) * shape.slope.col(0).cwiseProduct(Eigen::Map<const Eigen::VectorXd>{
-                             squares + c * pairs.size(), pairs.size()});
+      double* const column = out.data() + (c + 1) * pairs.size();
+      detail::set_scaled(column, precision(c), squares + c * pairs.size(), pairs.size());
+      detail::multiply_by(column, shape.slope.data(), pairs.size());
     }
     return out;
   }
