@@ -90,8 +90,7 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     rows +=
         fmt::format("{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},\"{}\"\n", game_name, rule,
-                    plan.target, seed, result.evaluations,
-                    exact_loss(game.truth, result.answer(game.truth.space())), name(result.stop),
+                    plan.target, seed, result.evaluations, game.loss(result), name(result.stop),
                     result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
                     result.model_loss.upper, *game.options.epsilon, elapsed.count(),
                     plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,

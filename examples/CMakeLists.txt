@@ -1,5 +1,5 @@
 add_library(arise_suite STATIC EXCLUDE_FROM_ALL support/suite.cpp support/markets.cpp
-                                                 support/traps.cpp support/cases.cpp)
+                                                 support/traps.cpp support/crowds.cpp support/cases.cpp)
 set_target_properties(arise_suite PROPERTIES UNITY_BUILD ON)
 target_include_directories(arise_suite PUBLIC .)
 target_link_libraries(arise_suite PUBLIC arise_own)

@@ -38,7 +38,8 @@ TEST_CASE("random games survive a round trip through their files") {
   Random random(GENERATE(range(0, 20)));
   const FormulaGame game = random_game(random_space(random), random, 0.1);
   for (const bool outcomes : {false, true})
-    CHECK(gap(io::read_nfg(nfg_text(game, outcomes)).utilities, detail::exact_utilities(game)) == 0);
+    CHECK(gap(io::read_nfg(nfg_text(game, outcomes)).utilities, detail::exact_utilities(game)) ==
+          0);
   const ProfileSpace read = io::read_game(io::to_json(io::GameDescription{game.space()})).space;
   for (Index i = 0; i < read.players(); ++i) CHECK(read.actions(i) == game.space().actions(i));
 }

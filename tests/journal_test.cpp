@@ -13,14 +13,17 @@ struct ScratchFile {
   ScratchFile() { std::filesystem::remove(path); }
   ~ScratchFile() { std::filesystem::remove(path); }
   void write(const std::string& bytes) const { std::ofstream{path, std::ios::binary} << bytes; }
-  [[nodiscard]] io::History history() const { return io::Journal{path, io::Journal::Access::read}.history(); }
+  [[nodiscard]] io::History history() const {
+    return io::Journal{path, io::Journal::Access::read}.history();
+  }
 
   std::filesystem::path path =
       std::filesystem::temp_directory_path() / detail::text("arise-test-", getpid(), ".jsonl");
 };
 
-Trace journaled_run(const ScratchFile& file, const ProfileSpace& space, const AnySimulator& simulator,
-                    const Options& options, const NamedRule& rule = NamedRule{}) {
+Trace journaled_run(const ScratchFile& file, const ProfileSpace& space,
+                    const AnySimulator& simulator, const Options& options,
+                    const NamedRule& rule = NamedRule{}) {
   Solver<NamedRule> solver{space, options, rule};
   io::Journal journal{file.path, {space}};
   io::Journaled resumed{solver, journal};
@@ -41,9 +44,10 @@ Trace journaled_run(const ScratchFile& file, const FormulaGame& game, const Opti
 
 TEST_CASE("a run that is resumed again and again is exactly the unbroken one", "[statistics]") {
   using Pair = std::pair<std::string, std::string>;
-  const Pair run = GENERATE(Pair{"clean", "deviation"}, Pair{"clean", "arise"}, Pair{"flaky", "deviation"},
-                            Pair{"saddle-continuous", "deviation"}, Pair{"uneven_role", "deviation"},
-                            Pair{"newsvendor", "deviation"}, Pair{"rps3", "deviation"}, Pair{"volunteer", "mixed"});
+  const Pair run = GENERATE(Pair{"clean", "deviation"}, Pair{"clean", "arise"},
+                            Pair{"flaky", "deviation"}, Pair{"saddle-continuous", "deviation"},
+                            Pair{"uneven_role", "deviation"}, Pair{"newsvendor", "deviation"},
+                            Pair{"rps3", "deviation"}, Pair{"volunteer", "mixed"});
   CAPTURE(run.first, run.second);
   examples::Case game = examples::make_case(run.first, 3);
   const ProfileSpace& space = game.truth.space();
@@ -71,7 +75,8 @@ TEST_CASE("a journal cut at any byte resumes with every whole result") {
   for (std::size_t size = 0; size <= whole.size(); size += 13) {
     file.write(whole.substr(0, size));
     std::size_t kept = 0;
-    for (std::size_t at = whole.find("{\"tell\""); whole.find('\n', at) <= size; at = whole.find("{\"tell\"", at + 1))
+    for (std::size_t at = whole.find("{\"tell\""); whole.find('\n', at) <= size;
+         at = whole.find("{\"tell\"", at + 1))
       ++kept;
     REQUIRE(journaled_run(file, game, {.budget = 3}).queries.size() == 3 - kept);
     REQUIRE(io::read_file(file.path).starts_with(whole.substr(0, whole.size() - 1)));
@@ -83,13 +88,16 @@ TEST_CASE("a journal refuses other players, another run, damage and other files,
   const ScratchFile file;
   journaled_run(file, game, {.budget = 3});
   const std::string whole = io::read_file(file.path);
-  const auto refused = [&](const std::string& content, const ProfileSpace& space, const std::string& cause) {
+  const auto refused = [&](const std::string& content, const ProfileSpace& space,
+                           const std::string& cause) {
     file.write(content);
     CHECK_THROWS_WITH(io::Journal(file.path, {space}).history().past(), mentions(cause));
     CHECK(io::read_file(file.path) == content);
   };
-  const std::string next_line = detail::text("line ", 1 + std::count(whole.begin(), whole.end(), '\n'));
-  refused(whole + "{\"ask", ProfileSpace::repeated(ActionSet{1, 2}, 3), "another game, of 2 players");
+  const std::string next_line =
+      detail::text("line ", 1 + std::count(whole.begin(), whole.end(), '\n'));
+  refused(whole + "{\"ask", ProfileSpace::repeated(ActionSet{1, 2}, 3),
+          "another game, of 2 players");
   refused(whole, ProfileSpace::repeated(ActionSet::named({"a"}), 2), "another game, in which");
   refused(whole + "garbage\n", game.space(), next_line);
   refused(whole + "{\"ask\":3,garbage\n", game.space(), next_line);
@@ -115,8 +123,9 @@ TEST_CASE("a damaged state costs no result") {
 }
 
 TEST_CASE("journals of version 1 open whole, and go on") {
-  const std::string name = GENERATE("journal-v1", "version-1/continuous-audited", "version-1/failures-and-pending",
-                                    "version-1/mixed-role", "version-1/reached");
+  const std::string name =
+      GENERATE("journal-v1", "version-1/continuous-audited", "version-1/failures-and-pending",
+               "version-1/mixed-role", "version-1/reached");
   const std::string text = io::read_file(ARISE_TESTS_DIR "/fixtures/" + name + ".jsonl");
   const ScratchFile file;
   file.write(text);
@@ -130,7 +139,8 @@ TEST_CASE("journals of version 1 open whole, and go on") {
     const io::Json line = io::Json::parse(each, nullptr, false);
     if (line.contains("ask")) {
       const Query query = history.call(static_cast<int>(asks++)).query.value();
-      for (const char* key : {"seed", "indices", "actions"}) CHECK(io::to_json(space, query)[key] == line[key]);
+      for (const char* key : {"seed", "indices", "actions"})
+        CHECK(io::to_json(space, query)[key] == line[key]);
     }
     if (!line.contains("tell")) continue;
     const Call& call = past.ended.at(tells++);
@@ -143,7 +153,9 @@ TEST_CASE("journals of version 1 open whole, and go on") {
 
   Options options = io::read_options(history.settings());
   options.budget = static_cast<int>(asks) + 2;
-  const AnySimulator zeros = [&](const Query&) -> Outcome { return VectorXd::Zero(space.players()); };
+  const AnySimulator zeros = [&](const Query&) -> Outcome {
+    return VectorXd::Zero(space.players());
+  };
   CHECK(journaled_run(file, space, zeros, options).queries.size() == past.pending.size() + 2);
   CHECK(io::read_file(file.path).starts_with(text.substr(0, text.rfind('\n'))));
   CHECK(file.history().version() == io::journal_version);
@@ -184,7 +196,8 @@ TEST_CASE("a verdict goes with a call that it rested on, and only with such a ca
   const Trace third = journaled_run(file, game, options);
   CHECK(third.result.stop == Stop::target_reached);
   CHECK(third.queries.size() >= 100);
-  for (const Seed seed : third.seeds) CHECK(std::count(first.seeds.begin(), first.seeds.end(), seed) == 0);
+  for (const Seed seed : third.seeds)
+    CHECK(std::count(first.seeds.begin(), first.seeds.end(), seed) == 0);
 }
 
 TEST_CASE("an imported result counts once, and settles no check") {
@@ -193,7 +206,8 @@ TEST_CASE("an imported result counts once, and settles no check") {
   const ScratchFile file;
   const Trace first = journaled_run(file, game, options);
   const io::GameDescription description = file.history().game();
-  std::vector<io::CallRow> rows = io::read_calls(io::write_calls(description, file.history().calls()), description).rows;
+  std::vector<io::CallRow> rows =
+      io::read_calls(io::write_calls(description, file.history().calls()), description).rows;
   CHECK(io::Journal{file.path}.import_calls(rows).added == 0);
 
   const bool has_seeds = GENERATE(true, false);
@@ -202,13 +216,15 @@ TEST_CASE("an imported result counts once, and settles no check") {
     if (!has_seeds) row.seed.reset();
   }
   file.write("");
-  CHECK(io::Journal{file.path, description}.import_calls({rows.begin(), rows.end() - 5}).added == first.result.evaluations - 5);
+  CHECK(io::Journal{file.path, description}.import_calls({rows.begin(), rows.end() - 5}).added ==
+        first.result.evaluations - 5);
   CHECK(io::Journal{file.path}.import_calls(rows).added == 5);
   CHECK(io::Journal{file.path}.import_calls(rows).added == 0);
   const Trace second = journaled_run(file, game, options);
   CHECK(second.result.stop == Stop::target_reached);
   CHECK(second.queries.size() >= 100);
-  for (const Seed seed : second.seeds) CHECK(std::count(first.seeds.begin(), first.seeds.end(), seed) == 0);
+  for (const Seed seed : second.seeds)
+    CHECK(std::count(first.seeds.begin(), first.seeds.end(), seed) == 0);
 }
 
 }  // namespace testing

@@ -241,11 +241,13 @@ TEST_CASE("skewed noise is no contradiction of a constant sum", "[statistics]") 
   };
   int contradictions = 0;
   for (Options options{.budget = 1000, .epsilon = 0.1}; options.seed < 40; ++options.seed)
-    contradictions += trace(two_by_two().with_constant_sum(), simulator, options).result.contradiction ? 1 : 0;
+    contradictions +=
+        trace(two_by_two().with_constant_sum(), simulator, options).result.contradiction ? 1 : 0;
   CHECK(contradictions <= 2);
 }
 
-TEST_CASE("a profitable action that mostly crashes is seldom taken for infeasible", "[statistics]") {
+TEST_CASE("a profitable action that mostly crashes is seldom taken for infeasible",
+          "[statistics]") {
   const AnySimulator simulator = [](const Query& query) -> Outcome {
     Random random = own_noise(query);
     if (query.profile.index(0) == 1 && random.uniform() < 0.85) throw std::runtime_error{"crashed"};

@@ -1,13 +1,21 @@
 #include "support/cases.hpp"
 
+#include <arise/games/exact_loss.hpp>
+
 #include "support/suite.hpp"
 
 namespace examples {
+
+double Case::loss(const arise::Result& result) const {
+  if (mixed_loss && !result.strategies.empty()) return mixed_loss(result.strategies);
+  return arise::exact_loss(truth, result.answer(truth.space()));
+}
 
 const std::vector<NamedCase>& all_cases() {
   static const std::vector<NamedCase> all = [] {
     std::vector<NamedCase> cases = markets();
     cases.insert(cases.end(), traps().begin(), traps().end());
+    cases.insert(cases.end(), crowds().begin(), crowds().end());
     for (const auto* games : {&suite(), &reach_suite(), &mixed_suite()}) {
       for (const SuiteGame& each : *games) {
         const auto simulator = [&each](const arise::Query& query) -> arise::Outcome {

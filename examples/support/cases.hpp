@@ -17,6 +17,10 @@ struct Case {
   std::function<arise::Outcome(const arise::Query&)> simulator;
   /// With its target and budget.
   arise::Options options;
+  /// For a game whose mixtures have too many situations to sum.
+  std::function<double(const arise::Strategies&)> mixed_loss{};
+
+  [[nodiscard]] double loss(const arise::Result& result) const;
 };
 
 /// Some cases differ from seed to seed.
@@ -30,6 +34,9 @@ const std::vector<NamedCase>& markets();
 
 /// Small games on which a stopping rule is easily fooled.
 const std::vector<NamedCase>& traps();
+
+/// Many players of one or two roles. Each seed is another game.
+const std::vector<NamedCase>& crowds();
 
 /// Those, and the games of the suites.
 const std::vector<NamedCase>& all_cases();

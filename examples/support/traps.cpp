@@ -249,7 +249,9 @@ Case bad_result(std::uint64_t seed) {
 }
 
 Case zeros(std::uint64_t seed) {
-  return with_glitches(clean(seed), [=](const Query& query) { return machine_noise(seed, query).uniform() < 0.02; }, 0);
+  return with_glitches(
+      clean(seed), [=](const Query& query) { return machine_noise(seed, query).uniform() < 0.02; },
+      0);
 }
 
 double total_quantity(const Profile& x) { return x.action(0)[0] + x.action(1)[0]; }
@@ -275,7 +277,9 @@ Case infeasible(std::uint64_t seed) {
     if (!allowed(query.profile)) throw arise::Infeasible{};
     return honest(query);
   };
-  const auto barred = [=](const Profile& x) -> VectorXd { return allowed(x) ? profits(x) : VectorXd::Constant(2, -1); };
+  const auto barred = [=](const Profile& x) -> VectorXd {
+    return allowed(x) ? profits(x) : VectorXd::Constant(2, -1);
+  };
   made.truth = {two_firms(), barred, 0.001};
   return made;
 }
@@ -299,7 +303,11 @@ const std::vector<NamedCase>& traps() {
                                           {"uneven_role", uneven_role},
                                           {"constant_player", constant_player},
                                           {"stated_variances", stated_variances},
-{"bad_result", bad_result}, {"zeros", zeros}, {"penalty", penalty}, {"binding_penalty", binding_penalty}, {"infeasible", infeasible}};
+                                          {"bad_result", bad_result},
+                                          {"zeros", zeros},
+                                          {"penalty", penalty},
+                                          {"binding_penalty", binding_penalty},
+                                          {"infeasible", infeasible}};
   return all;
 }
 

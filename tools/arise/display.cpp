@@ -222,7 +222,9 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
                                                : "the model alone sees none",
                     is_mixable(game.space) ? "" : ", but needs fewer actions"));
   }
-  if (result.stop == Stop::exhausted && options.epsilon) add("out of reach", "the samples put every profile's loss above the target; below is the audit of the best");
+  if (result.stop == Stop::exhausted && options.epsilon)
+    add("out of reach",
+        "the samples put every profile's loss above the target; below is the audit of the best");
   if (result.contradiction) add("false declaration", *result.contradiction);
   if (options.epsilon)
     add("target", fmt::format("a loss of at most {}: {}", *options.epsilon,
@@ -232,7 +234,10 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   if (result.check) {
     add("error rate",
         fmt::format(
-            "at most {:g} for {}{}", result.check->delta, result.stop == Stop::budget_spent || result.stop == Stop::running ? "the verdict to come" : "this verdict",
+            "at most {:g} for {}{}", result.check->delta,
+            result.stop == Stop::budget_spent || result.stop == Stop::running
+                ? "the verdict to come"
+                : "this verdict",
             result.check->kind == Check::Kind::quick_audit ? ", if the model is right" : ""));
     add("assumes that", std::string{in_words(result.check->assumption)});
     add("covers", result.check->covers);

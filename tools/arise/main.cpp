@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
     // A run that loses its disk has one message for each result that it could not save.
     const bool is_bad_input = dynamic_cast<const arise::InvalidInput*>(&error) != nullptr;
     std::istringstream messages{is_bad_input ? printable(error.what()) : error.what()};
-    for (std::string line; std::getline(messages, line);) fmt::print(stderr, "arise: {}\n", printable(line));
+    for (std::string line; std::getline(messages, line);)
+      fmt::print(stderr, "arise: {}\n", printable(line));
     return is_bad_input ? exit_code::bad_input : exit_code::failed_run;
   }
 }

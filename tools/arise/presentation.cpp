@@ -24,9 +24,13 @@ Rows verdict_table(const std::vector<io::Json>& verdicts) {
   };
   for (const io::Json& each : verdicts) {
     constexpr std::size_t longest = 40;
-    const std::string answer = each.contains("strategies") ? "mixed strategies" : io::one_line(io::member(each, "actions"));
-    rows.push_back({words(io::member(io::member(each, "check"), "kind")), answer.size() > longest ? "a profile; see --json" : answer,
-                    words(io::member(each, "stop")), words(io::member(each, "loss_bound")), words(each["calls"]), words(each["standing"])});
+    const std::string answer = each.contains("strategies")
+                                   ? "mixed strategies"
+                                   : io::one_line(io::member(each, "actions"));
+    rows.push_back({words(io::member(io::member(each, "check"), "kind")),
+                    answer.size() > longest ? "a profile; see --json" : answer,
+                    words(io::member(each, "stop")), words(io::member(each, "loss_bound")),
+                    words(each["calls"]), words(each["standing"])});
   }
   return rows;
 }
@@ -51,11 +55,13 @@ void check_report_path(const Request& request) {
 
 void write_report(const Request& request, const io::GameDescription& game,
                   const examples::Engine& engine, const Result& result) {
-  if (!request.report.empty()) examples::write_file(request.report, report_page(game, engine, result));
+  if (!request.report.empty())
+    examples::write_file(request.report, report_page(game, engine, result));
 }
 
 void print_result(const Request& request, const io::GameDescription& game, const Result& result,
-                  const Options& options, const std::vector<Query>& pending, std::vector<io::Json> verdicts) {
+                  const Options& options, const std::vector<Query>& pending,
+                  std::vector<io::Json> verdicts) {
   io::Json queries = io::Json::array();
   for (const Query& query : pending) queries.push_back(io::to_json(game.space, query));
   for (io::Json& each : verdicts) {
@@ -78,10 +84,13 @@ void print_result(const Request& request, const io::GameDescription& game, const
 void note_what_counts(const io::History& history, const examples::Engine& engine) {
   const auto counted = static_cast<int>(engine.calls().size() + engine.pending().size());
   int withdrawn = 0;
-  for (int id = 0; id < history.next_id(); ++id) withdrawn += history.entry(id).is_withdrawn ? 1 : 0;
+  for (int id = 0; id < history.next_id(); ++id)
+    withdrawn += history.entry(id).is_withdrawn ? 1 : 0;
   if (counted == history.next_id() && !history.has_new_actions()) return;
-  fmt::print(stderr, "arise: {} of the journal's {} calls count; {} lie outside this game, and {} are withdrawn\n",
-             counted, history.next_id(), history.next_id() - counted - withdrawn, withdrawn);
+  fmt::print(
+      stderr,
+      "arise: {} of the journal's {} calls count; {} lie outside this game, and {} are withdrawn\n",
+      counted, history.next_id(), history.next_id() - counted - withdrawn, withdrawn);
 }
 
 }  // namespace command

@@ -17,7 +17,8 @@ void write_report(const Request& request, const arise::io::GameDescription& game
 /// In words or as JSON. `verdicts` are a journal's.
 void print_result(const Request& request, const arise::io::GameDescription& game,
                   const arise::Result& result, const arise::Options& options,
-                  const std::vector<arise::Query>& pending = {}, std::vector<arise::io::Json> verdicts = {});
+                  const std::vector<arise::Query>& pending = {},
+                  std::vector<arise::io::Json> verdicts = {});
 
 /// Says on standard error how many of the journal's calls count, unless all do.
 void note_what_counts(const arise::io::History& history, const examples::Engine& engine);

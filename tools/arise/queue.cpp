@@ -37,7 +37,8 @@ class AnswerLines {
     std::cin.getline(buffer_.data(), std::ssize(buffer_));
     const std::streamsize count = std::cin.gcount();
     line = {buffer_.data(), static_cast<std::size_t>(count - (std::cin.good() ? 1 : 0))};
-    detail::require(!std::cin.fail() || count == 0, "it is over the limit of ", io::max_line_bytes, " bytes");
+    detail::require(!std::cin.fail() || count == 0, "it is over the limit of ", io::max_line_bytes,
+                    " bytes");
     return count > 0;
   }
 
@@ -50,7 +51,8 @@ class AnswerLines {
 
 io::Json answer_in_options(const Request& request) {
   detail::require(request.error || !request.utilities.empty(), "--id needs --utilities or --error");
-  detail::require(std::all_of(request.variances.begin(), request.variances.end(), [](double v) { return v >= 0; }),
+  detail::require(std::all_of(request.variances.begin(), request.variances.end(),
+                              [](double v) { return v >= 0; }),
                   "--variances must not be negative");
   if (request.error) return {{"id", *request.id}, {"error", *request.error}};
   return {{"id", *request.id}, {"utilities", request.utilities}, {"variances", request.variances}};
@@ -64,10 +66,13 @@ int ask(const Request& request) {
   if (!std::filesystem::exists(request.journal))  // a refused first ask leaves no file
     static_cast<void>(settle_search(request, game, io::Json::object()).engine(space));
   if (request.repeats_pending) {
-    for (const Query& query : open_journal(request, io::Journal::Access::read).history().past().pending) send(space, query);
+    for (const Query& query :
+         open_journal(request, io::Journal::Access::read).history().past().pending)
+      send(space, query);
     return exit_code::done;
   }
-  io::Journal journal{request.journal, game.description, game.fingerprint, io::Journal::Access::edit};
+  io::Journal journal{request.journal, game.description, game.fingerprint,
+                      io::Journal::Access::edit};
   const Search search = settle_search(request, game, journal.history().settings());
   examples::Engine engine = search.engine(space);
   io::Journaled kept{engine, journal, search.settings()};
@@ -76,7 +81,8 @@ int ask(const Request& request) {
     const std::optional<Query> query = kept.ask();
     if (!query) {
       const Stop stop = engine.stop();
-      fmt::print(stderr, "arise: no more queries: {}\n", stop == Stop::running ? "tell the pending ones first" : name(stop));
+      fmt::print(stderr, "arise: no more queries: {}\n",
+                 stop == Stop::running ? "tell the pending ones first" : name(stop));
       break;
     }
     send(space, *query);

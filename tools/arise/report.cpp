@@ -91,9 +91,12 @@ std::string progress_chart(const examples::Engine& engine, const Result& result)
   constexpr double growth = 1.5;
   const Options& options = engine.options();
   std::string script = "$loss << END\n";
-  for (int calls = first_stage; calls < result.evaluations; calls = static_cast<int>(growth * calls)) {
+  for (int calls = first_stage; calls < result.evaluations;
+       calls = static_cast<int>(growth * calls)) {
     Past stage{{engine.calls().begin(), engine.calls().begin() + calls}, {}, calls};
-    examples::Engine earlier{engine.space(), {.noise = options.noise}, NamedRule{result.strategies.empty() ? "deviation" : "mixed"}};
+    examples::Engine earlier{engine.space(),
+                             {.noise = options.noise},
+                             NamedRule{result.strategies.empty() ? "deviation" : "mixed"}};
     earlier.restore(std::move(stage));
     const Interval loss = earlier.result().model_loss;
     if (loss.upper < infinity) script += fmt::format("{} {} {}\n", calls, loss.lower, loss.upper);
@@ -112,7 +115,8 @@ std::string progress_chart(const examples::Engine& engine, const Result& result)
   return chart(script + '\n');
 }
 
-std::string gain_section(const io::GameDescription& game, const Gains& curve, const MixedProfile& answer, Index player) {
+std::string gain_section(const io::GameDescription& game, const Gains& curve,
+                         const MixedProfile& answer, Index player) {
   const ActionSet& actions = game.space.actions(player);
   const bool scalar = actions.dimension() == 1 && !actions.is_named();
   std::vector<std::vector<std::string>> rows{{"number", "action", "gain", "standard error"}};
@@ -152,7 +156,8 @@ std::string gain_section(const io::GameDescription& game, const Gains& curve, co
 
 }  // namespace
 
-std::string report_page(const io::GameDescription& game, const examples::Engine& engine, const Result& result) {
+std::string report_page(const io::GameDescription& game, const examples::Engine& engine,
+                        const Result& result) {
   std::string html = page_head + verdict(result, engine.options()) +
                      table(summary(game, result, engine.options()), false);
   if (!result.profile.empty()) {
@@ -170,10 +175,12 @@ std::string report_page(const io::GameDescription& game, const examples::Engine&
   }
   Rows failures{{"query", "profile", "error"}};
   for (const Call& call : engine.calls()) {
-    if (call.has_failed()) failures.push_back({std::to_string(call.query.id), describe(game.space, call.query.profile), call.error});
+    if (call.has_failed())
+      failures.push_back(
+          {std::to_string(call.query.id), describe(game.space, call.query.profile), call.error});
   }
-  html += "<h2>Failures</h2>\n" +
-          (failures.size() > 1 ? table(failures) : "<p>No call failed.</p>\n");
+  html +=
+      "<h2>Failures</h2>\n" + (failures.size() > 1 ? table(failures) : "<p>No call failed.</p>\n");
   return html + "</body></html>\n";
 }
 

@@ -6,8 +6,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "verbs.hpp"
 #include "support/engine.hpp"
+#include "verbs.hpp"
 
 namespace command {
 namespace {
@@ -35,10 +35,14 @@ void add_simulator_facts(CLI::App& app, Request& request) {
   add_setting<std::uint64_t>(app, request, "seed",
                              "Seed of the search and of the queries' seeds [0]")
       ->check(CLI::Range(0.0, 1.8e19));
-  add_setting<double>(app, request, "noise", "The standard deviation of Gaussian noise, 0 for none [learnt]");
+  add_setting<double>(app, request, "noise",
+                      "The standard deviation of Gaussian noise, 0 for none [learnt]");
   add_switch(app, request, "--minimise,--minimize,!--maximise", "minimise",
              "The simulator returns costs");
-  add_setting<double>(app, request, "epsilon", "The target for the loss");
+  CLI::Option* const epsilon = add_setting<double>(
+      app, request, "epsilon", "The target for the loss, which is the sum of the players' gains");
+  add_setting<double>(app, request, "regret", "The target for the greatest gain of any one player")
+      ->excludes(epsilon);
   add_setting<double>(app, request, "delta", "The greatest chance that a verdict is wrong [0.05]");
   add_setting<std::vector<double>>(app, request, "range",
                                    "LOW,HIGH: a check assumes only that every value lies in here")
@@ -57,6 +61,8 @@ void add_search(CLI::App& app, Request& request) {
   add_setting<int>(app, request, "budget",
                    "Simulator calls in all, with those in the journal [100]");
   add_simulator_facts(app, request);
+  add_setting<int>(app, request, "equilibria",
+                   "Look for up to this many, and say what each is worth");
   add_setting<int>(app, request, "initial", "Calls spread out before the search begins");
   CLI::Option* const rule =
       add_setting<std::string>(app, request, "rule", "What to simulate next [deviation]")
@@ -83,7 +89,8 @@ void add_running(CLI::App& app, Request& request) {
                  "Seconds for a new process's first answer, if it starts slowly [--timeout]")
       ->check(CLI::Range(1e-3, 1e9));
   app.add_option("--journal", request.journal, "Keep every call here, and resume from it");
-  app.add_flag("--same-payoffs", request.same_payoffs, "This simulator command gives the same payoffs as the journal's");
+  app.add_flag("--same-payoffs", request.same_payoffs,
+               "This simulator command gives the same payoffs as the journal's");
   app.add_flag("--show-stderr", request.show_errors, "Pass on the simulator's standard error");
   add_output(app, request);
 }
@@ -117,11 +124,14 @@ void add_study_verbs(CLI::App& app, Request& request) {
 
   CLI::App& exports = *app.add_subcommand("export", "Print a CSV table");
   exports.add_option("TABLE", request.table, "Every call, or each deviation's gain at the answer")
-      ->required()->check(CLI::IsMember({"calls", "gains"}));
+      ->required()
+      ->check(CLI::IsMember({"calls", "gains"}));
   exports.add_option("--journal", request.journal, "The study's journal")->required();
 
   add_journal_verb(app, request, "withdraw", "Take back results or pending queries")
-      .add_option("--id", request.ids, "Their ids, as in 7 or 7,12")->required()->delimiter(',');
+      .add_option("--id", request.ids, "Their ids, as in 7 or 7,12")
+      ->required()
+      ->delimiter(',');
 }
 
 void add_verbs(CLI::App& app, Request& request) {
@@ -142,7 +152,8 @@ void add_verbs(CLI::App& app, Request& request) {
   CLI::App& ask =
       add_journal_verb(app, request, "ask", "Print the next queries, one JSON line each");
   ask.add_option("--count", request.count, "How many [1]")->check(CLI::Range(1, 100000));
-  ask.add_flag("--pending", request.repeats_pending, "Print the pending queries again, and ask no new ones");
+  ask.add_flag("--pending", request.repeats_pending,
+               "Print the pending queries again, and ask no new ones");
   add_search(ask, request);
 
   CLI::App& tell = add_journal_verb(
@@ -156,7 +167,11 @@ void add_verbs(CLI::App& app, Request& request) {
   tell.add_option("--variances", request.variances, "Of their noise")
       ->delimiter(',')
       ->needs(utilities);
-  tell.add_flag_callback("--infeasible", [&request] { request.error = arise::Infeasible::message; }, "The game does not allow this profile")->needs(id)->excludes(utilities);
+  tell.add_flag_callback(
+          "--infeasible", [&request] { request.error = arise::Infeasible::message; },
+          "The game does not allow this profile")
+      ->needs(id)
+      ->excludes(utilities);
   tell.add_option("--error", request.error, "Why the call failed")->needs(id)->excludes(utilities);
 
   add_output(
@@ -225,10 +240,15 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
     throw arise::InvalidInput{std::string{error.what()} + "; see arise --help"};
   }
   request.verb = app.get_subcommands().front()->get_name();
-  const std::map<std::string, int (*)(const Request&)> without_simulator{
-      {"ask", ask}, {"tell", tell}, {"status", status}, {"import", import_table}, {"export", export_table}, {"withdraw", withdraw}};
+  const std::map<std::string, int (*)(const Request&)> without_simulator{{"ask", ask},
+                                                                         {"tell", tell},
+                                                                         {"status", status},
+                                                                         {"import", import_table},
+                                                                         {"export", export_table},
+                                                                         {"withdraw", withdraw}};
   const bool simulates = !without_simulator.contains(request.verb);
-  arise::detail::require(simulates || request.simulator.empty(), request.verb, " runs no simulator; remove what follows \"--\"");
+  arise::detail::require(simulates || request.simulator.empty(), request.verb,
+                         " runs no simulator; remove what follows \"--\"");
   request.run = simulates ? simulate : without_simulator.at(request.verb);
   return request;
 }

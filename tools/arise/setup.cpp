@@ -59,7 +59,8 @@ LoadedGame load_game(const Request& request) {
 }
 
 io::Journal open_journal(const Request& request, io::Journal::Access access) {
-  detail::require(std::filesystem::exists(request.journal), "there is no journal ", request.journal);
+  detail::require(std::filesystem::exists(request.journal), "there is no journal ",
+                  request.journal);
   if (request.game.empty()) return io::Journal{request.journal, access};
   const LoadedGame game = load_game(request);
   return {request.journal, game.description, game.fingerprint, access};
@@ -81,14 +82,20 @@ Search settle_search(const Request& request, const LoadedGame& game,
   if (game.table && request.simulator.empty() && request.verb != "ask") settings["noise"] = 0;
   settings.update(journal_settings);
   const io::Json earlier_noise = journal_settings.value("noise", io::Json());
+  // A new target replaces one of the other kind.
+  if (request.settings.contains("epsilon")) settings.erase("regret");
+  if (request.settings.contains("regret")) settings.erase("epsilon");
   settings.update(request.settings);
   detail::require(!game.table || !request.simulator.empty() || earlier_noise.is_null() ||
                       settings["noise"] == earlier_noise,
                   "the journal's calls had another --noise; a .nfg game's noise cannot change");
   Search search = read_search(settings);
-  if (game.table && request.simulator.empty() && request.verb == "solve" && search.options.noise == 0.0 &&
-      static_cast<double>(game.table->size()) <= max_mixed_utilities && (search.rule == "deviation" || search.rule == "mixed")) {
-    if (!settings.contains("budget")) search.options.budget = std::max(search.options.budget, static_cast<int>(game.table->rows()));
+  if (game.table && request.simulator.empty() && request.verb == "solve" &&
+      search.options.noise == 0.0 &&
+      static_cast<double>(game.table->size()) <= max_mixed_utilities &&
+      (search.rule == "deviation" || search.rule == "mixed")) {
+    if (!settings.contains("budget"))
+      search.options.budget = std::max(search.options.budget, static_cast<int>(game.table->rows()));
     search.reads_whole_table = search.options.budget >= game.table->rows();
   }
   search.options.jobs = request.jobs;
@@ -134,12 +141,13 @@ MixedProfile read_answer(const ProfileSpace& space, const io::Json& answer) {
 
 std::optional<MixedProfile> kept_answer(const ProfileSpace& space, const io::Json& settings) {
   if (!settings.contains("answer")) return std::nullopt;
-  return io::at_place("the journal's answer", [&] { return read_answer(space, settings["answer"]); });
+  return io::at_place("the journal's answer",
+                      [&] { return read_answer(space, settings["answer"]); });
 }
 
 void start_check(examples::Engine& engine, const MixedProfile& x, bool verifies, int calls) {
-  const std::optional<double> epsilon = engine.options().epsilon;
-  if (verifies && !epsilon) throw InvalidInput{"verify needs --epsilon"};
+  const std::optional<double> epsilon = engine.options().target();
+  if (verifies && !epsilon) throw InvalidInput{"verify needs --epsilon or --regret"};
   verifies ? engine.verify(x, *epsilon, calls) : engine.audit(x, calls);
 }
 

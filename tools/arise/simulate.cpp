@@ -26,12 +26,16 @@ int usual_calls(const ProfileSpace& space, const MixedProfile& x, bool verifies)
   double deviations = 0;
   for (Index i = 0; i < space.players(); ++i)
     deviations += space.actions(i).is_finite() ? space.actions(i).count() : continuous_actions;
-  for (Index i = 0; i < space.players(); ++i)
+  // A crowd's check draws its situations, and each call samples many deviations.
+  for (Index i = 0; i < space.players() && !detail::is_crowd(space); ++i)
     deviations *= static_cast<double>(x.support(i).size());
+  constexpr double crowd = 500;
+  if (detail::is_crowd(space)) deviations = crowd;
   return static_cast<int>(std::min((verifies ? 100 : 10) * (deviations + overhead), 1e9));
 }
 
-std::function<Outcome(const Query&)> table_simulator(const LoadedGame& game, const Options& options) {
+std::function<Outcome(const Query&)> table_simulator(const LoadedGame& game,
+                                                     const Options& options) {
   if (!game.table) throw InvalidInput{"there is no simulator; put its command after \"--\""};
   return [table = games::payoff_table(game.description.space, *game.table,
                                       options.noise.value_or(0))](const Query& query) -> Outcome {
@@ -49,7 +53,9 @@ void load_table(const LoadedGame& game, Engine& engine, std::optional<io::Journa
   for (int k = 0; k < grid.size(); ++k) {
     const Outcome outcome{game.table->row(k).transpose()};
     if (journal) {
-      rows.push_back({.seed = 0, .actions = io::to_json(grid.space(), grid.profile(k))["actions"], .reply = io::Reply{outcome}});
+      rows.push_back({.seed = 0,
+                      .actions = io::to_json(grid.space(), grid.profile(k))["actions"],
+                      .reply = io::Reply{outcome}});
     } else {
       whole.ended.push_back({{k, grid.profile(k)}, outcome});
     }
@@ -60,8 +66,9 @@ void load_table(const LoadedGame& game, Engine& engine, std::optional<io::Journa
 int exit_code_of(const Result& result, const Options& options, Display& display) {
   if (result.stop == Stop::interrupted) return exit_code::interrupted;
   if (result.stop != Stop::simulator_failed) return exit_code::done;
-  display.note(fmt::format("the simulator keeps failing: {}{}", result.last_error,
-                           result.evaluations >= options.budget ? ". The budget is spent too; raise it to go on" : ""));
+  display.note(fmt::format(
+      "the simulator keeps failing: {}{}", result.last_error,
+      result.evaluations >= options.budget ? ". The budget is spent too; raise it to go on" : ""));
   return exit_code::failed_run;
 }
 
@@ -79,15 +86,20 @@ int simulate(const Request& request) {
   const bool resumed = journaled && std::filesystem::exists(request.journal);
   std::optional<io::Journal> journal;
   if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
-  if (resumed && !request.simulator.empty()) journal->set_simulator(request.simulator, request.same_payoffs);
-  const Search search = settle_search(request, game, resumed ? journal->history().settings() : io::Json::object());
+  if (resumed && !request.simulator.empty())
+    journal->set_simulator(request.simulator, request.same_payoffs);
+  const Search search =
+      settle_search(request, game, resumed ? journal->history().settings() : io::Json::object());
   // A check's options are its own, and leave the search's as they were.
-  const io::Json kept_settings = checking && resumed ? settings_with_answer(journal->history()) : search.settings();
+  const io::Json kept_settings =
+      checking && resumed ? settings_with_answer(journal->history()) : search.settings();
   if (!candidate) candidate = kept_answer(space, kept_settings);
-  detail::require(!checking || candidate, request.verb, " needs --profile, --strategies or a --journal that holds an answer");
+  detail::require(!checking || candidate, request.verb,
+                  " needs --profile, --strategies or a --journal that holds an answer");
   Engine engine = search.engine(space);
   if (const bool verifies = request.verb == "verify"; checking)
-    start_check(engine, *candidate, verifies, request.calls.value_or(usual_calls(space, *candidate, verifies)));
+    start_check(engine, *candidate, verifies,
+                request.calls.value_or(usual_calls(space, *candidate, verifies)));
 
   std::optional<Simulators> processes;
   std::function<Outcome(const Query&)> simulator;
@@ -97,7 +109,8 @@ int simulate(const Request& request) {
     processes.emplace(
         space, Simulators::Settings{request.simulator, request.timeout, request.show_errors,
                                     Interrupts::received,
-                                    [&](const std::string& message) { display.note(message); }, request.start_timeout});
+                                    [&](const std::string& message) { display.note(message); },
+                                    request.start_timeout});
     simulator = std::ref(*processes);
   }
   if (journaled && !resumed) journal.emplace(request.journal, game.description, game.fingerprint);
@@ -112,14 +125,15 @@ int simulate(const Request& request) {
     return Next::proceed;
   });
 
-  std::optional<Interrupts> interrupts{std::in_place, [&] {
-    // The solver is deep in one long step. Every finished call is in the journal already.
-    Result last = display.last_look();
-    last.stop = Stop::interrupted;
-    display.note("stopped in the middle of a step; the answer is the last that was worked out");
-    print_result(request, game.description, last, search.options);
-    if (processes) processes->stop_idle();
-  }};
+  std::optional<Interrupts> interrupts{
+      std::in_place, [&] {
+        // The solver is deep in one long step. Every finished call is in the journal already.
+        Result last = display.last_look();
+        last.stop = Stop::interrupted;
+        display.note("stopped in the middle of a step; the answer is the last that was worked out");
+        print_result(request, game.description, last, search.options);
+        if (processes) processes->stop_idle();
+      }};
   const Result result = kept ? run(*kept, simulator) : run(engine, simulator);
   interrupts.reset();
   processes.reset();

@@ -22,7 +22,8 @@ std::optional<io::Json> check_of_answer(const io::History& history) {
   if (verdicts.empty() || !history.settings().contains("answer")) return std::nullopt;
   const io::Json& last = verdicts.back();
   const ProfileSpace& space = history.game().space;
-  const bool is_wanted = last["standing"] == "stands" && io::member(io::member(last, "check"), "requested") == true &&
+  const bool is_wanted = last["standing"] == "stands" &&
+                         io::member(io::member(last, "check"), "requested") == true &&
                          read_answer(space, last) == kept_answer(space, history.settings());
   return is_wanted ? std::optional<io::Json>{std::in_place, last} : std::nullopt;
 }
@@ -34,7 +35,9 @@ examples::Engine restored(const io::History& history) {
   io::Json settings = history.settings();
   if (verdict) settings.update(io::member(*verdict, "terms"));
   examples::Engine engine = read_search(settings).engine(space);
-  if (verdict) start_check(engine, read_answer(space, *verdict), io::member((*verdict)["check"], "kind") == "verification", 1);
+  if (verdict)
+    start_check(engine, read_answer(space, *verdict),
+                io::member((*verdict)["check"], "kind") == "verification", 1);
   engine.restore(history.past());
   note_what_counts(history, engine);
   return engine;
@@ -48,7 +51,8 @@ int status(const Request& request) {
   const io::History& history = journal.history();
   const examples::Engine engine = restored(history);
   const Result result = engine.result();
-  print_result(request, history.game(), result, engine.options(), engine.pending(), history.verdicts());
+  print_result(request, history.game(), result, engine.options(), engine.pending(),
+               history.verdicts());
   write_report(request, history.game(), engine, result);
   return exit_code::done;
 }
@@ -75,7 +79,8 @@ int import_table(const Request& request) {
     return io::read_calls(text, game.description);
   });
   const bool is_new = !std::filesystem::exists(request.journal);
-  io::Journal journal{request.journal, game.description, game.fingerprint, io::Journal::Access::edit};
+  io::Journal journal{request.journal, game.description, game.fingerprint,
+                      io::Journal::Access::edit};
   io::Imported counts;
   try {
     counts = io::at_place(request.table, [&] { return journal.import_calls(table.rows); });
@@ -84,15 +89,21 @@ int import_table(const Request& request) {
     throw;
   }
   const int next = journal.history().next_id();
-  fmt::print("imported {} calls{}\n", counts.added, counts.added > 0 ? fmt::format(", with ids {} to {}", next - counts.added, next - 1) : "");
-  for (const auto& [count, words] : {std::pair{counts.outside, "of them lie outside this game, and do not count"},
-        {counts.repeats, "of them repeat a profile on a seed, and do not count; leave out the seeds if the calls were independent"},
+  fmt::print(
+      "imported {} calls{}\n", counts.added,
+      counts.added > 0 ? fmt::format(", with ids {} to {}", next - counts.added, next - 1) : "");
+  for (const auto& [count, words] :
+       {std::pair{counts.outside, "of them lie outside this game, and do not count"},
+        {counts.repeats,
+         "of them repeat a profile on a seed, and do not count; leave out the seeds if the calls "
+         "were independent"},
         {counts.already_there, "rows were in the journal already"},
         {counts.without_result, "rows were pending or withdrawn, and are left out"}}) {
     if (count > 0) fmt::print("{} {}\n", count, words);
   }
   if (!table.ignored_columns.empty())
-    fmt::print("{}\n", printable(fmt::format("ignored columns: {}", fmt::join(table.ignored_columns, ", "))));
+    fmt::print("{}\n", printable(fmt::format("ignored columns: {}",
+                                             fmt::join(table.ignored_columns, ", "))));
   return exit_code::done;
 }
 
@@ -100,9 +111,11 @@ int withdraw(const Request& request) {
   io::Journal journal = open_journal(request, io::Journal::Access::edit);
   const std::vector<io::Json> before = journal.history().verdicts();
   journal.withdraw(std::set<int>(request.ids.begin(), request.ids.end()));
-  fmt::print("withdrew {} {}\n", request.ids.size() == 1 ? "call" : "calls", fmt::join(request.ids, ", "));
+  fmt::print("withdrew {} {}\n", request.ids.size() == 1 ? "call" : "calls",
+             fmt::join(request.ids, ", "));
   if (before != journal.history().verdicts())
-    fmt::print("a verdict rested on that, and is withdrawn too; solve or check again for a new one\n");
+    fmt::print(
+        "a verdict rested on that, and is withdrawn too; solve or check again for a new one\n");
   return exit_code::done;
 }
 

@@ -27,9 +27,15 @@ struct Temptations {
   }
 };
 
-inline double total_gain(const std::vector<Temptations>& all, double z) {
+/// The loss is the sum of the players' gains, and the regret is the greatest.
+inline double with_gain(double total, double players, double gain, bool by_regret) {
+  return by_regret ? std::max(total, gain) : total + players * gain;
+}
+
+inline double total_gain(const std::vector<Temptations>& all, double z, bool by_regret = false) {
   double total = 0;
-  for (const Temptations& each : all) total += each.players * each.top(z);
+  for (const Temptations& each : all)
+    total = with_gain(total, each.players, each.top(z), by_regret);
   return total;
 }
 

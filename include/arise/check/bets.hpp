@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include <arise/space/tape.hpp>
 #include <arise/core/types.hpp>
+#include <arise/space/tape.hpp>
 
 // Bets on the claim that samples D have a mean of at most θ. Wealth starts at 1 and is a fair game
 // if the claim is false, so it ever reaches 1 / δ with a chance of at most δ (Ville's inequality).
@@ -63,7 +63,8 @@ struct Bet {
   double slack = 0;
 
   void record(Tape& tape) {
-    tape(kind, slack, prediction.mean, prediction.error, prediction.noise, prediction.reach, prediction.rare);
+    tape(kind, slack, prediction.mean, prediction.error, prediction.noise, prediction.reach,
+         prediction.rare);
   }
 
   /// Kelly's λ, as far as the reach allows.

@@ -17,6 +17,7 @@
 #include <arise/search/gains.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/mixed_profile.hpp>
+#include <arise/space/roles.hpp>
 
 namespace arise::detail {
 
@@ -47,8 +48,12 @@ class CandidateClaims {
   static constexpr Index most_added_a_coordinate = 6;
 
   CandidateClaims(MixedProfile x, Check::Kind kind, const Posterior& posterior,
-                  const SampleLog& log, Random random, std::vector<Claim>& claims)
-      : x_{std::move(x)}, pools_roles_{kind != Check::Kind::verification} {
+                  const Findings& found, const std::optional<Draws>& draws, Random random,
+                  std::vector<Claim>& claims)
+      : x_{std::move(x)},
+        pools_roles_{kind != Check::Kind::verification || !can_try_all(posterior.space(), x_)},
+        sorts_{pools_roles_ && found.is_exact()} {
+    const SampleLog& log = found.log;
     const ProfileSpace& space = posterior.space();
     std::vector<std::vector<Index>> twins(space.players());
     for (Index i = 0; i < space.players(); ++i)
@@ -63,9 +68,10 @@ class CandidateClaims {
       for (const Index a : optional[0] ? likely_spoilers(predicted) : std::vector<Index>{})
         optional[a] = false;
       for (const Index a : x_.mixes(i) ? x_.support(i) : std::vector<Index>{}) optional[a] = false;
-      add_claims(own, 0, claims);
+      draws ? add_drawn_claims(own, *draws, !found.stated.range, claims)
+            : add_claims(own, 0, claims);
       for (const auto& [k, a] : own.claims)
-        claims[k].optional = optional[a] || (quick && claims[k].is_simulated(log));
+        claims[k].optional = optional[a] || (quick && !draws && claims[k].is_simulated(log));
     }
   }
 
@@ -127,6 +133,29 @@ class CandidateClaims {
   }
 
  private:
+  /// Of a role that acts alike, at most this many are tried, and a verification tries them all up
+  /// to this many players.
+  static constexpr Index most_twins = 8;
+  static constexpr Index most_verified_players = 32;
+
+  static bool can_try_all(const ProfileSpace& space, const MixedProfile& x) {
+    return x.is_pure() ? space.players() <= most_verified_players : !is_crowd(space);
+  }
+
+  /// A sample from all who drew an action can lie far outside the values' range.
+  void add_drawn_claims(PlayerClaims& own, const Draws& draws, bool may_use_all,
+                        std::vector<Claim>& claims) const {
+    const Index i = own.player();
+    for (Index a = 0; a < own.line.size(); ++a) {
+      if (!x_.mixes(i) && a == x_.likeliest().index(i)) continue;
+      own.claims.emplace_back(std::ssize(claims), a);
+      const bool is_common = may_use_all && draws.takers(i, a) >= Draws::fewest_takers;
+      claims.push_back(
+          {.contrasts = {{{x_.likeliest(), i, -1}}}, .drawn = DrawnGain{i, a, is_common}});
+      if (!is_common) claims.back().contrasts[0].push_back({own.line.profile(a), i, 1});
+    }
+  }
+
   /// The corners and the model's best action, with random actions or else the likely spoilers.
   [[nodiscard]] Grid sampled_line(const PlayerClaims& own, const Gains& predicted, bool quick,
                                   Random& random) const {
@@ -161,19 +190,25 @@ class CandidateClaims {
       const bool all_twins = own.claims.empty() && x_.is_pure();
       own.claims.emplace_back(std::ssize(claims), a);
       Claim& claim = claims.emplace_back(Claim{.allowance = own.allowance});
-      for (Index t = 0; t < std::ssize(own.twins) && (t < 2 || all_twins); ++t) {
+      for (Index t = 0;
+           t < (sorts_ ? 1 : std::ssize(own.twins)) && t < (all_twins ? most_twins : 2); ++t) {
         const Index twin = own.twins[t];
         if (t == std::ssize(faced)) faced.push_back(x_.situations(space, twin, pools_roles_));
         Contrast& contrast = claim.contrasts.emplace_back();
         const Profile by_twin = ProfileSpace::imitate(x_.likeliest(), twin, moved, own.player());
-        for (Term& term : x_.gain(space, twin, by_twin, faced[t]))
-          contrast.push_back({std::move(term.profile), twin, term.weight});
+        for (const Term& term : x_.gain(space, twin, by_twin, faced[t])) {
+          const auto [profile, seat] =
+              sorts_ ? in_order(space, term.profile, twin) : std::pair{term.profile, twin};
+          contrast.push_back({profile, seat, term.weight});
+        }
       }
     }
   }
 
   MixedProfile x_;
   bool pools_roles_;
+  /// An exact simulator is asked only one of the profiles that differ by swaps.
+  bool sorts_;
   std::vector<PlayerClaims> players_;
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include <arise/check/loss_check.hpp>
 #include <arise/check/table_check.hpp>
@@ -21,6 +22,9 @@ class Checker {
   static constexpr double pause = 0.1;
 
   [[nodiscard]] const std::optional<LossCheck>& check() const { return check_; }
+  /// In a search for several equilibria, the checks that have passed.
+  [[nodiscard]] const std::vector<LossCheck>& passed() const { return passed_; }
+
   [[nodiscard]] bool is_open() const {
     return table_ || (check_ && check_->standing() == Standing::open);
   }
@@ -81,6 +85,14 @@ class Checker {
     table_.reset();
   }
 
+  /// Files the check that has passed, so that another candidate can have a new share of δ.
+  void file() {
+    passed_.push_back(std::move(*check_));
+    spent_ = 0;
+    successor_.reset();
+    close();
+  }
+
   /// Takes back the finding that the target is out of reach, if the audit of the best profile has
   /// not borne it out.
   void doubt_table(double epsilon) {
@@ -93,27 +105,45 @@ class Checker {
   /// seen its value, so the check's other samples are biased, and its share of δ is spent.
   void withdraw(const Query& query) {
     dropped_.clear();
+    if (std::erase_if(passed_,
+                      [&](const LossCheck& each) { return each.claims().rest_on(query); }) > 0)
+      ++spent_;
     const bool is_about_all = table_ || std::exchange(out_of_reach_, false);
-    if (!is_about_all && (!check_ || (check_->standing() != Standing::blocked && !check_->claims().rest_on(query))))
+    if (!is_about_all &&
+        (!check_ || (check_->standing() != Standing::blocked && !check_->claims().rest_on(query))))
       return;
     spent_ += check_ && check_->claims().is_exact() ? 0 : 1;
     close();
   }
 
-  void record(Tape& tape, const Posterior& posterior, const SampleLog& log, const Statements& stated) {
+  void record(Tape& tape, const Posterior& posterior, const SampleLog& log,
+              const Statements& stated) {
     tape(successor_, dropped_, spent_, paused_until_, out_of_reach_);
     tape.new_row();
     if (tape.echo(table_.has_value())) {
       // The tape replaces all that the constructor works out.
-      if (tape.reads()) table_.emplace(CheckTerms{.epsilon = 0}, posterior, Findings{log, posterior, stated}, Random{0});
+      if (tape.reads())
+        table_.emplace(CheckTerms{.epsilon = 0}, posterior, Findings{log, posterior, stated},
+                       KnownEquilibria{}, Random{0});
       tape(*table_);
     }
+    const auto record_check = [&](LossCheck* written) -> std::optional<LossCheck> {
+      tape.new_row();
+      const MixedProfile x = tape.echo(written != nullptr ? written->candidate() : MixedProfile{});
+      const CheckTerms terms = tape.echo(written != nullptr ? written->terms() : CheckTerms{});
+      std::optional<LossCheck> read;
+      if (written == nullptr)
+        read.emplace(x, terms, posterior, Findings{log, posterior, stated}, Random{0});
+      tape(read ? *read : *written);
+      if (read) read->read(posterior, {log, posterior, stated});
+      return read;
+    };
+    for (std::size_t k = 0; tape.echo(k < passed_.size()); ++k) {
+      if (auto read = record_check(tape.reads() ? nullptr : &passed_[k]))
+        passed_.push_back(std::move(*read));
+    }
     if (!tape.echo(check_.has_value())) return;
-    const MixedProfile x = tape.echo(check_ ? check_->candidate() : MixedProfile{});
-    const CheckTerms terms = tape.echo(check_ ? check_->terms() : CheckTerms{});
-    if (tape.reads()) check_.emplace(x, terms, posterior, Findings{log, posterior, stated}, Random{0});
-    tape(*check_);
-    if (tape.reads()) check_->read(posterior, {log, posterior, stated});
+    if (auto read = record_check(tape.reads() ? nullptr : &*check_)) check_ = std::move(read);
   }
 
   /// Ends a requested audit that has run out of calls, if it has earned a bound.
@@ -158,6 +188,7 @@ class Checker {
   }
 
   std::optional<LossCheck> check_;
+  std::vector<LossCheck> passed_;
   std::optional<TableCheck> table_;
   std::optional<Profile> successor_;
   std::map<Profile, Drop> dropped_;

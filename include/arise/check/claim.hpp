@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <arise/check/bets.hpp>
+#include <arise/check/draws.hpp>
 #include <arise/check/noise.hpp>
 #include <arise/core/types.hpp>
 #include <arise/gp/observations.hpp>
@@ -104,6 +105,8 @@ struct Claim {
   /// The model's word will do, if it is sure enough.
   bool optional = false;
   std::vector<Wager> wagers{};
+  /// If this is set, the one contrast only stands for the calls that each round draws.
+  std::optional<DrawnGain> drawn{};
 
   // The rest follows from the wagers and the log.
 
@@ -126,7 +129,7 @@ struct Claim {
 
   void record(Tape& tape) {
     tape.new_row();
-    tape(contrasts, optional, wagers, allowance, prior.mean, prior.variance);
+    tape(contrasts, drawn, optional, wagers, allowance, prior.mean, prior.variance);
   }
 
   [[nodiscard]] const Contrast& contrast(Index turn = 0) const {
@@ -148,7 +151,7 @@ struct Claim {
   /// call alone only casts doubt.
   void set_prior(Estimate estimate, const SampleLog& log, const Noise& noise) {
     prior = estimate;
-    if (!is_simulated(log)) return;
+    if (drawn || !is_simulated(log)) return;
     Estimate raw;
     bool is_repeated = true;
     for (const Addend& term : contrast()) {
@@ -187,7 +190,23 @@ struct Claim {
     }
     next.reach = std::max({next.reach, jump, BetTuning::reach_in_deviations * next.noise});
     next.rare = std::max(jump - BetTuning::reach_in_deviations * unpaired, 0.0);
-    variance = next.noise * next.noise;
+    return with_mean(next);
+  }
+
+  /// For a drawn gain, whose samples may have this `variance`, and soon show their own.
+  [[nodiscard]] Prediction predict(double variance) const {
+    const double freedom = std::max(samples.paired.count - 1, 0.0);
+    Prediction next{
+        .noise = std::sqrt((samples.paired.scatter + PredictionTuning::pairing_weight * variance) /
+                           (freedom + PredictionTuning::pairing_weight))};
+    next.reach = BetTuning::reach_in_deviations * next.noise;
+    for (const Play& play : samples.plays)
+      next.reach = std::max(next.reach, std::abs(play.value.upper - samples.paired.mean));
+    return with_mean(next);
+  }
+
+  [[nodiscard]] Prediction with_mean(Prediction next) const {
+    const double variance = next.noise * next.noise;
     const Estimate humbled{
         prior.mean, std::max(prior.variance, variance / PredictionTuning::most_model_weight)};
     const Estimate estimate = count() == 0 ? prior : humbled.revised_by(sample_mean(variance));

@@ -96,7 +96,11 @@ struct Claims {
         known.mean = std::max(known.mean, play.value.upper);
       return known;
     }
-    Prediction next = claim.predict(noise, base_calls, pairing_of(claim));
+    Prediction next =
+        claim.drawn ? claim.predict(rounds.draws->variance(*claim.drawn) *
+                                        noise.variance(claim.drawn->player) +
+                                    claim.prior.variance + noise.rounding() * noise.rounding())
+                    : claim.predict(noise, base_calls, pairing_of(claim));
     if (assumption != Assumption::range) return next;
     next.reach = 0;
     for (const Addend& term : claim.contrast())
@@ -105,7 +109,8 @@ struct Claims {
   }
 
   [[nodiscard]] Bet bet_on(const Claim& claim, const Prediction& next, int base_calls) const {
-    Bet::Kind kind = rigour.trusts_model ? Bet::Kind::close : Bet::Kind::close_and_far;
+    Bet::Kind kind =
+        rigour.trusts_model || claim.drawn ? Bet::Kind::close : Bet::Kind::close_and_far;
     if (assumption == Assumption::range) kind = Bet::Kind::range;
     if (assumption == Assumption::stated_noise)
       kind = base_calls > 0 ? Bet::Kind::stated_noise : Bet::Kind::close;

@@ -35,6 +35,8 @@ struct CheckTuning {
   static constexpr double nats_to_restart = 1.5;
   /// A quick audit that needs more calls than this to back the model leaves that to the search.
   static constexpr double quick_calls = 6;
+  /// Enough for Student's interval to be about right for noise that is not Gaussian.
+  static constexpr int worth_calls = 30;
 };
 
 enum class Standing : char {
@@ -55,8 +57,14 @@ struct CheckTerms {
   bool is_requested = false;
   /// An earlier check of this search was dropped.
   bool is_retry = false;
+  /// `epsilon` is for the greatest gain of any one player.
+  bool by_regret = false;
+  /// Once it would pass, more calls measure what the candidate is worth.
+  bool appraises = false;
 
-  void record(Tape& tape) { tape(kind, epsilon, delta, is_requested, is_retry); }
+  void record(Tape& tape) {
+    tape(kind, epsilon, delta, is_requested, is_retry, by_regret, appraises);
+  }
 };
 
 /// Bounds the loss of one candidate. The loss is within ε if no deviation gains more than its
@@ -67,9 +75,11 @@ class LossCheck {
   LossCheck(MixedProfile x, const CheckTerms& terms, const Posterior& posterior,
             const Findings& found, Random random)
       : terms_{terms},
-        opened_under_{found.noise.assumption()},
-        claims_{{random.stream(0), x.is_pure() ? x.likeliest() : Profile{}}},
-        deviations_{std::move(x), terms.kind, posterior, found.log, random.stream(1), claims_.all} {
+        claims_{{random.stream(0), x.is_pure() ? x.likeliest() : Profile{},
+                 draws_for(x, posterior, found, random.stream(2))}},
+        opened_under_{as_it_bears(found).noise.assumption()},
+        deviations_{std::move(x),         terms.kind,       posterior,  as_it_bears(found),
+                    claims_.rounds.draws, random.stream(1), claims_.all} {
     const Index fewest =
         verifies() ? CheckTuning::fewest_verification_calls : CheckTuning::fewest_audit_calls;
     claims_.rigour = {.nats = -std::log(terms.delta),
@@ -92,24 +102,46 @@ class LossCheck {
   [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
   [[nodiscard]] Claims& claims() { return claims_; }
   [[nodiscard]] const Claims& claims() const { return claims_; }
-  [[nodiscard]] double predicted_loss() const { return total_gain(temptations(now_mean), 0); }
+  [[nodiscard]] double predicted_loss() const {
+    return total_gain(temptations(now_mean), 0, terms_.by_regret);
+  }
 
-  /// Only once it has passed.
+  // Only once it has passed. The first is of the kind that `epsilon` is for.
   [[nodiscard]] std::optional<double> bound() const { return bound_; }
+  [[nodiscard]] std::optional<double> loss_bound() const {
+    return terms_.by_regret ? other_bound_ : bound_;
+  }
+  [[nodiscard]] std::optional<double> regret_bound() const {
+    return terms_.by_regret ? bound_ : other_bound_;
+  }
+
+  [[nodiscard]] std::vector<Request> worth_calls() const {
+    if (!first_worth_call_) return {};
+    const auto first = claims_.rounds.laid_out().begin() + *first_worth_call_;
+    return {first, first + CheckTuning::worth_calls};
+  }
+
+  /// The findings as they bear on this check.
+  [[nodiscard]] Findings as_it_bears(Findings found) const {
+    if (claims_.rounds.draws) found.noise.allow_for_draws(found.stated);
+    return found;
+  }
 
   /// All but the candidate and the terms.
   void record(Tape& tape) {
-    tape(opened_under_, expected_, is_noisy_, standing_, bound_, obstacle_, deviations_, claims_);
+    tape(opened_under_, expected_, is_noisy_, standing_, bound_, other_bound_, first_worth_call_,
+         obstacle_, deviations_, claims_);
   }
 
   /// Takes in the latest samples, without judging them.
   void read(const Posterior& posterior, const Findings& found) {
     deviations_.predict(posterior, found, claims_.all);
-    claims_.read(found);
+    claims_.read(as_it_bears(found));
   }
 
   /// Brings the standing up to date. While it is open, this lays out the next calls if `plans`.
-  void review(const Posterior& posterior, const Findings& found, bool plans) {
+  void review(const Posterior& posterior, const Findings& general, bool plans) {
+    const Findings found = as_it_bears(general);
     do {
       read(posterior, found);
       if (follows_samples()) allow();
@@ -121,7 +153,7 @@ class LossCheck {
     } while (deviations_.add_threats(posterior, claims_.all));
     const SymmetryTest symmetry{posterior.space(), found.log, found.noise, terms_.delta};
     if (symmetry.contradiction() || !symmetry.wanted()) {
-      pass(symmetry);
+      if (symmetry.contradiction() || is_appraised(found, plans)) pass(symmetry);
     } else if (plans && found.log.at(*symmetry.wanted()).pending == 0) {
       claims_.rounds.add_round_of(*symmetry.wanted());
     }
@@ -141,13 +173,17 @@ class LossCheck {
   /// The calls that it would take if no deviation paid, and the model knew the gains.
   [[nodiscard]] double calls_for_an_equilibrium(const Findings& found) && {
     for (Claim& claim : claims_.all) claim.prior = {std::min(claim.prior.mean, 0.0), 0};
-    claims_.read(found);
+    claims_.read(as_it_bears(found));
     allow();
     return claims_.calls_lacking();
   }
 
   /// The bound that the samples so far have earned; infinite if there is none yet.
   [[nodiscard]] double earned_bound(bool sampled_only) const {
+    return earned_bound(sampled_only, terms_.by_regret);
+  }
+
+  [[nodiscard]] double earned_bound(bool sampled_only, bool by_regret) const {
     double total = 0;
     for (const PlayerClaims& own : players()) {
       double most = sampled_only ? 0 : own.model_bound;
@@ -156,7 +192,7 @@ class LossCheck {
         if (!claim.fails && (claim.count() > 0 || !sampled_only))
           most = claims_.upper_bound(claim, nats_for_any_split(), most);
       }
-      total += own.players() * most;
+      total = with_gain(total, own.players(), most, by_regret);
     }
     return total;
   }
@@ -176,7 +212,7 @@ class LossCheck {
         surest = most;
         witness = {own.player(), own.line.profile(a), claims_.all[k].now.mean};
       }
-      total += own.players() * most;
+      total = with_gain(total, own.players(), most, terms_.by_regret);
     }
     return {total, witness};
   }
@@ -201,6 +237,27 @@ class LossCheck {
 
  private:
   static double now_mean(const Claim& claim) { return claim.now.mean; }
+
+  static std::optional<Draws> draws_for(const MixedProfile& x, const Posterior& posterior,
+                                        const Findings& found, Random random) {
+    if (!is_drawn(posterior.space(), x, found.is_exact())) return std::nullopt;
+    return Draws{posterior.space(), x, found.stated.range ? nullptr : &posterior, random};
+  }
+
+  /// Lays out the calls that measure the candidate's worth, and is true once none is awaited.
+  bool is_appraised(const Findings& found, bool plans) {
+    if (!terms_.appraises || found.is_exact()) return true;
+    if (first_worth_call_) return found.log.ledger().is_idle();
+    if (plans) first_worth_call_ = claims_.rounds.calls();
+    for (int k = 0; plans && k < CheckTuning::worth_calls; ++k) {
+      Random random = claims_.rounds.random();
+      Profile x = candidate().likeliest();
+      if (!candidate().is_pure())
+        x = Crowd{found.space}.draw(Crowd{found.space}.stacked(candidate().strategies()), random);
+      claims_.rounds.add_round_of(x);
+    }
+    return false;
+  }
 
   [[nodiscard]] bool verifies() const { return terms_.kind == Check::Kind::verification; }
 
@@ -230,14 +287,15 @@ class LossCheck {
   }
 
   [[nodiscard]] std::vector<double> split(const std::vector<Temptations>& all) const {
+    if (terms_.by_regret) return std::vector<double>(all.size(), terms_.epsilon.value_or(0));
     return allowances(all, terms_.epsilon.value_or(0), is_quick() ? 0 : CheckTuning::even_share);
   }
 
   /// A requested audit with no target in reach settles for a bound within the noise of the loss.
   void allow() {
     const std::vector<Temptations> all = temptations(now_mean);
-    const bool settles =
-        terms_.is_requested && !verifies() && total_gain(all, 0) >= terms_.epsilon.value_or(0);
+    const bool settles = terms_.is_requested && !verifies() &&
+                         total_gain(all, 0, terms_.by_regret) >= terms_.epsilon.value_or(0);
     const std::vector<double> shares = split(all);
     for (Index i = 0; i < std::ssize(all); ++i) {
       PlayerClaims& own = deviations_.players()[i];
@@ -260,19 +318,22 @@ class LossCheck {
       return halt(Standing::blocked, "repeated calls differ by more than the stated noise allows");
     if (claims_.assumption != opened_under_) return halt(Standing::dropped);
     for (const auto& [x, record] : found.log.records()) {
-      if (!(record.is_infeasible || found.failures.is_given_up(record)) || !candidate().may_play(x)) continue;
+      if (!(record.is_infeasible || found.failures.is_given_up(record)) || !candidate().may_play(x))
+        continue;
       return halt(
           terms_.is_requested || !candidate().is_pure() ? Standing::blocked : Standing::dropped,
-          text("the answer hangs on the profile ", x, record.is_infeasible ? ", which is infeasible" : ", which keeps failing", "; have the simulator return payoffs there"));
+          text("the answer hangs on the profile ", x,
+               record.is_infeasible ? ", which is infeasible" : ", which keeps failing",
+               "; have the simulator return payoffs there"));
     }
     if (found.stated.range || found.stated.skip_failing_seeds || found.is_exact()) return false;
     for (const Claim& claim : claims_.all) {
       if (!claim.samples.censored) continue;
-      return halt(
-          Standing::blocked,
-          text("the profile ", *claim.samples.censored,
-               " fails on some seeds and works on others, so its failures may hide bad "
-               "outcomes; mend the simulator, state the values' range, or set skip_failing_seeds (--skip-failing-seeds)"));
+      return halt(Standing::blocked,
+                  text("the profile ", *claim.samples.censored,
+                       " fails on some seeds and works on others, so its failures may hide bad "
+                       "outcomes; mend the simulator, state the values' range, or set "
+                       "skip_failing_seeds (--skip-failing-seeds)"));
     }
     return false;
   }
@@ -339,18 +400,23 @@ class LossCheck {
     } else {
       halt(Standing::passed);
       bound_ = bound;
+      other_bound_ = follows_samples() ? earned_bound(false, !terms_.by_regret) : 0;
+      for (const PlayerClaims& each : follows_samples() ? std::vector<PlayerClaims>{} : players())
+        other_bound_ = with_gain(*other_bound_, each.players(), each.allowance, !terms_.by_regret);
     }
   }
 
   CheckTerms terms_;
-  Assumption opened_under_;
   Claims claims_;
+  Assumption opened_under_;
   CandidateClaims deviations_;
   /// Each player's greatest gain, as the model saw it at first.
   std::vector<double> expected_;
   bool is_noisy_ = false;
   Standing standing_ = Standing::open;
   std::optional<double> bound_;
+  std::optional<double> other_bound_;
+  std::optional<Index> first_worth_call_;
   std::string obstacle_;
 };
 

@@ -62,6 +62,9 @@ class Noise {
   /// In the pooled variance, the model and each profile count as at most this many repeats.
   static constexpr double most_weight = 4;
 
+  /// Past this many players, a role's first stands for the others.
+  static constexpr Index few_players = 16;
+
   Noise(const SampleLog& log, const Posterior& posterior, const Statements& stated)
       : log_{log},
         space_{posterior.space()},
@@ -69,9 +72,16 @@ class Noise {
         pooled_(log.players()),
         jumps_(log.players()) {
     for (Index i = 0; i < log.players(); ++i) {
-      pooled_[i] = assumption_ == Assumption::exact ? 0 : pool(posterior, i);
+      const Index first = space_.first_of_role(i);
+      if (assumption_ != Assumption::exact)
+        pooled_[i] = first < i && i >= few_players ? pooled_[first] : pool(posterior, i);
       if (space_.first_of_role(i) == i) find_jumps(i);
     }
+  }
+
+  /// Drawn profiles add to the noise, so that only a stated range still holds.
+  void allow_for_draws(const Statements& stated) {
+    assumption_ = stated.range ? Assumption::range : Assumption::no_rare_jump;
   }
 
   [[nodiscard]] Assumption assumption() const { return assumption_; }
@@ -133,9 +143,9 @@ class Noise {
   void find_jumps(Index first) {
     Jumps& seen = jumps_[first];
     std::vector<double> widths{0, 0};
-    for (Index i = first; i < space_.players(); ++i) {
-      if (space_.first_of_role(i) != first) continue;
-      for (const auto& [x, record] : log_.records()) {
+    for (const auto& [x, record] : log_.records()) {
+      for (Index i = first; i < space_.players() && record.results.size() > 1; ++i) {
+        if (space_.first_of_role(i) != first) continue;
         double& widest =
             x.index(i) == Profile::no_index ? widths.emplace_back() : seen.by_action[x.index(i)];
         widest = std::max(widest, departure(record, i));

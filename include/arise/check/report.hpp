@@ -32,7 +32,9 @@ inline std::string coverage_in_words(const LossCheck& check, double delta) {
   if (by_model > 0) words += text(", and ", by_model, " by the model alone");
   if (quick) words += "; it rests on the model, which a lone spike fools";
   if (infeasible > 0) words += text("; ", infeasible, " more are infeasible");
-  if (check.claims().glitches > 0) words += text("; not the ", check.claims().glitches, " wild results that their own seeds did not give again");
+  if (check.claims().glitches > 0)
+    words += text("; not the ", check.claims().glitches,
+                  " wild results that their own seeds did not give again");
   if (failing > 0) words += text("; not the ", failing, " that only fail");
   if (skipped > 0) words += text("; not the seeds that fail, which cost it ", skipped, " samples");
   Index fewest_random = 0;
@@ -56,10 +58,11 @@ inline std::string coverage_in_words(const LossCheck& check, double delta) {
 inline Check report(const LossCheck& check, const Findings& found, double delta) {
   Check out{.kind = check.terms().kind,
             .delta = delta,
-            .assumption = found.noise.assumption(),
+            .assumption = check.claims().assumption,
             .covers = coverage_in_words(check, delta),
             .obstacle = check.obstacle()};
-  if (out.assumption == Assumption::no_rare_jump && repeats_are_equal(found.log))
+  if (out.assumption == Assumption::no_rare_jump && !check.claims().rounds.draws &&
+      repeats_are_equal(found.log))
     out.assumption = Assumption::equal_repeats;
   constexpr Index none = std::numeric_limits<Index>::max();
   out.fewest_calls = none;

@@ -22,7 +22,7 @@ namespace arise::detail {
 struct Findings {
   Findings(const SampleLog& samples, const Posterior& posterior, const Statements& statements)
       : space{posterior.space()},
- log{samples},
+        log{samples},
         stated{statements},
         noise{samples, posterior, statements},
         failures{samples},
@@ -30,7 +30,9 @@ struct Findings {
 
   [[nodiscard]] bool is_exact() const { return noise.assumption() == Assumption::exact; }
 
-  [[nodiscard]] bool is_infeasible(const Profile& x) const { return log.at(x).is_infeasible || !space.is_feasible(x); }
+  [[nodiscard]] bool is_infeasible(const Profile& x) const {
+    return log.at(x).is_infeasible || !space.is_feasible(x);
+  }
 
   const ProfileSpace& space;
   const SampleLog& log;
@@ -44,8 +46,13 @@ struct Findings {
 class Rounds {
  public:
   /// `base` is the candidate, if it is pure.
-  Rounds(Random seeds, Profile base) : random_{seeds}, base_{std::move(base)} {}
+  Rounds(Random seeds, Profile base, std::optional<Draws> drawn = {})
+      : draws{std::move(drawn)}, random_{seeds}, base_{std::move(base)} {}
 
+  /// Set if each round draws its profiles.
+  std::optional<Draws> draws;
+
+  [[nodiscard]] const std::vector<Request>& laid_out() const { return laid_out_; }
   [[nodiscard]] int count() const { return count_; }
   [[nodiscard]] bool has_base() const { return !base_.empty(); }
   [[nodiscard]] Index calls() const { return std::ssize(laid_out_); }
@@ -59,6 +66,12 @@ class Rounds {
   /// Adds the calls behind `wager` to the round that is being laid out.
   void place(Claim& claim, Wager wager, const Findings& found) {
     wager.round = count_;
+    if (claim.drawn) {
+      lay_out(draws->base(count_), seed(wager, {}, 0));
+      lay_out(draws->moved(*claim.drawn, count_), seed(wager, {}, 0));
+      claim.wagers.push_back(wager);
+      return;
+    }
     for (const Addend& term : claim.contrast(std::ssize(claim.wagers))) {
       for (int copy = 0; copy < copies(wager, term); ++copy) {
         // An exact simulator's earlier results are as good as fresh ones.
@@ -72,6 +85,9 @@ class Rounds {
 
   void close_round() { ++count_; }
 
+  /// Of the round that is being laid out.
+  [[nodiscard]] Random random() const { return random_.stream(count_).stream(1); }
+
   /// One call that settles no claim.
   void add_round_of(const Profile& x) { lay_out(x, draw_seed(random_.stream(count_++))); }
 
@@ -80,12 +96,17 @@ class Rounds {
   }
 
   void tick_off(const Request& asked) {
-    if (asked_ < calls() && laid_out_[asked_].seed == asked.seed && laid_out_[asked_].profile == asked.profile) ++asked_;
+    if (asked_ < calls() && laid_out_[asked_].seed == asked.seed &&
+        laid_out_[asked_].profile == asked.profile)
+      ++asked_;
   }
 
-  [[nodiscard]] bool has(const Query& query) const { return calls_.contains({query.profile, query.seed}); }
+  [[nodiscard]] bool has(const Query& query) const {
+    return calls_.contains({query.profile, query.seed});
+  }
 
   void record(Tape& tape) {
+    if (draws) tape(*draws);
     tape.new_row();
     tape(random_, laid_out_, count_, asked_);
     if (!tape.reads()) return;
@@ -95,6 +116,7 @@ class Rounds {
   /// Reads the claim's samples in the order asked, up to the first that is not in: fast calls may
   /// be the losing ones.
   void read(Claim& claim, const Findings& found) const {
+    if (claim.drawn) return read_drawn(claim, found);
     while (found.is_exact() && claim.wagers.size() < claim.contrasts.size() &&
            claim.is_simulated(found.log, std::ssize(claim.wagers)))
       claim.wagers.emplace_back();
@@ -159,6 +181,31 @@ class Rounds {
     sum.value.upper += weight * (weight > 0 ? value.upper : value.lower);
     sum.gained += weight > 0 ? weight * value.upper : 0;
     return true;
+  }
+
+  /// A drawn profile seldom comes twice, so one that keeps failing fails the whole claim.
+  void read_drawn(Claim& claim, const Findings& found) const {
+    const auto result = [&](const Profile& x, Seed on) -> const Outcome* {
+      const Record& record = found.log.at(x);
+      claim.fails = claim.fails || record.is_infeasible || found.failures.is_given_up(record);
+      if (record.failures.count > 0 && found.censored.contains(x)) claim.samples.censored = x;
+      if (const std::optional<Index> place = record.on(on).result)
+        return &found.log.outcome(*place);
+      return record.works() && found.failures.is_lost(record.on(on))
+                 ? &found.log.outcome(record.results[0])
+                 : nullptr;
+    };
+    for (claim.fails = false; claim.unread() > 0; ++claim.samples.read) {
+      const Wager& wager = claim.wagers[claim.samples.read];
+      const Outcome* const at_base = result(draws->base(wager.round), seed(wager, {}, 0));
+      const Outcome* const at_moved =
+          result(draws->moved(*claim.drawn, wager.round), seed(wager, {}, 0));
+      if (at_base == nullptr || at_moved == nullptr) return;
+      const double value =
+          draws->sample(*claim.drawn, wager.round, at_base->utilities, at_moved->utilities);
+      claim.samples.plays.push_back({wager.bet, {value, value}});
+      claim.samples.paired.add(value);
+    }
   }
 
   bool read_next(Claim& claim, const Findings& found) const {

@@ -37,8 +37,12 @@ class SamplingPlan {
  public:
   SamplingPlan(Claims& claims, const Findings& found)
       : claims_{claims}, found_{found}, counts_(claims.all.size()) {
-    const auto failing = std::count_if(claims.all.begin(), claims.all.end(), [](const Claim& claim) { return claim.fails && !claim.is_void; });
-    failing_seeds_ = std::max(SamplingTuning::failing_seeds, claims.rigour.nats / SamplingTuning::rarely / std::max<double>(failing, 1));
+    const auto failing =
+        std::count_if(claims.all.begin(), claims.all.end(),
+                      [](const Claim& claim) { return claim.fails && !claim.is_void; });
+    failing_seeds_ =
+        std::max(SamplingTuning::failing_seeds,
+                 claims.rigour.nats / SamplingTuning::rarely / std::max<double>(failing, 1));
     Eigen::ArrayXd margin(std::ssize(claims.all));
     for (Index k = 0; k < margin.size(); ++k) {
       const Claim& claim = claims.all[k];
@@ -98,7 +102,7 @@ class SamplingPlan {
   }
 
   [[nodiscard]] bool is_left_out(const Claim& claim) const {
-    if (claim.is_void) return true;
+    if (claim.is_void || claim.drawn) return true;
     for (const Contrast& contrast : claim.contrasts) {
       for (const Addend& term : contrast) {
         const Record& record = found_.log.at(term.profile);
@@ -132,14 +136,14 @@ class SamplingPlan {
     // An exact base is called only once, so small waves cost nothing.
     double room = found_.is_exact() ? 1 + SamplingTuning::batch * joined
                                     : std::max(SamplingTuning::first_wave, growth * joined);
+    if (claims_.rounds.draws) room = infinity;  // they all read one call
     const std::vector<double> needs = claims_.needs();
     bool any = false;
     for (const Index k : order_) {
       const Claim& claim = claims_.all[k];
       const auto had = static_cast<double>(claim.count());
       double needed = needs[k] - static_cast<double>(claim.unread());
-      if (claim.fails && !found_.is_exact() && !is_left_out(claim) &&
-          found_.log.ledger().is_idle())
+      if (claim.fails && !found_.is_exact() && !is_left_out(claim) && found_.log.ledger().is_idle())
         needed = 1;
       const bool is_far_ahead =
           !claim.fails && claim.unread() > claim.count() + BetTuning::far_samples;
@@ -161,7 +165,8 @@ class SamplingPlan {
       const Claim& claim = claims_.all[k];
       const bool is_stale =
           claim.wagers.empty() || claim.wagers.back().round + 1 < claims_.rounds.count();
-      if (claim.fails ? is_last && is_stale && !claim.is_void : claim.wagers.size() == least_had && lacking-- > 0)
+      if (claim.fails ? is_last && is_stale && !claim.is_void
+                      : claim.wagers.size() == least_had && lacking-- > 0)
         counts_[k] = 1;
     }
   }

@@ -26,22 +26,26 @@ class SymmetryTest {
   /// A difference of this many standard errors is worth more calls, up to this many pairs.
   static constexpr double suspicious = 4;
   static constexpr double most_pairs = 24;
+  /// In a crowd it compares this many who act alike, and this many payoffs that have no repeat.
+  static constexpr Index most_twins = 8;
+  static constexpr Index most_glances = 20'000;
   /// The share of its wealth that a bet on a sum may win at once.
   static constexpr double sum_stake = 0.2;
 
   SymmetryTest(const ProfileSpace& space, const SampleLog& log, const Noise& noise, double delta)
       : log_{log}, noise_{noise} {
     std::map<std::pair<Index, Profile>, Group> roles;
+    Index glances = most_glances;
     Group sums{"the sum of the two utilities is not constant", sum_stake};
     for (const auto& [x, record] : log.records()) {
       if (record.works() && space.is_constant_sum()) sums.series.push_back({&x, &record, {0, 1}});
       if (!record.works() || !space.has_shared_roles()) continue;
-      std::vector<Group*> of_player(space.players());
-      for (Index i = 0; i < space.players(); ++i) {
-        const Index twin = space.first_twin(x, i);
-        of_player[i] =
-            twin < i ? of_player[twin] : &roles[{space.first_of_role(i), seen_by(space, x, i)}];
-        of_player[i]->series.push_back({&x, &record, {i}});
+      if (record.results.size() == 1 && (glances -= space.players()) < 0) continue;
+      for (const std::vector<Index>& twins : space.twins(x)) {
+        Group& group = roles[{space.first_of_role(twins[0]), seen_by(space, x, twins[0])}];
+        const Index step = 1 + (std::ssize(twins) - 1) / most_twins;
+        for (Index t = 0; t < std::ssize(twins); t += step)
+          group.series.push_back({&x, &record, {twins[t]}});
       }
     }
     std::vector<Group> groups{std::move(sums)};
@@ -98,12 +102,14 @@ class SymmetryTest {
         std::max_element(group.series.begin(), group.series.end(),
                          [](const Series& a, const Series& b) { return a.size() < b.size(); });
     for (const Series& other : group.series) {
-      if (&other != &*longest && differ(*longest, other, group.at_risk, threshold)) contradiction_ = group.denial;
+      if (&other != &*longest && differ(*longest, other, group.at_risk, threshold))
+        contradiction_ = group.denial;
     }
   }
 
   bool differ(const Series& longer, const Series& shorter, double at_risk, double threshold) {
-    const double rounding = 1e-6 * log_.values().width() + 1e3 * log_.rounding();  // a simulator may work in single precision
+    const double rounding = 1e-6 * log_.values().width() +
+                            1e3 * log_.rounding();  // a simulator may work in single precision
     Sample gaps;
     double wealth = 1;
     for (Index k = 0; k < shorter.size(); ++k) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <arise/check/claims.hpp>
 #include <arise/check/loss_check.hpp>
@@ -11,6 +12,7 @@
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
 #include <arise/search/gains.hpp>
+#include <arise/search/other_equilibria.hpp>
 
 namespace arise::detail {
 
@@ -20,19 +22,25 @@ namespace arise::detail {
 class TableCheck {
  public:
   TableCheck(const CheckTerms& terms, const Posterior& posterior, const Findings& found,
-             Random random)
+             const KnownEquilibria& known, Random random)
       : opened_under_{found.noise.assumption()}, claims_{{random, Profile{}}} {
     // It ends a search for good, so it looks twice as long for a rare jump as an audit does.
     claims_.rigour = {.nats = -std::log(terms.delta),
                       .fewest_calls = 2 * CheckTuning::fewest_audit_calls};
     for (Index k = 0; k < posterior.grid().size(); ++k) {
       const Profile x = posterior.grid().profile(k);
+      if (found.is_infeasible(x) || known.has_copy(posterior.space(), x, [&](const Profile& y) {
+            return paired_bound(gains(posterior, y), 0);
+          }))
+        continue;
       Claim claim{{Contrast{}}, -*terms.epsilon};
       Estimate loss;
       for (const Gains& player : gains(posterior, x)) {
         const Index i = player.line.axes().front().player;
         const Index best = argmax(player.bound(-1));
-        if (player.bound(-1)[best] <= 0) continue;
+        if (player.bound(-1)[best] <= 0 || (terms.by_regret && player.mean[best] <= -loss.mean))
+          continue;
+        if (terms.by_regret) std::tie(claim.contrasts[0], loss) = std::pair{Contrast{}, Estimate{}};
         claim.contrasts[0].push_back({player.line.profile(best), i, -1});
         claim.contrasts[0].push_back({x, i, 1});
         loss = {loss.mean - player.mean[best], loss.variance + std::pow(player.deviation[best], 2)};

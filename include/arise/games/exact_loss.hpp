@@ -21,8 +21,15 @@ double exact_loss(const G& game, const MixedProfile& x) {
   const ProfileSpace& space = game.space();
   x.require_member(space);
   double loss = 0;
+  std::vector<double> gains(space.players());
   for (Index i = 0; i < space.players(); ++i) {
-    const std::vector<Term> faced = x.situations(space, i, false);
+    // A crowd's roles are taken on trust, for it has too many profiles.
+    const bool pools = detail::is_crowd(space);
+    if (pools && space.first_twin(x.likeliest(), i) != i) {
+      loss += gains[space.first_twin(x.likeliest(), i)];
+      continue;
+    }
+    const std::vector<Term> faced = x.situations(space, i, pools);
     const auto utility = [&](const Grid& line) {
       Eigen::ArrayXd values = Eigen::ArrayXd::Zero(line.size());
       for (Index a = 0; a < line.size(); ++a) {
@@ -40,8 +47,8 @@ double exact_loss(const G& game, const MixedProfile& x) {
     const Grid line = Grid::line(space, x.likeliest(), i);
     const Eigen::ArrayXd values = utility(line);
     const double best = line_maximum(line, values, utility).value;
-    loss += x.mixes(i) ? ((best - values) * x.strategies()[i].array()).sum()
-                       : best - values[line.position(x.likeliest())];
+    loss += gains[i] = x.mixes(i) ? ((best - values) * x.strategies()[i].array()).sum()
+                                  : best - values[line.position(x.likeliest())];
   }
   return loss;
 }

@@ -36,7 +36,8 @@ struct Factorisation {
 
 /// Turns the lower triangle of k(X, X) into that of C. Returns each site's own noise.
 template <Kernel K>
-std::vector<double> add_noise(Eigen::MatrixXd& gram, const Prior<K>& prior, const Observations& data) {
+std::vector<double> add_noise(Eigen::MatrixXd& gram, const Prior<K>& prior,
+                              const Observations& data) {
   std::vector<double> own(data.size());
   const Eigen::MatrixXd& summary = data.summary_noise();
   for (Index j = 0; j < data.size(); ++j) {
@@ -76,8 +77,9 @@ struct NoiseSlopes {
 
 /// Noise that varies as the signal does moves with the kernel too, which changes `weights`.
 template <Kernel K>
-NoiseSlopes noise_slopes(const Prior<K>& prior, const Observations& data, const Eigen::MatrixXd& gram,
-                         const std::vector<double>& own_noise, Eigen::VectorXd& weights) {
+NoiseSlopes noise_slopes(const Prior<K>& prior, const Observations& data,
+                         const Eigen::MatrixXd& gram, const std::vector<double>& own_noise,
+                         Eigen::VectorXd& weights) {
   NoiseSlopes sums;
   for (Index j = 0; j < data.size(); ++j) {
     const Observations::Site& site = data.site(j);
@@ -86,7 +88,8 @@ NoiseSlopes noise_slopes(const Prior<K>& prior, const Observations& data, const 
       if (data.site(i).seed != site.seed) continue;
       double& weight = weights[Pairs::place(i, j, data.size())];
       const bool is_own = i == j && prior.own_noise(site) >= own_noise[j];
-      const double slope = weight * ((is_own ? own_noise[j] : 0) + prior.shared_noise(data.site(i), site, gram(i, j)));
+      const double slope = weight * ((is_own ? own_noise[j] : 0) +
+                                     prior.shared_noise(data.site(i), site, gram(i, j)));
       sums.all += slope;
       sums.learnt += slope * ((site.variance ? 0 : 0.5) + (data.site(i).variance ? 0 : 0.5));
       if (!shares) continue;
@@ -145,7 +148,9 @@ Evidence evidence(const Prior<K>& prior, const Observations& data, Gram& gram) {
     const double repeats = site.sample.count - 1;
     const double noise = site.loudness * prior.noise_variance;
     const double scatter = site.sample.scatter / (prior.scale * prior.scale) / noise;
-    out.log_likelihood -= (scatter + std::log(site.sample.count) + repeats * std::log(2 * std::numbers::pi * noise)) / 2;
+    out.log_likelihood -=
+        (scatter + std::log(site.sample.count) + repeats * std::log(2 * std::numbers::pi * noise)) /
+        2;
     of_noise += (scatter - repeats) / 2;
   }
   return out;

@@ -45,7 +45,9 @@ class GaussianProcess {
  public:
   explicit GaussianProcess(K kernel) : prior_{std::move(kernel)} {}
   explicit GaussianProcess(Prior<K> prior) : GaussianProcess{std::move(prior), {}} {}
-  GaussianProcess(Prior<K> prior, Observations data) : prior_{prior}, data_{std::move(data)} { set_prior(std::move(prior)); }
+  GaussianProcess(Prior<K> prior, Observations data) : prior_{prior}, data_{std::move(data)} {
+    set_prior(std::move(prior));
+  }
 
   [[nodiscard]] const Prior<K>& prior() const { return prior_; }
   [[nodiscard]] const Observations& data() const { return data_; }
@@ -62,8 +64,7 @@ class GaussianProcess {
     Observations grown = data_;
     const Index j = grown.add(point, result);
     const double diagonal = kernels::diagonal(prior_.kernel, detail::as_row(point))[0];
-    const double noise =
-        std::max(prior_.own_noise(grown.site(j)), detail::noise_floor(diagonal));
+    const double noise = std::max(prior_.own_noise(grown.site(j)), detail::noise_floor(diagonal));
     std::optional<RankOneUpdate> update =
         j == data_.size() ? extend(point, result, diagonal, noise)
                           : repeat(j, grown.site(j).sample.mean - data_.site(j).sample.mean, noise);
@@ -111,19 +112,24 @@ class GaussianProcess {
 
   /// Where a point has one of the `seeds`, a call on it with noise of this variance stands in place
   /// of its value. Two such calls are not compared.
-  [[nodiscard]] Eigen::MatrixXd covariance(const Eigen::MatrixXd& points, const std::vector<std::optional<Seed>>& seeds = {}, double noise = 0) const {
+  [[nodiscard]] Eigen::MatrixXd covariance(const Eigen::MatrixXd& points,
+                                           const std::vector<std::optional<Seed>>& seeds = {},
+                                           double noise = 0) const {
     Eigen::MatrixXd own = kernels::matrix(prior_.kernel, points, points);
     Eigen::MatrixXd cross = against_sites(points);
     for (Index k = 0; k < std::ssize(seeds); ++k) {
       const Observations::Site call{.variance = noise, .seed = seeds[k]};
       add_shared_noise(cross, k, call);
-      own(k, k) += seeds[k] ? prior_.own_noise(call) + prior_.shared_noise(call, call, own(k, k)) : 0;
+      own(k, k) +=
+          seeds[k] ? prior_.own_noise(call) + prior_.shared_noise(call, call, own(k, k)) : 0;
     }
     return covariance_given(std::move(own), std::move(cross));
   }
 
   /// Of `size` sums, where sum a has the terms weights_k·f(points_k) for k = a, a + size, ...
-  [[nodiscard]] Eigen::MatrixXd covariance_of_sums(const Eigen::MatrixXd& points, const Eigen::VectorXd& weights, Index size) const {
+  [[nodiscard]] Eigen::MatrixXd covariance_of_sums(const Eigen::MatrixXd& points,
+                                                   const Eigen::VectorXd& weights,
+                                                   Index size) const {
     Eigen::MatrixXd own = detail::filled_matrix(size, size);
     Eigen::MatrixXd cross = detail::filled_matrix(size, data_.size());
     const Index step = size * std::max<Index>(256 / size, 1);  // rows that stay in the cache
@@ -135,7 +141,8 @@ class GaussianProcess {
         const double weight = weights[first + k];
         for (Index j = 0; j < cross.cols(); ++j) cross(k % size, j) += weight * with_sites(k, j);
         for (Index l = 0; l < points.rows(); l += size) {
-          for (Index a = 0; a < size; ++a) own(a, k % size) += weight * weights[l + a] * with_all(l + a, k);
+          for (Index a = 0; a < size; ++a)
+            own(a, k % size) += weight * weights[l + a] * with_all(l + a, k);
         }
       }
     }
@@ -143,7 +150,8 @@ class GaussianProcess {
   }
 
   /// What a call at `point` on `seed` should return, if its noise has this variance.
-  [[nodiscard]] double predict(const Eigen::VectorXd& point, std::optional<Seed> seed, double noise) const {
+  [[nodiscard]] double predict(const Eigen::VectorXd& point, std::optional<Seed> seed,
+                               double noise) const {
     Eigen::MatrixXd cross = against_sites(detail::as_row(point));
     add_shared_noise(cross, 0, {.variance = noise, .seed = seed});
     return prior_.shift + detail::multiply(cross, weights_)[0];
@@ -197,25 +205,28 @@ class GaussianProcess {
 
   /// Turns a row of k(x, sites) into the covariance of a call at x with the sites.
   void add_shared_noise(Eigen::MatrixXd& cross, Index row, const Observations::Site& call) const {
-    for (Index j = 0; call.seed && j < data_.size(); ++j) cross(row, j) += prior_.shared_noise(call, data_.site(j), cross(row, j));
+    for (Index j = 0; call.seed && j < data_.size(); ++j)
+      cross(row, j) += prior_.shared_noise(call, data_.site(j), cross(row, j));
   }
 
   void solve_for_weights() { weights_ = solve(detail::residuals(data_, prior_.shift)); }
 
   /// A new site adds a row to L.
-  std::optional<RankOneUpdate> extend(const Eigen::VectorXd& point, const Observations::Site& site, double diagonal,
-                                      double noise) {
+  std::optional<RankOneUpdate> extend(const Eigen::VectorXd& point, const Observations::Site& site,
+                                      double diagonal, double noise) {
     const Index size = data_.size();
     Eigen::MatrixXd against = against_sites(detail::as_row(point));
     add_shared_noise(against, 0, site);
     const Eigen::VectorXd cross = against.row(0);
     const Eigen::VectorXd row = detail::solve_lower(factor_.lower, cross);
-    const double spread = diagonal + prior_.shared_noise(site, site, diagonal) + noise - row.squaredNorm();
+    const double spread =
+        diagonal + prior_.shared_noise(site, site, diagonal) + noise - row.squaredNorm();
     if (!(std::isfinite(spread) && spread > noise / 2)) return std::nullopt;
 
     RankOneUpdate update{
         detail::joined(-detail::solve_upper(factor_.lower, row), detail::filled_vector(1, 1)),
-        (site.sample.mean - prior_.shift - cross.dot(weights_)) / spread, prior_.amplitude() / spread};
+        (site.sample.mean - prior_.shift - cross.dot(weights_)) / spread,
+        prior_.amplitude() / spread};
     if (factor_.lower.rows() == size) {
       Eigen::MatrixXd roomier = detail::filled_matrix(size + 20 + size / 16, size + 20 + size / 16);
       for (Index j = 0; j < size; ++j) std::copy_n(&factor_.lower(j, j), size - j, &roomier(j, j));

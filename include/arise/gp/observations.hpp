@@ -96,7 +96,8 @@ class Observations {
     for (Index j = size() - 1; j >= summary_noise_.rows(); --j) {
       Index c = 0;
       while (c < point.size() && points_(j, c) == point[c]) ++c;
-      if (c == point.size() && !sites_[j].seed && sites_[j].variance.has_value() == stated) return j;
+      if (c == point.size() && !sites_[j].seed && sites_[j].variance.has_value() == stated)
+        return j;
     }
     return size();
   }

@@ -51,7 +51,8 @@ struct Prior {
   }
 
   /// What two sites share, where their kernel value is `k`.
-  [[nodiscard]] double shared_noise(const Observations::Site& a, const Observations::Site& b, double k) const {
+  [[nodiscard]] double shared_noise(const Observations::Site& a, const Observations::Site& b,
+                                    double k) const {
     if (!sharing || !a.seed || a.seed != b.seed) return 0;
     return std::sqrt(relative_noise(a) * relative_noise(b)) * sharing->correlation(k);
   }

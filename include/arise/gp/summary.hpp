@@ -28,12 +28,13 @@ struct SummaryTuning {
 };
 
 inline bool needs_summary(const Observations& data, Index new_sites = SummaryTuning::new_sites) {
-  return data.size() > std::max(SummaryTuning::exact_sites, data.summary_noise().rows() + new_sites);
+  return data.size() >
+         std::max(SummaryTuning::exact_sites, data.summary_noise().rows() + new_sites);
 }
 
 /// k(X, X) ≈ Φ Φᵀ, by Cholesky's method on the points that are least explained for their noise.
-inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(const Eigen::MatrixXd& gram,
-                                                                   const std::vector<double>& noise) {
+inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(
+    const Eigen::MatrixXd& gram, const std::vector<double>& noise) {
   const Index size = gram.rows();
   Eigen::MatrixXd root(size, std::min(size, SummaryTuning::most_sites));
   Eigen::VectorXd unexplained = gram.diagonal();
@@ -49,7 +50,8 @@ inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(const Eigen::
     if (best < 0) break;
     const double scale = 1 / std::sqrt(unexplained[best]);
     set_scaled(&root(0, c), scale, &gram(0, best), size);
-    for (Index k = 0; k < c; ++k) add_scaled(&root(0, c), -scale * root(best, k), &root(0, k), size);
+    for (Index k = 0; k < c; ++k)
+      add_scaled(&root(0, c), -scale * root(best, k), &root(0, k), size);
     for (Index j = 0; j < size; ++j) unexplained[j] -= root(j, c) * root(j, c);
     unexplained[best] = 0;
     kept.push_back(best);
@@ -76,7 +78,9 @@ Observations summary(const Prior<K>& prior, const Observations& data) {
     points.row(k) = data.points().row(kept[k]);
     spread.row(k) = root.row(kept[k]);
     const Observations::Site& site = data.site(kept[k]);
-    sites.push_back({.sample = site.sample, .variance = prior.amplitude() * prior.relative_noise(site), .label = site.label});
+    sites.push_back({.sample = site.sample,
+                     .variance = prior.amplitude() * prior.relative_noise(site),
+                     .label = site.label});
   }
   Eigen::MatrixXd white = root.transpose();
   Eigen::MatrixXd precision;
@@ -85,10 +89,12 @@ Observations summary(const Prior<K>& prior, const Observations& data) {
     precision = multiply_transposed(white, white);
   }
   // If rounding has spoilt either matrix, the kept points only keep their own data.
-  if (precision.size() == 0 || !cholesky(precision)) return {points, sites, filled_matrix(count, count)};
+  if (precision.size() == 0 || !cholesky(precision))
+    return {points, sites, filled_matrix(count, count)};
   whiten(precision, spread);
   const Eigen::VectorXd values = multiply(
-      spread, solve_lower(precision, multiply(white, solve_lower(noise, residuals(data, prior.shift)))));
+      spread,
+      solve_lower(precision, multiply(white, solve_lower(noise, residuals(data, prior.shift)))));
   const Eigen::MatrixXd covariance = prior.amplitude() * multiply_transposed(spread, spread);
   for (Index k = 0; k < count; ++k) {
     sites[k].sample.mean = prior.shift + values[k];

@@ -118,6 +118,22 @@ inline ActionSet read_actions(const Json& actions) {
   return actions.is_object() ? read_range(actions) : read_list(actions);
 }
 
+/// Makes the last player `count` players of one role. Its name serves as the role, or its role as
+/// the name, and they are numbered from 1.
+inline void repeat_player(Index count, bool has_name, std::vector<ActionSet>& sets,
+                          std::vector<std::string>& names, std::vector<std::string>& roles) {
+  detail::require(count >= 1, "count is ", count, "; it must be at least 1");
+  detail::require<TooLarge>(std::ssize(sets) - 1 + count <= max_players, "count is ", count,
+                            ", and the limit is ", max_players, " players in all");
+  if (roles.back().empty()) roles.back() = names.back();
+  const std::string role = roles.back();
+  const std::string name = has_name ? names.back() : role;
+  sets.resize(sets.size() - 1 + count, ActionSet{sets.back()});
+  roles.resize(sets.size(), role);
+  names.pop_back();
+  for (Index k = 1; k <= count; ++k) names.push_back(count > 1 ? detail::text(name, ' ', k) : name);
+}
+
 /// The content of a game file.
 inline GameDescription read_game(const Json& game) {
   require_keys(game, {"players", "constant_sum"});
@@ -130,10 +146,13 @@ inline GameDescription read_game(const Json& game) {
   for (const Json& player : players) {
     const std::string place = "player " + std::to_string(sets.size());
     at_place(place, [&] {
-      require_keys(player, {"name", "role", "actions"});
+      require_keys(player, {"name", "role", "count", "actions"});
       names.push_back(player.contains("name") ? to_text(player["name"]) : place);
       roles.push_back(to_text(player.value("role", Json(""))));
       sets.push_back(read_actions(member(player, "actions")));
+      if (player.contains("count"))
+        repeat_player(at_place("count", [&] { return to_integer(player["count"]); }),
+                      player.contains("name"), sets, names, roles);
       listed += sets.back().is_finite() ? static_cast<double>(sets.back().rows().size()) : 0;
       detail::require<TooLarge>(listed <= max_action_coordinates,
                                 "the actions of all players are over the limit of ",

@@ -34,7 +34,8 @@ class History : public JournalLines {
     CallRow& row = out.row;
     row.status = CallRow::Status::pending;
     if (lines.ended) {
-      row.reply = with_line(*lines.ended, [&](const Json& line) { return read_reply(line, game().space.players()); });
+      row.reply = with_line(
+          *lines.ended, [&](const Json& line) { return read_reply(line, game().space.players()); });
       row.status = row.reply->outcome ? CallRow::Status::done : CallRow::Status::failed;
     }
     if (!out.query) row.status = CallRow::Status::outside;
@@ -59,7 +60,8 @@ class History : public JournalLines {
       if (entry(id).is_imported()) out.salt = Random{out.salt}.stream(each.row.seed.value_or(0))();
       if (!each.query || entry(id).is_withdrawn) continue;
       if (Reply* const reply = each.row.reply ? &*each.row.reply : nullptr) {
-        by_end[*entry(id).ended] = {std::move(*each.query), std::move(reply->outcome), std::move(reply->error)};
+        by_end[*entry(id).ended] = {std::move(*each.query), std::move(reply->outcome),
+                                    std::move(reply->error)};
       } else {
         out.pending.push_back(std::move(*each.query));
       }
@@ -106,9 +108,10 @@ class History : public JournalLines {
     if (line.contains("seed")) out.row.seed = static_cast<Seed>(to_integer(line["seed"]));
     const ProfileSpace& space = game().space;
     // A table never changes, though its labels may.
-    std::optional<Profile> x = !fingerprint().empty() && line.contains("indices")
-                                   ? read_profile(space, line)
-                                   : detail::find_profile(space, out.row.actions, line.value("indices", Json()));
+    std::optional<Profile> x =
+        !fingerprint().empty() && line.contains("indices")
+            ? read_profile(space, line)
+            : detail::find_profile(space, out.row.actions, line.value("indices", Json()));
     if (x) out.query = {id, std::move(*x), out.row.seed.value_or(first_foreign_seed + id)};
     return out;
   }

@@ -19,7 +19,8 @@ namespace arise::io {
 /// What became of the rows of an import.
 struct Imported {
   int added = 0;
-  /// Of those added, how many do not count: they lie outside the game, or repeat a profile on a seed.
+  /// Of those added, how many do not count: they lie outside the game, or repeat a profile on a
+  /// seed.
   int outside = 0;
   int repeats = 0;
   /// These two were left out.
@@ -41,7 +42,8 @@ class Importer {
       const io::History::Matched call = history.call(id);
       contents_.push_back(call.row.reply ? content(call.row, call.query) : "");
       if (call.row.seed) seeded_.insert({*call.row.seed, contents_.back()});
-      if (call.row.status == io::CallRow::Status::done) results_.insert({call.query->profile, call.query->seed});
+      if (call.row.status == io::CallRow::Status::done)
+        results_.insert({call.query->profile, call.query->seed});
       if (call.row.seed) continue;
       const auto starts_table = [](const io::Json& line) { return line.contains("first"); };
       if (earlier_tables.empty() || history.with_line(history.entry(id).asked, starts_table))
@@ -76,7 +78,9 @@ class Importer {
     std::ostringstream out;
     out.precision(8);
     query ? out << query->profile : out << io::one_line(row.actions);
-    for (const double value : row.reply->outcome ? row.reply->outcome->utilities : Eigen::VectorXd{}) out << ' ' << value;
+    for (const double value :
+         row.reply->outcome ? row.reply->outcome->utilities : Eigen::VectorXd{})
+      out << ' ' << value;
     return out.str();
   }
 
@@ -84,17 +88,21 @@ class Importer {
     const ProfileSpace& space = history_.game().space;
     if (row.reply->outcome) row.reply->outcome->validate(space.players());
     const std::optional<Profile> x = find_profile(space, row.actions);
-    require(x || row.status == io::CallRow::Status::outside, "the game has no profile ", io::one_line(row.actions).substr(0, 200),
-            "; add its actions to the game, give them with all their digits, or set its status to \"outside\"");
+    require(x || row.status == io::CallRow::Status::outside, "the game has no profile ",
+            io::one_line(row.actions).substr(0, 200),
+            "; add its actions to the game, give them with all their digits, or set its status to "
+            "\"outside\"");
     Row out{&row, x ? std::optional{Query{0, *x, row.seed.value_or(0)}} : std::nullopt, "", false};
     out.content = content(row, out.query);
-    out.is_known = row.id && *row.id >= 0 && *row.id < std::ssize(contents_) && !row.seed && contents_[*row.id] == out.content;
+    out.is_known = row.id && *row.id >= 0 && *row.id < std::ssize(contents_) && !row.seed &&
+                   contents_[*row.id] == out.content;
     return out;
   }
 
   /// Without seeds, equal rows may well be separate calls. So only whole tables are recognised:
   /// each earlier one that comes again, in any order, at the top of what is left of this one.
-  static void mark_earlier_tables(std::vector<Row>& table, std::vector<std::vector<std::string>> earlier) {
+  static void mark_earlier_tables(std::vector<Row>& table,
+                                  std::vector<std::vector<std::string>> earlier) {
     std::vector<Row*> unseeded;
     for (Row& row : table) {
       if (!row.given->seed) unseeded.push_back(&row);
@@ -103,7 +111,8 @@ class Importer {
     for (std::vector<std::string>& known : earlier) {
       if (std::ssize(known) > unseeded.end() - next) continue;
       std::vector<std::string> top(known.size());
-      std::transform(next, next + std::ssize(known), top.begin(), [](const Row* row) { return row->content; });
+      std::transform(next, next + std::ssize(known), top.begin(),
+                     [](const Row* row) { return row->content; });
       std::sort(top.begin(), top.end());
       std::sort(known.begin(), known.end());
       for (std::size_t k = 0; top == known && k < known.size(); ++k) (*next++)->is_known = true;
@@ -119,11 +128,14 @@ class Importer {
     io::Json line{{"import", history_.next_id() + counts.added++}};
     if (given.seed) line["seed"] = *given.seed;
     if (!given.seed && !std::exchange(has_unseeded_, true)) line["first"] = true;
-    line["actions"] = row.query ? io::to_json(history_.game().space, row.query->profile)["actions"] : given.actions;
+    line["actions"] = row.query ? io::to_json(history_.game().space, row.query->profile)["actions"]
+                                : given.actions;
     line.update(io::to_json(*given.reply));
     lines.push_back(std::move(line));
     counts.outside += row.query ? 0 : 1;
-    if (row.query && given.seed && given.reply->outcome && !results_.insert({row.query->profile, *given.seed}).second) ++counts.repeats;
+    if (row.query && given.seed && given.reply->outcome &&
+        !results_.insert({row.query->profile, *given.seed}).second)
+      ++counts.repeats;
   }
 
   const io::History& history_;

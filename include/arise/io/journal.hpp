@@ -42,7 +42,10 @@ class Journal {
       : Journal{path, access, access == Access::run || access == Access::edit} {
     const Json declared = to_json(read_game(to_json(game)));  // reading names the unnamed players
     if (!history_.has_header() && access != Access::read) {
-      write({{"format", "arise-journal"}, {"version", journal_version}, {"game", declared}, {"fingerprint", fingerprint}});
+      write({{"format", "arise-journal"},
+             {"version", journal_version},
+             {"game", declared},
+             {"fingerprint", fingerprint}});
     }
     at_journal([&] {
       detail::require(history_.has_header(), "it is empty");
@@ -69,7 +72,8 @@ class Journal {
     for (int id = 0; id < history_.next_id() && !has_results && !known.is_null(); ++id)
       has_results = history_.call(id).row.status == CallRow::Status::done;
     at_journal([&] {
-      detail::require(same_payoffs || !has_results, "its results came from the simulator ", one_line(known), ", and this is ", one_line(given),
+      detail::require(same_payoffs || !has_results, "its results came from the simulator ",
+                      one_line(known), ", and this is ", one_line(given),
                       "; start a new journal, or say --same-payoffs if both give the same payoffs");
     });
     defer({{"simulator", given}});
@@ -81,15 +85,18 @@ class Journal {
   }
 
   void ask(const Query& query, const State& state = {}) {
-    detail::require(query.id == history_.next_id(), "query ", query.id, " is asked where ", history_.next_id(), " is next");
+    detail::require(query.id == history_.next_id(), "query ", query.id, " is asked where ",
+                    history_.next_id(), " is next");
     Json line{{"ask", query.id}, {"seed", query.seed}};
     line.update(to_json(history_.game().space, query.profile));
-    if (Json changes = history_.changes().changes_to(state); !changes.empty()) line["state"] = std::move(changes);
+    if (Json changes = history_.changes().changes_to(state); !changes.empty())
+      line["state"] = std::move(changes);
     write(line);
   }
 
   void set_state(const State& state) {
-    if (const Json changes = history_.changes().changes_to(state); !changes.empty()) write({{"state", changes}});
+    if (const Json changes = history_.changes().changes_to(state); !changes.empty())
+      write({{"state", changes}});
   }
 
   void add_verdict(const Json& verdict) { write({{"verdict", verdict}}); }
@@ -113,7 +120,8 @@ class Journal {
     } catch (const std::system_error& error) {
       Json answer{{"id", id}};
       answer.update(to_json(reply));
-      throw std::runtime_error{std::string{error.what()} + ". This result is not saved: " + one_line(answer)};
+      throw std::runtime_error{std::string{error.what()} +
+                               ". This result is not saved: " + one_line(answer)};
     }
   }
 
@@ -123,7 +131,8 @@ class Journal {
     write_lines([&] {
       detail::Importer importer{history_, rows};
       for (const CallRow& row : rows) {
-        if (row.reply && row.status != CallRow::Status::withdrawn) at_place(detail::text("line ", row.line), [&] { require_in_range(*row.reply); });
+        if (row.reply && row.status != CallRow::Status::withdrawn)
+          at_place(detail::text("line ", row.line), [&] { require_in_range(*row.reply); });
       }
       counts = importer.counts;
       return std::move(importer.lines);
@@ -131,12 +140,14 @@ class Journal {
     return counts;
   }
 
-  /// These calls stay in the journal and no longer count, and neither do verdicts that rest on them.
+  /// These calls stay in the journal and no longer count, and neither do verdicts that rest on
+  /// them.
   void withdraw(const std::set<int>& ids) {
     write_lines([&] {
       std::vector<Json> lines;
       for (const int id : ids) {
-        detail::require(!history_.entry(id).is_withdrawn, "call ", id, " has been withdrawn already");
+        detail::require(!history_.entry(id).is_withdrawn, "call ", id,
+                        " has been withdrawn already");
         lines.push_back({{"withdraw", id}});
       }
       return lines;
@@ -151,7 +162,8 @@ class Journal {
 
   Journal(const std::filesystem::path& path, Access access, bool creates)
       : path_{path}, file_{at_journal([&] {
-          return AppendFile{path, access == Access::read ? O_RDONLY : O_RDWR | (creates ? O_CREAT : 0)};
+          return AppendFile{path,
+                            access == Access::read ? O_RDONLY : O_RDWR | (creates ? O_CREAT : 0)};
         })} {
     at_journal([&] {
       const char* const refusal = "it is locked by another run";
@@ -162,7 +174,8 @@ class Journal {
       }
       read_news(unread(AppendFile::Guard{file_, writing}));
     });
-    if (history_.has_header() && history_.version() < journal_version) defer({{"version", journal_version}});
+    if (history_.has_header() && history_.version() < journal_version)
+      defer({{"version", journal_version}});
   }
 
   template <std::invocable Work>
@@ -171,7 +184,8 @@ class Journal {
   }
 
   [[nodiscard]] std::string unread(const AppendFile::Guard& /*writing*/) const {
-    detail::require<TooLarge>(file_.size() <= max_journal_bytes, "the file is over the limit of ", max_journal_bytes, " bytes");
+    detail::require<TooLarge>(file_.size() <= max_journal_bytes, "the file is over the limit of ",
+                              max_journal_bytes, " bytes");
     return file_.read_from(read_bytes_);
   }
 
@@ -195,7 +209,9 @@ class Journal {
 
   static std::string checked_text(const Json& line) {
     const std::string text = one_line(line);
-    detail::require<TooLarge>(text.size() <= max_file_bytes, "a journal line would be over the limit of ", max_file_bytes, " bytes");
+    detail::require<TooLarge>(text.size() <= max_file_bytes,
+                              "a journal line would be over the limit of ", max_file_bytes,
+                              " bytes");
     return text + '\n';
   }
 
@@ -212,7 +228,9 @@ class Journal {
     for (const Json& line : make()) text += checked_text(line);
     const std::string bytes = (lacks_newline_ ? "\n" : "") + deferred_ + text;
     if (bytes.empty()) return;
-    detail::require<TooLarge>(read_bytes_ + bytes.size() <= max_journal_bytes, "the journal would be over the limit of ", max_journal_bytes, " bytes");
+    detail::require<TooLarge>(read_bytes_ + bytes.size() <= max_journal_bytes,
+                              "the journal would be over the limit of ", max_journal_bytes,
+                              " bytes");
     if (file_.size() > read_bytes_) file_.truncate(read_bytes_);
     file_.append(bytes);
     read_bytes_ += bytes.size();
@@ -224,11 +242,13 @@ class Journal {
   void require_same_query(Index id, const Json& given) const {
     for (const char* key : {"seed", "indices"}) {
       if (!given.contains(key)) continue;
-      const Json asked = history_.with_line(history_.entry(id).asked, [&](const Json& line) { return member(line, key); });
+      const Json asked = history_.with_line(history_.entry(id).asked,
+                                            [&](const Json& line) { return member(line, key); });
       // A change of the game may have renumbered the actions since.
       const std::optional<Query> now = history_.call(static_cast<int>(id)).query;
-      detail::require(given[key] == asked || (now && given[key] == to_json(history_.game().space, *now)[key]),
-                      "its \"", key, "\" differs from that of query ", id);
+      detail::require(
+          given[key] == asked || (now && given[key] == to_json(history_.game().space, *now)[key]),
+          "its \"", key, "\" differs from that of query ", id);
     }
   }
 

@@ -63,12 +63,15 @@ class JournalLines {
   [[nodiscard]] const Json& simulator() const { return simulator_; }
 
   /// Whether the actions have changed since the last query.
-  [[nodiscard]] bool has_new_actions() const { return !entries_.empty() && entries_.back().asked < game_line; }
+  [[nodiscard]] bool has_new_actions() const {
+    return !entries_.empty() && entries_.back().asked < game_line;
+  }
 
   [[nodiscard]] int next_id() const { return static_cast<int>(entries_.size()); }
 
   [[nodiscard]] const Entry& entry(Index id) const {
-    detail::require(id >= 0 && id < next_id(), "there is no query ", id, "; ", next_id(), " have been asked, with ids from 0");
+    detail::require(id >= 0 && id < next_id(), "there is no query ", id, "; ", next_id(),
+                    " have been asked, with ids from 0");
     return entries_[id];
   }
 
@@ -78,7 +81,8 @@ class JournalLines {
 
   void require_game(const GameDescription& game, const std::string& fingerprint) const {
     detail::require_same_players(*game_, game);
-    detail::require(fingerprint_ == fingerprint, "it belongs to another game, with another table of payoffs");
+    detail::require(fingerprint_ == fingerprint,
+                    "it belongs to another game, with another table of payoffs");
   }
 
   /// Hands `use` the line at this place, parsed.
@@ -106,11 +110,13 @@ class JournalLines {
     if (!line.starts_with(opening)) return std::nullopt;
     const char* const end = line.data() + line.size();
     const std::from_chars_result read = std::from_chars(line.data() + opening.size(), end, id);
-    return read.ec == std::errc{} && read.ptr != end && *read.ptr == ',' ? std::optional{id} : std::nullopt;
+    return read.ec == std::errc{} && read.ptr != end && *read.ptr == ',' ? std::optional{id}
+                                                                         : std::nullopt;
   }
 
   void index(std::string_view text) {
-    detail::require<TooLarge>(text.size() <= max_file_bytes, "it is over the limit of ", max_file_bytes, " bytes");
+    detail::require<TooLarge>(text.size() <= max_file_bytes, "it is over the limit of ",
+                              max_file_bytes, " bytes");
     if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
     if (!game_) return read_header(parse_json(text));
     if (const auto id = leading_id(text, R"({"ask":)")) return open(*id, false);
@@ -145,12 +151,13 @@ class JournalLines {
 
   void read_version(const Json& line) {
     version_ = to_integer(member(line, "version"));
-    detail::require(version_ >= 1 && version_ <= journal_version, "the journal has format version ", version_,
-                    " and this release reads versions up to ", journal_version);
+    detail::require(version_ >= 1 && version_ <= journal_version, "the journal has format version ",
+                    version_, " and this release reads versions up to ", journal_version);
   }
 
   void read_header(const Json& header) {
-    detail::require(header.contains("format") && header["format"] == "arise-journal", "this is not an arise journal");
+    detail::require(header.contains("format") && header["format"] == "arise-journal",
+                    "this is not an arise journal");
     read_version(header);
     fingerprint_ = to_text(member(header, "fingerprint"));
     game_ = read_game(member(header, "game"));

@@ -37,7 +37,8 @@ class Journaled {
   Journaled(S& solver, Journal& journal) : Journaled{solver, journal, to_json(solver.options())} {}
 
   /// `settings` are for whoever continues the search without this program.
-  Journaled(S& solver, Journal& journal, const Json& settings) : solver_{solver}, journal_{journal} {
+  Journaled(S& solver, Journal& journal, const Json& settings)
+      : solver_{solver}, journal_{journal} {
     solver.restore(journal.history().past());
     solver.resume();
     journal.set_settings(settings);
@@ -91,14 +92,19 @@ class Journaled {
     const Json result = to_json(solver_.space(), solver_.result());
     Json verdict{{"terms", to_json(solver_.options())}, {"rests_on", *evidence}};
     verdict["terms"].erase("budget");
-    for (const char* key : {"stop", "loss_bound", "indices", "actions", "strategies", "check"}) {
+    for (const char* key :
+         {"stop", "loss_bound", "regret_bound", "indices", "actions", "strategies", "check"}) {
       if (result.contains(key)) verdict[key] = result[key];
     }
     const std::scoped_lock lock{mutex_};
     for (const Json& known : journal_.history().verdicts()) {
-      const auto agrees = [&](const char* key) { return known.value(key, Json()) == verdict.value(key, Json()); };
-      if (known["standing"] == "stands" && agrees("terms") && agrees("stop") && agrees("loss_bound") && agrees("actions") && agrees("strategies") &&
-          member(known, "check").value("requested", Json()) == verdict["check"]["requested"]) return;
+      const auto agrees = [&](const char* key) {
+        return known.value(key, Json()) == verdict.value(key, Json());
+      };
+      if (known["standing"] == "stands" && agrees("terms") && agrees("stop") &&
+          agrees("loss_bound") && agrees("actions") && agrees("strategies") &&
+          member(known, "check").value("requested", Json()) == verdict["check"]["requested"])
+        return;
     }
     journal_.add_verdict(verdict);
   }

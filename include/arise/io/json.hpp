@@ -59,12 +59,29 @@ inline Json to_json(const ProfileSpace& space, const Query& query) {
 
 inline Json to_json(const ProfileSpace& space, const std::optional<Deviation>& deviation) {
   if (!deviation) return nullptr;
-  const Json moved = to_json(space, deviation->profile);
+  const Index i = deviation->player;
+  const Profile& moved = deviation->profile;
+  const ActionSet& set = space.actions(i);
   return {{"player", deviation->player},
-          {"index", moved["indices"][deviation->player]},
-          {"action", moved["actions"][deviation->player]},
+          {"index", set.is_finite() ? Json(moved.index(i)) : Json()},
+          {"action", set.is_named() ? Json(set.name(moved.index(i))) : to_json(moved.action(i))},
           {"gain", deviation->gain},
           {"standard_error", to_json(deviation->standard_error)}};
+}
+
+inline Json to_json(const ProfileSpace& space, const CheckedEquilibrium& equilibrium) {
+  Json out = to_json(space, equilibrium.profile);
+  for (const Eigen::VectorXd& each : equilibrium.strategies)
+    out["strategies"].push_back(to_json(each));
+  out["loss_bound"] = equilibrium.loss_bound;
+  out["regret_bound"] = equilibrium.regret_bound;
+  out["welfare"] = to_json(equilibrium.welfare);
+  for (const Interval& each : equilibrium.utilities) out["utilities"].push_back(to_json(each));
+  out["measures"] = Json::object();
+  for (const auto& [name, interval] : equilibrium.measures)
+    out["measures"][name] = to_json(interval);
+  out["calls"] = equilibrium.calls;
+  return out;
 }
 
 inline Json to_json(const ProfileSpace& space, const Result& result) {
@@ -73,11 +90,12 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   out["evaluations"] = result.evaluations;
   out["stop"] = name(result.stop);
   out["loss_bound"] = to_json(result.loss_bound);
+  out["regret_bound"] = to_json(result.regret_bound);
   out["check"] = nullptr;
   if (result.check) {
     out["check"] = {{"kind", name(result.check->kind)},
                     {"requested", result.check->requested},
-{"delta", result.check->delta},
+                    {"delta", result.check->delta},
                     {"assumption", name(result.check->assumption)},
                     {"assumes", in_words(result.check->assumption)},
                     {"proof", result.check->is_proof()},
@@ -100,6 +118,11 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
                               {"noise", player.noise},
                               {"temptation", to_json(space, player.temptation)}});
   }
+  out["equilibria"] = Json::array();
+  for (const CheckedEquilibrium& each : result.equilibria)
+    out["equilibria"].push_back(to_json(space, each));
+  out["thoroughness"] = result.thoroughness;
+  out["no_other_pure_equilibrium"] = result.no_other_pure_equilibrium;
   out["alternatives"] = to_json(space, result.alternatives);
   out["no_pure_equilibrium"] = result.no_pure_equilibrium;
   out["model_sees_no_pure_equilibrium"] = result.model_sees_no_pure_equilibrium;

@@ -18,7 +18,8 @@
 namespace arise::detail {
 
 /// Equal but for a spreadsheet's rounding. The share of the span keeps large neighbours apart.
-inline bool is_same_action(const ActionSet& set, const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
+inline bool is_same_action(const ActionSet& set, const Eigen::VectorXd& a,
+                           const Eigen::VectorXd& b) {
   const Eigen::ArrayXd span = set.upper() - set.lower();
   const Eigen::ArrayXd rounding = 1e-8 * b.array().abs() + 1e-15 * span;
   return ((a - b).array().abs() <= (span > 0).select(rounding.min(1e-6 * span), rounding)).all();
@@ -44,11 +45,13 @@ inline std::optional<Index> find_action(const ActionSet& set, const io::Json& ac
 /// The profile with these `actions`, by value or name, if the space has it.
 inline std::optional<Profile> find_profile(const ProfileSpace& space, const io::Json& actions,
                                            const io::Json& hints = {}) {
-  io::require_kind(actions.is_array() && std::ssize(actions) == space.players(), actions, "one action for each player");
+  io::require_kind(actions.is_array() && std::ssize(actions) == space.players(), actions,
+                   "one action for each player");
   io::Json choices = io::Json::array();
   for (Index i = 0; i < space.players(); ++i) {
     const ActionSet& set = space.actions(i);
-    require(set.is_named() || io::to_vector(actions[i]).size() == set.dimension(), "player ", i, "'s action needs ", set.dimension(), " coordinates");
+    require(set.is_named() || io::to_vector(actions[i]).size() == set.dimension(), "player ", i,
+            "'s action needs ", set.dimension(), " coordinates");
     if (set.is_finite()) {
       const bool is_hinted = hints.is_array() && i < std::ssize(hints) && hints[i].is_number();
       const auto found = find_action(set, actions[i], is_hinted ? io::to_integer(hints[i]) : -1);
@@ -59,14 +62,16 @@ inline std::optional<Profile> find_profile(const ProfileSpace& space, const io::
       const Eigen::VectorXd nearest = set.nearest(point);
       if (!is_same_action(set, point, nearest)) return std::nullopt;
       // A projection on a simplex may change the last bit of a point that lies on it.
-      choices.push_back(io::to_json((point - nearest).norm() < 1e-14 && set.is_simplex() ? point : nearest));
+      choices.push_back(
+          io::to_json((point - nearest).norm() < 1e-14 && set.is_simplex() ? point : nearest));
     }
   }
   return io::read_choices(space, choices);
 }
 
 /// Throws unless the calls of `earlier` can mean something in `later`.
-inline void require_same_players(const io::GameDescription& earlier, const io::GameDescription& later) {
+inline void require_same_players(const io::GameDescription& earlier,
+                                 const io::GameDescription& later) {
   const Index players = earlier.space.players();
   require(later.space.players() == players, "it belongs to another game, of ", players, " players");
   for (Index i = 0; i < players; ++i) {
@@ -77,8 +82,8 @@ inline void require_same_players(const io::GameDescription& earlier, const io::G
             before.is_named() ? "names" : text("of ", before.dimension(), " coordinates"));
     const auto was = std::find(earlier.names.begin(), earlier.names.end(), later.names[i]);
     require(was == earlier.names.end() || earlier.names[i] == later.names[i], "the player ",
-            io::excerpt(later.names[i]), " was number ", was - earlier.names.begin(), " and is now number ", i,
-            "; calls are matched by the players' order, so keep it");
+            io::excerpt(later.names[i]), " was number ", was - earlier.names.begin(),
+            " and is now number ", i, "; calls are matched by the players' order, so keep it");
   }
 }
 

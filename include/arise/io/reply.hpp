@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include <arise/samples/call.hpp>
 #include <arise/games/outcome.hpp>
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
+#include <arise/samples/call.hpp>
 
 namespace arise::io {
 
@@ -43,13 +43,16 @@ inline std::string without_bare_constants(std::string_view line) {
 }
 
 inline bool is_reply(const Json& value) {
-  return value.is_object() && (value.contains("utilities") || value.contains("error") || value.value("infeasible", Json()) == true);
+  return value.is_object() && (value.contains("utilities") || value.contains("error") ||
+                               value.value("infeasible", Json()) == true);
 }
 
 /// Whether a line's "error" is a figure in a log, as in {"step": 3, "error": 0.0012}, and tells of
 /// no failed call: there is no id, and it is neither a message, true, nor a code on its own.
 inline bool is_logged_error(const Json& value) {
-  if (!is_reply(value) || value.contains("utilities") || value.contains("id") || value.contains("infeasible")) return false;
+  if (!is_reply(value) || value.contains("utilities") || value.contains("id") ||
+      value.contains("infeasible"))
+    return false;
   const Json& error = value["error"];
   if (value.size() == 1) return error.is_number_float();
   // Iterating over a single value gives that value.
@@ -58,8 +61,9 @@ inline bool is_logged_error(const Json& value) {
   });
 }
 
-/// {"utilities": [...]}, perhaps with "variances" and "measures", {"error": "..."} or {"infeasible": true}. A value that is null or not
-/// finite makes a failed call; any other departure from the form throws.
+/// {"utilities": [...]}, perhaps with "variances" and "measures", {"error": "..."} or
+/// {"infeasible": true}. A value that is null or not finite makes a failed call; any other
+/// departure from the form throws.
 inline Reply read_reply(const Json& value, Index players) {
   require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
   if (value.value("infeasible", Json()) == true) return {.error = Infeasible::message};
@@ -80,7 +84,8 @@ inline Reply read_reply(const Json& value, Index players) {
   Outcome outcome{numbers("utilities"), numbers("variances")};
   const Json measures = value.value("measures", Json());
   for (const auto& item : measures.items()) {
-    if (measures.is_object() && item.value().is_number()) outcome.measures[item.key()] = to_number(item.value());
+    if (measures.is_object() && item.value().is_number())
+      outcome.measures[item.key()] = to_number(item.value());
   }
   outcome.validate_sizes(players);
   if (const std::optional<std::string> fault = outcome.fault()) return {.error = *fault};

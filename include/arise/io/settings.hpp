@@ -24,7 +24,9 @@ inline Json to_json(const Options& options) {
           {"verify", options.verify.has_value()},
           {"delta", settled.delta},
           {"range", settled.range ? to_json(*settled.range) : Json()},
-          {"skip_failing_seeds", options.skip_failing_seeds}};
+          {"skip_failing_seeds", options.skip_failing_seeds},
+          {"regret", to_json(options.regret)},
+          {"equilibria", options.equilibria ? Json(*options.equilibria) : Json()}};
 }
 
 /// The reverse. A setting that is missing or null keeps its default.
@@ -65,6 +67,8 @@ inline Options read_options(const Json& settings) {
   read("delta", to_number, options.delta);
   read("range", to_range, options.range);
   read("skip_failing_seeds", to_flag, options.skip_failing_seeds);
+  read("regret", to_number, options.regret);
+  read("equilibria", to_int, options.equilibria);
   if (quick) options.audit = Audit::quick;
   if (verify) options.verify = Verification{};
   return options;

@@ -91,7 +91,9 @@ class StateChanges {
     if (part[0] == 0) rows.clear();
     if (part[0] != 0 && part[0] != sums_[name]) return false;
     sums_[name] = sum_of(part);
-    const auto count = [](const io::Json& value) { return static_cast<std::size_t>(io::to_integer(value)); };
+    const auto count = [](const io::Json& value) {
+      return static_cast<std::size_t>(io::to_integer(value));
+    };
     rows.resize(std::min(count(part[2]), rows.size() + part.size()));
     for (std::size_t k = first_change; k < part.size(); ++k) {
       const io::Json& change = part[k];

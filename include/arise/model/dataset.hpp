@@ -51,7 +51,9 @@ class Dataset {
   std::vector<Observations::Site> results;
   std::vector<Point> points;
 
-  [[nodiscard]] bool is_ordinary(const Observations::Site& result) const { return fences_.contains(result.sample.mean); }
+  [[nodiscard]] bool is_ordinary(const Observations::Site& result) const {
+    return fences_.contains(result.sample.mean);
+  }
   [[nodiscard]] bool has_hopeless() const { return fences_.lower > -infinity; }
 
   /// The number of the point `at`, which is new or not.
@@ -66,7 +68,8 @@ class Dataset {
   /// Sets apart the wild values, and weighs each point's noise against `noise`, the model's.
   void screen(double noise) {
     std::vector<std::pair<double, Index>> sorted;
-    for (const Observations::Site& each : results) sorted.emplace_back(each.sample.mean, each.label);
+    for (const Observations::Site& each : results)
+      sorted.emplace_back(each.sample.mean, each.label);
     std::sort(sorted.rbegin(), sorted.rend());
     fences_ = {};
     if (const std::size_t kept = above_penalties(sorted); kept < sorted.size()) {
@@ -82,11 +85,13 @@ class Dataset {
 
   /// The points whose one result is wild, and may be a mistake.
   [[nodiscard]] std::vector<Index> unconfirmed() const {
-    const auto hopeless = std::count_if(points.begin(), points.end(), [](const Point& each) { return each.is_hopeless(); });
+    const auto hopeless = std::count_if(points.begin(), points.end(),
+                                        [](const Point& each) { return each.is_hopeless(); });
     std::vector<Index> found;
     for (Index p = 0; p < std::ssize(points); ++p) {
       const Point& point = points[p];
-      if (point.count() == 1 && (point.high.count > 0 || (point.low.count > 0 && hopeless <= ScreeningTuning::few_wild)))
+      if (point.count() == 1 &&
+          (point.high.count > 0 || (point.low.count > 0 && hopeless <= ScreeningTuning::few_wild)))
         found.push_back(p);
     }
     return found;
@@ -109,7 +114,8 @@ class Dataset {
       const double gap = sorted[k - 1].first - sorted[k].first;
       const double all = sorted[0].first - sorted.back().first;
       // Values that differ only by rounding have no range.
-      if (std::ssize(early) >= ScreeningTuning::fewest_ordinary && range > 1e-12 * std::abs(sorted[0].first) &&
+      if (std::ssize(early) >= ScreeningTuning::fewest_ordinary &&
+          range > 1e-12 * std::abs(sorted[0].first) &&
           gap > std::max(ScreeningTuning::wide_gap * range, ScreeningTuning::least_gap * all))
         return k;
     }
@@ -117,14 +123,17 @@ class Dataset {
   }
 
   /// How many lie above a wide gap, each alone at its point. One that comes twice is a true spike.
-  [[nodiscard]] std::size_t unconfirmed_peaks(const std::vector<std::pair<double, Index>>& sorted) const {
+  [[nodiscard]] std::size_t unconfirmed_peaks(
+      const std::vector<std::pair<double, Index>>& sorted) const {
     std::set<Index> seen;
     const bool is_exact = !results.empty() && results[0].variance == 0.0;
-    for (std::size_t k = 1; !is_exact && k + 2 * ScreeningTuning::fewest_ordinary <= sorted.size(); ++k) {
+    for (std::size_t k = 1; !is_exact && k + 2 * ScreeningTuning::fewest_ordinary <= sorted.size();
+         ++k) {
       const auto most = std::max<std::size_t>(ScreeningTuning::few_wild, sorted.size() / 20);
       if (k > most || !seen.insert(sorted[k - 1].second).second) break;
       const double range = sorted[k].first - sorted.back().first;
-      if (range > 0 && sorted[k - 1].first - sorted[k].first > ScreeningTuning::wide_gap * range) return k;
+      if (range > 0 && sorted[k - 1].first - sorted[k].first > ScreeningTuning::wide_gap * range)
+        return k;
     }
     return 0;
   }

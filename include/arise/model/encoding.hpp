@@ -9,8 +9,10 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/random.hpp>
+#include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/default_kernel.hpp>
+#include <arise/space/crowd.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
@@ -21,38 +23,55 @@ namespace arise::detail {
 inline constexpr Index most_crowd_shares = 64;
 
 inline std::vector<Block> crowd_blocks(const ActionSet& actions) {
-  if (actions.is_named()) return {{Block::Kind::features, std::min(actions.size(), most_crowd_shares)}};
+  if (actions.is_named())
+    return {{Block::Kind::features, std::min(actions.size(), most_crowd_shares)}};
   const Index d = actions.dimension();
   return {{Block::Kind::numbers, d}, {Block::Kind::features, d * (d + 1) / 2}};
 }
 
-/// Several players of one role, in features that ignore their order: the share of each named
-/// action, or the mean and covariance of numeric ones. Equal crowds get equal bits.
-inline Eigen::VectorXd crowd_features(const ActionSet& set, const Profile& x, std::vector<Index> crowd) {
-  const auto size = static_cast<double>(crowd.size());
-  if (set.is_named()) {
-    Eigen::VectorXd counts = filled_vector(set.size());
-    for (const Index i : crowd) ++counts[x.indices()[i]];
-    if (set.size() <= most_crowd_shares) return counts / size;
-    Eigen::VectorXd projected = filled_vector(most_crowd_shares);
-    for (Index a = 0; a < set.size(); ++a) {
-      if (counts[a] > 0) projected += counts[a] * Random(a).normals(most_crowd_shares).normalized();
-    }
-    return projected / size;
-  }
-  std::sort(crowd.begin(), crowd.end(), [&](Index a, Index b) { return x.compare(a, x, b) < 0; });
+/// The mean and covariance of numeric actions, one a row, with these shares.
+inline Eigen::VectorXd crowd_moments(const ActionSet& set, const Eigen::MatrixXd& actions,
+                                     const Eigen::VectorXd& shares) {
+  Eigen::MatrixXd unit = set.to_unit(actions);
   const Index d = set.dimension();
-  Eigen::MatrixXd unit(std::ssize(crowd), d);
-  for (Index k = 0; k < unit.rows(); ++k) unit.row(k) = x.action(crowd[k]);
-  unit = set.to_unit(std::move(unit));
-  Eigen::VectorXd out(d + d * (d + 1) / 2);
+  Eigen::VectorXd out = filled_vector(d + d * (d + 1) / 2);
   for (Index c = 0, next = d; c < d; ++c) {
-    out[c] = unit.col(c).mean();
-    unit.col(c).array() -= out[c];
-    // A variance on the unit interval is at most 1/4.
-    for (Index e = 0; e <= c; ++e) out[next++] = 4 * dot(&unit(0, c), &unit(0, e), unit.rows()) / size;
+    for (Index k = 0; k < unit.rows(); ++k) out[c] += shares[k] * unit(k, c);
+    for (Index k = 0; k < unit.rows(); ++k) unit(k, c) -= out[c];
+    for (Index e = 0; e <= c; ++e, ++next) {
+      // A variance on the unit interval is at most 1/4.
+      for (Index k = 0; k < unit.rows(); ++k) out[next] += 4 * shares[k] * unit(k, c) * unit(k, e);
+    }
   }
   return out;
+}
+
+/// Several players of one role, in features that ignore their order: the share of each named
+/// action, or the moments of numeric ones.
+inline Eigen::VectorXd crowd_features(const ActionSet& set, const Eigen::VectorXd& shares) {
+  if (!set.is_named()) return crowd_moments(set, set.rows(), shares);
+  if (set.size() <= most_crowd_shares) return shares;
+  Eigen::VectorXd projected = filled_vector(most_crowd_shares);
+  for (Index a = 0; a < set.size(); ++a) {
+    if (shares[a] != 0) projected += shares[a] * Random(a).normals(most_crowd_shares).normalized();
+  }
+  return projected;
+}
+
+/// Equal crowds get equal bits, so that they count as repeats.
+inline Eigen::VectorXd crowd_features(const ActionSet& set, const Profile& x,
+                                      std::vector<Index> crowd) {
+  constexpr double most_counted = 200;
+  const auto size = static_cast<double>(crowd.size());
+  if (set.is_named() || set.count() <= most_counted) {
+    Eigen::VectorXd counts = filled_vector(set.size());
+    for (const Index i : crowd) ++counts[x.indices()[i]];
+    return crowd_features(set, counts / size);
+  }
+  std::sort(crowd.begin(), crowd.end(), [&](Index a, Index b) { return x.compare(a, x, b) < 0; });
+  Eigen::MatrixXd actions(std::ssize(crowd), set.dimension());
+  for (Index k = 0; k < actions.rows(); ++k) actions.row(k) = x.action(crowd[k]);
+  return crowd_moments(set, actions, filled_vector(actions.rows(), 1 / size));
 }
 
 /// Turns profiles into the points that a kernel sees: by default the players' coordinates in order.
@@ -71,14 +90,16 @@ class Encoding {
   /// Patterns are numbered below this: 3 to the power of the most signs.
   static constexpr Index most_patterns = 81;
 
-  explicit Encoding(const ProfileSpace& space, bool unit_scale = true) : Encoding{space, unit_scale, View{}} {}
+  explicit Encoding(const ProfileSpace& space, bool unit_scale = true)
+      : Encoding{space, unit_scale, View{}} {}
 
   Encoding(ProfileSpace space, bool unit_scale, View view)
       : space_{std::move(space)}, unit_scale_{unit_scale}, view_{view} {
     for (const std::vector<Index>& group : groups(view.player)) {
       const ActionSet& actions = space_.actions(group.front());
       first_column_.push_back(first_column_.back());
-      for (const Block& block : group.size() == 1 ? std::vector{Block::of(actions)} : crowd_blocks(actions)) {
+      for (const Block& block :
+           group.size() == 1 ? std::vector{Block::of(actions)} : crowd_blocks(actions)) {
         blocks_.push_back(block);
         first_column_.back() += block.dimension;
       }
@@ -92,7 +113,8 @@ class Encoding {
     for (Index i = 0; i < space.players(); ++i) {
       const ActionSet& other = space.actions(i);
       if (other.is_named() || other.dimension() != first.dimension()) return false;
-      if ((other.lower() - first.upper()).minCoeff() >= 0 || (first.lower() - other.upper()).minCoeff() >= 0)
+      if ((other.lower() - first.upper()).minCoeff() >= 0 ||
+          (first.lower() - other.upper()).minCoeff() >= 0)
         return false;
     }
     return space.players() > 1 && (space.players() - 1) * first.dimension() <= most_signs;
@@ -113,7 +135,8 @@ class Encoding {
   }
 
   /// As `viewer` sees them, who must share this model. That only matters `by_role`.
-  [[nodiscard]] Eigen::MatrixXd points(const std::vector<Profile>& profiles, Index viewer = 0) const {
+  [[nodiscard]] Eigen::MatrixXd points(const std::vector<Profile>& profiles,
+                                       Index viewer = 0) const {
     Eigen::MatrixXd out = filled_matrix(std::ssize(profiles), dimension());
     const auto actions_of = [&](Index i) {
       Eigen::MatrixXd rows(out.rows(), space_.actions(i).dimension());
@@ -137,13 +160,15 @@ class Encoding {
   }
 
   /// The points at positions first, ..., first + count - 1 of `grid`.
-  [[nodiscard]] Eigen::MatrixXd points(const Grid& grid, Index first, Index count, Index viewer = 0) const {
+  [[nodiscard]] Eigen::MatrixXd points(const Grid& grid, Index first, Index count,
+                                       Index viewer = 0) const {
     Eigen::MatrixXd out = filled_matrix(count, dimension());
     if (!view_.by_role) {
       for (Index i = 0; i < space_.players(); ++i) {
         const Eigen::MatrixXd actions = grid.actions(i, first, count);
         out.middleCols(first_column_[i], actions.cols()) = scaled(i, actions);
-        if (view_.ordered && i != view_.player) extend_patterns(out, grid.actions(view_.player, first, count), {actions});
+        if (view_.ordered && i != view_.player)
+          extend_patterns(out, grid.actions(view_.player, first, count), {actions});
       }
     } else if (!view_.ordered && grid.axes().size() == 1 && grid.axis(viewer) != nullptr) {
       out.rowwise() = points({grid.base()}, viewer).row(0);  // the crowd stands still
@@ -152,6 +177,29 @@ class Encoding {
       std::vector<Profile> profiles(count);
       for (Index k = 0; k < count; ++k) profiles[k] = grid.profile(first + k);
       out = points(profiles, viewer);
+    }
+    return out;
+  }
+
+  /// `by_role`, for each column of the others' counts in turn, and each of the viewer's actions.
+  [[nodiscard]] Eigen::MatrixXd points(const Crowd& crowd, const Eigen::MatrixXd& counts) const {
+    const Eigen::MatrixXd own = scaled(view_.player, space_.actions(view_.player).rows());
+    Eigen::MatrixXd out(own.rows() * counts.cols(), dimension());
+    for (Index s = 0; s < counts.cols(); ++s) {
+      out.block(s * own.rows(), 0, own.rows(), own.cols()) = own;
+      Index column = own.cols();
+      for (const Crowd::Role& role : crowd.roles()) {
+        const Index others = crowd.others(role, view_.player);
+        if (others == 0) continue;
+        const ActionSet& set = space_.actions(role.first());
+        const Eigen::VectorXd shares =
+            counts.col(s).segment(role.offset, role.actions) / static_cast<double>(others);
+        Eigen::VectorXd part;
+        if (others > 1) part = crowd_features(set, shares);
+        if (others == 1) part = scaled(role.first(), as_row(set.action(argmax(shares)))).row(0);
+        for (const double value : part)
+          out.col(column++).segment(s * own.rows(), own.rows()).setConstant(value);
+      }
     }
     return out;
   }
@@ -175,13 +223,15 @@ class Encoding {
   }
 
   /// Appends base-3 digits for one group of rivals, sorted so that swapping two changes nothing.
-  static void extend_patterns(Eigen::MatrixXd& points, const Eigen::MatrixXd& own, const std::vector<Eigen::MatrixXd>& rivals) {
+  static void extend_patterns(Eigen::MatrixXd& points, const Eigen::MatrixXd& own,
+                              const std::vector<Eigen::MatrixXd>& rivals) {
     const double base = std::pow(3, own.cols());
     std::vector<double> codes(rivals.size());
     for (Index k = 0; k < points.rows(); ++k) {
       for (Index j = 0; j < std::ssize(rivals); ++j) {
         codes[j] = 0;
-        for (Index c = 0; c < own.cols(); ++c) codes[j] = 3 * codes[j] + order(own(k, c), rivals[j](k, c));
+        for (Index c = 0; c < own.cols(); ++c)
+          codes[j] = 3 * codes[j] + order(own(k, c), rivals[j](k, c));
       }
       if (codes.size() > 1) std::sort(codes.begin(), codes.end());
       double& pattern = points(k, points.cols() - 1);

@@ -22,7 +22,8 @@ class Exclusion {
   Exclusion() = default;
 
   /// Points are rows, and each bad one has a level.
-  Exclusion(const Encoding& encoding, Eigen::MatrixXd bad, std::vector<double> levels, Eigen::MatrixXd good)
+  Exclusion(const Encoding& encoding, Eigen::MatrixXd bad, std::vector<double> levels,
+            Eigen::MatrixXd good)
       : bad_{std::move(bad)}, levels_{std::move(levels)}, good_{std::move(good)} {
     for (const Block& block : encoding.blocks())
       is_category_.insert(is_category_.end(), block.dimension, block.kind == Block::Kind::category);
@@ -34,7 +35,8 @@ class Exclusion {
   [[nodiscard]] Eigen::ArrayXd levels(const Eigen::MatrixXd& points) const {
     Eigen::ArrayXd out = filled_array(points.rows(), infinity);
     Eigen::ArrayXd least = out;
-    for (Index j = 0; j < good_.rows() && !empty(); ++j) least = least.min(nearer * distances(points, good_, j));
+    for (Index j = 0; j < good_.rows() && !empty(); ++j)
+      least = least.min(nearer * distances(points, good_, j));
     for (Index j = 0; j < bad_.rows(); ++j) {
       const Eigen::ArrayXd squared = distances(points, bad_, j);
       for (Index k = 0; k < out.size(); ++k) {
@@ -48,10 +50,12 @@ class Exclusion {
 
  private:
   /// Squared, to row j of `others`. Categories are 0 or 1 apart.
-  [[nodiscard]] Eigen::ArrayXd distances(const Eigen::MatrixXd& points, const Eigen::MatrixXd& others, Index j) const {
+  [[nodiscard]] Eigen::ArrayXd distances(const Eigen::MatrixXd& points,
+                                         const Eigen::MatrixXd& others, Index j) const {
     Eigen::ArrayXd squared = filled_array(points.rows());
     for (Index c = 0; c < std::ssize(is_category_); ++c)
-      squared += ((is_category_[c] ? 1e30 : 1) * (points.col(c).array() - others(j, c)).square()).min(1.0);
+      squared +=
+          ((is_category_[c] ? 1e30 : 1) * (points.col(c).array() - others(j, c)).square()).min(1.0);
     return squared;
   }
 

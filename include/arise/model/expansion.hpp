@@ -24,12 +24,14 @@ struct Sites {
 
   [[nodiscard]] Index size() const { return points.rows(); }
 
-  [[nodiscard]] Sites with(const Encoding& encoding, const std::vector<Profile>& profiles, Index viewer) const {
+  [[nodiscard]] Sites with(const Encoding& encoding, const std::vector<Profile>& profiles,
+                           Index viewer) const {
     Sites out = *this;
     out.points.conservativeResize(size() + std::ssize(profiles), encoding.dimension());
     out.points.bottomRows(std::ssize(profiles)) = encoding.points(profiles, viewer);
     for (Index k = 0; k < std::ssize(profiles) && !encoding.view().by_role; ++k)
-      out.indices.insert(out.indices.end(), profiles[k].indices().begin(), profiles[k].indices().end());
+      out.indices.insert(out.indices.end(), profiles[k].indices().begin(),
+                         profiles[k].indices().end());
     return out;
   }
 };
@@ -47,28 +49,35 @@ struct Expansion {
 
 /// Cov(f(·), Σ_k w_k f(z_k)) for each column w of `weights`. The z_k are the last of the `sites`,
 /// after those of the process.
-inline std::vector<Expansion> covariance_functions(const GaussianProcess<AnyKernel>& process, const Sites& sites,
+inline std::vector<Expansion> covariance_functions(const GaussianProcess<AnyKernel>& process,
+                                                   const Sites& sites,
                                                    const Eigen::MatrixXd& weights) {
   const Eigen::MatrixXd cross = process.against_sites(sites.points.bottomRows(weights.rows()));
   std::vector<Expansion> functions;
   Eigen::VectorXd against(cross.cols());
   for (Index k = 0; k < weights.cols(); ++k) {
-    for (Index j = 0; j < cross.cols(); ++j) against[j] = -dot(&cross(0, j), &weights(0, k), weights.rows());
-    functions.push_back({.sites = sites, .weights = process.prior().amplitude() * joined(process.solve(against), weights.col(k))});
+    for (Index j = 0; j < cross.cols(); ++j)
+      against[j] = -dot(&cross(0, j), &weights(0, k), weights.rows());
+    functions.push_back(
+        {.sites = sites,
+         .weights = process.prior().amplitude() * joined(process.solve(against), weights.col(k))});
   }
   return functions;
 }
 
 /// μ(·) + Cov(f(·), f(Z)) L⁻ᵀ e, where L Lᵀ = Cov(f(Z)) and e is standard normal: an exact draw at
 /// the last sites Z, and elsewhere the mean given that draw.
-inline std::vector<Expansion> draws(const GaussianProcess<AnyKernel>& process, const Sites& sites, Index count, Random& random) {
+inline std::vector<Expansion> draws(const GaussianProcess<AnyKernel>& process, const Sites& sites,
+                                    Index count, Random& random) {
   const Index observed = process.data().size();
   require(sites.size() > observed, "a draw has no anchors; it needs at least one");
   Eigen::MatrixXd root = process.covariance(sites.points.bottomRows(sites.size() - observed));
-  root.diagonal().array() += 1e-6 * root.diagonal().maxCoeff() + noise_floor(1) * process.prior().amplitude();
+  root.diagonal().array() +=
+      1e-6 * root.diagonal().maxCoeff() + noise_floor(1) * process.prior().amplitude();
   Eigen::MatrixXd weights = filled_matrix(root.rows(), count);
   if (cholesky(root)) {  // else nothing is left to draw but rounding
-    for (Index k = 0; k < count; ++k) weights.col(k) = solve_upper(root, random.normals(root.rows()));
+    for (Index k = 0; k < count; ++k)
+      weights.col(k) = solve_upper(root, random.normals(root.rows()));
   }
   std::vector<Expansion> functions = covariance_functions(process, sites, weights);
   for (Expansion& function : functions) {

@@ -9,9 +9,9 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
+#include <arise/kernels/player_product.hpp>
 #include <arise/model/encoding.hpp>
 #include <arise/model/expansion.hpp>
-#include <arise/kernels/player_product.hpp>
 #include <arise/space/grid.hpp>
 
 namespace arise::detail {

@@ -26,7 +26,8 @@
 namespace arise::detail {
 
 struct FitTuning {
-  /// A fit costs t³ a step, so it uses at most this many sites, of which the latest keep their seeds.
+  /// A fit costs t³ a step, so it uses at most this many sites, of which the latest keep their
+  /// seeds.
   static constexpr Index most_sites = 200;
   static constexpr Index most_on_seeds = 120;
   /// Of its other points, these shares are the most repeated, which tell the noise, and the worst
@@ -54,8 +55,10 @@ struct FitTuning {
 inline std::vector<AnyKernel> default_starts(const Encoding& encoding) {
   constexpr double no_order = -16;
   const auto start = [&](Smoothness smoothness, double log_rough, double log_order) -> AnyKernel {
-    std::vector<PlayerProduct::Factor> factors = default_kernel(encoding.blocks(), smoothness, log_rough).factors();
-    if (encoding.view().ordered) factors.push_back({CategoryKernel{{log_order, no_order, 6, -40, 8}}, 1});
+    std::vector<PlayerProduct::Factor> factors =
+        default_kernel(encoding.blocks(), smoothness, log_rough).factors();
+    if (encoding.view().ordered)
+      factors.push_back({CategoryKernel{{log_order, no_order, 6, -40, 8}}, 1});
     return PlayerProduct{std::move(factors)};
   };
   std::vector<AnyKernel> starts{start(Smoothness::kinked, -1, no_order),
@@ -68,7 +71,8 @@ inline std::vector<AnyKernel> default_starts(const Encoding& encoding) {
   return starts;
 }
 
-inline void observe(Observations& data, const Dataset& dataset, Observations::Site result, bool on_seed) {
+inline void observe(Observations& data, const Dataset& dataset, Observations::Site result,
+                    bool on_seed) {
   if (!dataset.is_ordinary(result)) return;
   result.loudness = dataset.points[result.label].loudness;
   if (!on_seed) result.seed.reset();
@@ -102,7 +106,8 @@ inline Index results_on_seeds(const Dataset& dataset) {
 }
 
 /// The data for a fit. `current` is the regression so far.
-inline Observations fitting_sample(const Dataset& dataset, const GaussianProcess<AnyKernel>& current, Random random) {
+inline Observations fitting_sample(const Dataset& dataset,
+                                   const GaussianProcess<AnyKernel>& current, Random random) {
   const Index on_seeds = results_on_seeds(dataset);
   const Index earlier = std::ssize(dataset.results) - on_seeds;
   Index count = 0;
@@ -121,15 +126,21 @@ inline Observations fitting_sample(const Dataset& dataset, const GaussianProcess
     Eigen::ArrayXd misfit = current.mean(points);
     for (Index p = 0; p < count; ++p) {
       const Dataset::Point& point = dataset.points[p];
-      misfit[p] = -std::abs(misfit[p] - point.ordinary.mean) * std::sqrt(point.ordinary.count / point.loudness);
+      misfit[p] = -std::abs(misfit[p] - point.ordinary.mean) *
+                  std::sqrt(point.ordinary.count / point.loudness);
     }
-    for (const Index p : least(repeats, static_cast<Index>(FitTuning::repeated_share * FitTuning::most_sites))) rank[p] = -1;
-    for (const Index p : least(misfit, static_cast<Index>(FitTuning::misfit_share * FitTuning::most_sites))) rank[p] = -2;
+    for (const Index p :
+         least(repeats, static_cast<Index>(FitTuning::repeated_share * FitTuning::most_sites)))
+      rank[p] = -1;
+    for (const Index p :
+         least(misfit, static_cast<Index>(FitTuning::misfit_share * FitTuning::most_sites)))
+      rank[p] = -2;
     for (const Index p : least(rank, room)) is_kept[p] = true;
   }
   Observations sample;
   for (Index k = 0; k < std::ssize(dataset.results); ++k) {
-    if (k >= earlier || is_kept[dataset.results[k].label]) observe(sample, dataset, dataset.results[k], k >= earlier);
+    if (k >= earlier || is_kept[dataset.results[k].label])
+      observe(sample, dataset, dataset.results[k], k >= earlier);
   }
   return sample;
 }
@@ -141,14 +152,16 @@ struct KernelSelection {
   Index chosen = 0;
 
   /// The best fit from `current`, and from other starts: all of them if it `doubts` the kernel.
-  Prior<AnyKernel> fit(Prior<AnyKernel> current, const Observations& data, const ModelOptions& options, bool doubts, Random random) {
+  Prior<AnyKernel> fit(Prior<AnyKernel> current, const Observations& data,
+                       const ModelOptions& options, bool doubts, Random random) {
     const bool has_seeds = data.size() > 0 && data.site(data.size() - 1).seed;
     current.sharing = has_seeds ? std::optional{current.sharing.value_or(Sharing{})} : std::nullopt;
     FitOptions settings{.priors = options.fitting == Fitting::with_priors};
     if (is_wide) settings.tolerance = FitTuning::wide_tolerance;
     Fitted<AnyKernel> best = arise::fit(current, data, settings);
     settings.restarts = options.restarts;
-    const bool tries_all = doubts || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
+    const bool tries_all =
+        doubts || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
     const Index pick = random.below(std::ssize(starts) * (is_wide ? FitTuning::wide_patience : 1));
     for (Index k = 0; k < std::ssize(starts); ++k) {
       if (!tries_all && k != pick) continue;

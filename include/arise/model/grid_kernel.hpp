@@ -14,13 +14,13 @@
 #include <arise/core/linear_algebra.hpp>
 #include <arise/core/parallel.hpp>
 #include <arise/core/types.hpp>
+#include <arise/kernels/any_kernel.hpp>
+#include <arise/kernels/player_product.hpp>
 #include <arise/model/encoding.hpp>
 #include <arise/model/expansion.hpp>
 #include <arise/model/factor_tables.hpp>
 #include <arise/model/factored_cross.hpp>
 #include <arise/model/patterns.hpp>
-#include <arise/kernels/any_kernel.hpp>
-#include <arise/kernels/player_product.hpp>
 #include <arise/space/grid.hpp>
 
 namespace arise::detail {
@@ -42,8 +42,9 @@ class GridKernel {
     kernel_ = kernel;
     const ProfileSpace& space = encoding_.space();
     const auto* const product = kernel_.as<PlayerProduct>();
-    bool fits = product != nullptr && !encoding_.view().by_role &&
-                std::ssize(product->factors()) == space.players() + (encoding_.view().ordered ? 1 : 0);
+    bool fits =
+        product != nullptr && !encoding_.view().by_role &&
+        std::ssize(product->factors()) == space.players() + (encoding_.view().ordered ? 1 : 0);
     for (Index i = 0; fits && i < space.players(); ++i)
       fits = product->factors()[i].dimension == space.actions(i).dimension();
     tables_.reset();
@@ -60,9 +61,10 @@ class GridKernel {
   void sum(const Grid& grid, Index viewer, const Sites& sites, const Eigen::VectorXd& weights,
            const RunWork& work) const {
     if (!is_tabled(grid, sites)) {
-      tiles(grid, viewer, sites, [&](Index first, const Eigen::VectorXd&, const Eigen::MatrixXd& cross) {
-        work(first, {multiply(cross, weights).data(), cross.rows()});
-      });
+      tiles(grid, viewer, sites,
+            [&](Index first, const Eigen::VectorXd&, const Eigen::MatrixXd& cross) {
+              work(first, {multiply(cross, weights).data(), cross.rows()});
+            });
     } else if (grid.axes().size() == 1) {
       work(0, {line_sum(grid, sites, weights).data(), grid.size()});
     } else {

@@ -45,7 +45,8 @@ struct Evaluation {
 class Posterior {
  public:
   template <KernelChoice K = DefaultKernel>
-  explicit Posterior(const ProfileSpace& space, const ModelOptions& options = {}, const K& kernel = {}, std::uint64_t seed = 0)
+  explicit Posterior(const ProfileSpace& space, const ModelOptions& options = {},
+                     const K& kernel = {}, std::uint64_t seed = 0)
       : space_{space}, options_{options}, random_{seed}, of_players_(space.players()) {
     if constexpr (std::same_as<K, DefaultKernel>) {
       make_regressions(std::nullopt);
@@ -60,7 +61,9 @@ class Posterior {
   [[nodiscard]] bool on_fast_path() const { return regression(0).kernel.is_product(); }
 
   /// The regression behind `player`'s utility, with its fitted hyperparameters.
-  [[nodiscard]] const GaussianProcess<AnyKernel>& process(Index player) const { return regression(player).process; }
+  [[nodiscard]] const GaussianProcess<AnyKernel>& process(Index player) const {
+    return regression(player).process;
+  }
 
   // Learning; learning.hpp defines these.
 
@@ -98,27 +101,32 @@ class Posterior {
   [[nodiscard]] double noise_variance(Index player) const {
     const detail::Regression& own = regression(player);
     const Sample& stated = of_players_[player].stated_noise;
-    return std::max(own.least_noise(), 2 * stated.count > calls_ ? stated.mean : own.learnt_noise());
+    return std::max(own.least_noise(),
+                    2 * stated.count > calls_ ? stated.mean : own.learnt_noise());
   }
 
   /// The model never treats a call as more exact than this variance.
   [[nodiscard]] double least_noise(Index player) const { return regression(player).least_noise(); }
 
   /// Flags the listed actions of `player` that no call has used.
-  [[nodiscard]] const Mask& untried(Index player) const { return of_players_[space_.first_of_role(player)].untried; }
+  [[nodiscard]] const Mask& untried(Index player) const {
+    return of_players_[space_.first_of_role(player)].untried;
+  }
 
   /// The profiles simulated once whose result is far from what the model or the others suggest.
   [[nodiscard]] std::vector<Profile> outliers() const {
     std::vector<Profile> found;
     for (const detail::Regression& each : regressions_) {
-      for (const Index p : detail::outliers(each)) found.push_back(profiles_[each.dataset.points[p].call]);
+      for (const Index p : detail::outliers(each))
+        found.push_back(profiles_[each.dataset.points[p].call]);
     }
     return found;
   }
 
   /// Whether some player's noise has proved to be shared between profiles on one seed.
   [[nodiscard]] bool shares_noise() const {
-    return std::any_of(regressions_.begin(), regressions_.end(), [](const detail::Regression& each) { return each.process.prior().sharing; });
+    return std::any_of(regressions_.begin(), regressions_.end(),
+                       [](const detail::Regression& each) { return each.process.prior().sharing; });
   }
 
   // At named profiles.
@@ -126,13 +134,19 @@ class Posterior {
   [[nodiscard]] double mean(Index player, const Profile& x) const {
     const Eigen::MatrixXd point = points(player, {x});
     const double level = levels(player, point, {x})[0];
-    return level < infinity ? as_mean(player, level) : offset() + sign(player) * process(player).mean(point)[0];
+    return level < infinity ? as_mean(player, level)
+                            : offset() + sign(player) * process(player).mean(point)[0];
   }
 
-  [[nodiscard]] double variance(Index player, const Profile& x) const { return std::max(covariance(player, {x})(0, 0), 0.0); }
+  [[nodiscard]] double variance(Index player, const Profile& x) const {
+    return std::max(covariance(player, {x})(0, 0), 0.0);
+  }
 
-  /// Of the utilities there. Where a profile has one of the `seeds`, a call on it stands in its place.
-  [[nodiscard]] Eigen::MatrixXd covariance(Index player, const std::vector<Profile>& at, const std::vector<std::optional<Seed>>& seeds = {}) const {
+  /// Of the utilities there. Where a profile has one of the `seeds`, a call on it stands in its
+  /// place.
+  [[nodiscard]] Eigen::MatrixXd covariance(
+      Index player, const std::vector<Profile>& at,
+      const std::vector<std::optional<Seed>>& seeds = {}) const {
     const Eigen::MatrixXd rows = points(player, at);
     Eigen::MatrixXd out = process(player).covariance(rows, seeds, noise_variance(player));
     const Eigen::ArrayXd known = levels(player, rows, at);
@@ -146,60 +160,105 @@ class Posterior {
 
   [[nodiscard]] Eigen::ArrayXd mean(Index player, const Grid& over) const {
     const Values& values = kept(player);
-    return with_levels(player, over, values.means.size() > 0 ? picked(values.means, over) : smooth_mean(player, over), true);
+    return with_levels(
+        player, over,
+        values.means.size() > 0 ? picked(values.means, over) : smooth_mean(player, over), true);
   }
 
   [[nodiscard]] Eigen::ArrayXd variance(Index player, const Grid& over) const {
     const Values& values = kept(player);
-    return with_levels(player, over, values.variances.size() > 0 ? picked(values.variances, over) : smooth_variance(player, over), false);
+    return with_levels(player, over,
+                       values.variances.size() > 0 ? picked(values.variances, over)
+                                                   : smooth_variance(player, over),
+                       false);
   }
 
   /// Between the expected utilities of `player`'s listed actions, where they face these situations.
-  [[nodiscard]] Eigen::MatrixXd action_covariance(Index player, const std::vector<Term>& faced) const {
+  [[nodiscard]] Eigen::MatrixXd action_covariance(Index player,
+                                                  const std::vector<Term>& faced) const {
     const Index actions = space_.actions(player).size();
     Eigen::MatrixXd rows(actions * std::ssize(faced), regression(player).encoding().dimension());
     Eigen::VectorXd weights(rows.rows());
     for (Index k = 0; k < std::ssize(faced); ++k) {
       const Grid line = Grid::line(space_, faced[k].profile, player);
-      rows.middleRows(k * actions, actions) = regression(player).encoding().points(line, 0, actions, player);
-      weights.segment(k * actions, actions) = with_levels(player, line, detail::filled_array(actions, faced[k].weight), false);
+      rows.middleRows(k * actions, actions) =
+          regression(player).encoding().points(line, 0, actions, player);
+      weights.segment(k * actions, actions) =
+          with_levels(player, line, detail::filled_array(actions, faced[k].weight), false);
     }
     return process(player).covariance_of_sums(rows, weights, actions);
+  }
+
+  // Against a crowd, whose situations are columns of counts.
+
+  /// A row for each of `player`'s actions, and a column for each situation.
+  [[nodiscard]] Eigen::MatrixXd means_against(const detail::Crowd& crowd, Index player,
+                                              const Eigen::MatrixXd& counts) const {
+    const Eigen::MatrixXd rows = regression(player).encoding().points(crowd, counts);
+    const Eigen::ArrayXd known = levels(player, rows, {});
+    const Eigen::VectorXd smooth = process(player).mean(rows);
+    Eigen::MatrixXd out(space_.actions(player).size(), counts.cols());
+    for (Index k = 0; k < out.size(); ++k)
+      out(k) = known[k] < infinity ? as_mean(player, known[k]) : direction_ * smooth[k];
+    return out;
+  }
+
+  [[nodiscard]] Eigen::MatrixXd action_covariance(const detail::Crowd& crowd, Index player,
+                                                  const detail::Situations& faced) const {
+    const Index actions = space_.actions(player).size();
+    Eigen::VectorXd weights(actions * faced.weights.size());
+    for (Index k = 0; k < weights.size(); ++k) weights[k] = faced.weights[k / actions];
+    return process(player).covariance_of_sums(
+        regression(player).encoding().points(crowd, faced.counts), weights, actions);
   }
 
   // As functions, for `evaluate`.
 
   [[nodiscard]] detail::Expansion mean_function(Index player) const {
-    return as_utility(player, {.sites = regression(player).sites, .weights = process(player).weights(), .offset = process(player).prior().shift});
+    return as_utility(player, {.sites = regression(player).sites,
+                               .weights = process(player).weights(),
+                               .offset = process(player).prior().shift});
   }
 
   /// The function x ↦ Cov(u(x), Σ weight·u(profile)) for `player`'s utility u.
-  [[nodiscard]] detail::Expansion covariance_with(Index player, const std::vector<Term>& terms) const {
+  [[nodiscard]] detail::Expansion covariance_with(Index player,
+                                                  const std::vector<Term>& terms) const {
     std::vector<Profile> profiles(terms.size());
-    std::transform(terms.begin(), terms.end(), profiles.begin(), [](const Term& term) { return term.profile; });
-    const detail::Sites sites = regression(player).sites.with(regression(player).encoding(), profiles, player);
+    std::transform(terms.begin(), terms.end(), profiles.begin(),
+                   [](const Term& term) { return term.profile; });
+    const detail::Sites sites =
+        regression(player).sites.with(regression(player).encoding(), profiles, player);
     Eigen::MatrixXd weights = levels(player, sites.points.bottomRows(std::ssize(terms)), profiles);
-    for (Index k = 0; k < weights.size(); ++k) weights(k) = weights(k) < infinity ? 0 : terms[k].weight;
-    detail::Expansion function = std::move(detail::covariance_functions(process(player), sites, weights).front());
+    for (Index k = 0; k < weights.size(); ++k)
+      weights(k) = weights(k) < infinity ? 0 : terms[k].weight;
+    detail::Expansion function =
+        std::move(detail::covariance_functions(process(player), sites, weights).front());
     function.player = player;
     return function;
   }
 
   /// `count` draws of `player`'s utility: exact at the anchors, and interpolated elsewhere.
-  [[nodiscard]] std::vector<detail::Expansion> draws(Index player, const std::vector<Profile>& anchors, Index count, Random& random) const {
+  [[nodiscard]] std::vector<detail::Expansion> draws(Index player,
+                                                     const std::vector<Profile>& anchors,
+                                                     Index count, Random& random) const {
     const detail::Regression& own = regression(player);
-    std::vector<detail::Expansion> functions = detail::draws(own.process, own.sites.with(own.encoding(), anchors, player), count, random);
-    for (detail::Expansion& function : functions) function = as_utility(player, std::move(function));
+    std::vector<detail::Expansion> functions =
+        detail::draws(own.process, own.sites.with(own.encoding(), anchors, player), count, random);
+    for (detail::Expansion& function : functions)
+      function = as_utility(player, std::move(function));
     return functions;
   }
 
   /// One draw of the whole game, with its declared symmetry. The first player of a role has its
   /// function.
-  [[nodiscard]] std::vector<detail::Expansion> draw(const std::vector<Profile>& anchors, Random& random) const {
+  [[nodiscard]] std::vector<detail::Expansion> draw(const std::vector<Profile>& anchors,
+                                                    Random& random) const {
     std::vector<detail::Expansion> functions(players());
     for (const detail::Regression& each : regressions_) {
       const Index first = each.encoding().view().player;
-      const detail::Expansion drawn = detail::draws(each.process, each.sites.with(each.encoding(), anchors, first), 1, random).front();
+      const detail::Expansion drawn =
+          detail::draws(each.process, each.sites.with(each.encoding(), anchors, first), 1, random)
+              .front();
       functions[first] = as_utility(first, drawn);
       if (space_.is_constant_sum()) functions[1] = as_utility(1, drawn);
     }
@@ -207,9 +266,12 @@ class Posterior {
   }
 
   /// As seen by `viewer`, who has the role of the function's player.
-  [[nodiscard]] Eigen::ArrayXd evaluate(const detail::Expansion& function, const Grid& over, std::optional<Index> viewer = std::nullopt) const {
+  [[nodiscard]] Eigen::ArrayXd evaluate(const detail::Expansion& function, const Grid& over,
+                                        std::optional<Index> viewer = std::nullopt) const {
     const Index player = viewer.value_or(function.player);
-    return with_levels(player, over, sum(player, over, function.sites, function.weights, function.offset), function.is_utility);
+    return with_levels(player, over,
+                       sum(player, over, function.sites, function.weights, function.offset),
+                       function.is_utility);
   }
 
   // Over the whole space. These throw `TooLarge` unless it `is_enumerable`.
@@ -283,7 +345,8 @@ class Posterior {
     return of_players_[player].values;
   }
 
-  /// A utility is offset + sign·process. In a constant-sum game, the process is half the difference.
+  /// A utility is offset + sign·process. In a constant-sum game, the process is half the
+  /// difference.
   [[nodiscard]] double offset() const { return direction_ * half_sum_.mean; }
   [[nodiscard]] double sign(Index player) const {
     return space_.is_constant_sum() && space_.first_of_role(player) == 1 ? -direction_ : direction_;
@@ -295,26 +358,34 @@ class Posterior {
   }
 
   [[nodiscard]] detail::Expansion as_utility(Index player, detail::Expansion function) const {
-    return {player, std::move(function.sites), sign(player) * function.weights, offset() + sign(player) * function.offset, true};
+    return {player, std::move(function.sites), sign(player) * function.weights,
+            offset() + sign(player) * function.offset, true};
   }
 
-  [[nodiscard]] Eigen::ArrayXd sum(Index player, const Grid& over, const detail::Sites& sites, const Eigen::VectorXd& weights, double start) const {
+  [[nodiscard]] Eigen::ArrayXd sum(Index player, const Grid& over, const detail::Sites& sites,
+                                   const Eigen::VectorXd& weights, double start) const {
     Eigen::ArrayXd out(over.size());
-    regression(player).kernel.sum(over, player, sites, weights, [&](Index first, const Run& part) { out.segment(first, part.size()) = part + start; });
+    regression(player).kernel.sum(over, player, sites, weights, [&](Index first, const Run& part) {
+      out.segment(first, part.size()) = part + start;
+    });
     return out;
   }
 
   [[nodiscard]] Eigen::ArrayXd smooth_mean(Index player, const Grid& over) const {
     const detail::Regression& own = regression(player);
-    return sum(player, over, own.sites, sign(player) * own.process.weights(), offset() + sign(player) * own.process.prior().shift);
+    return sum(player, over, own.sites, sign(player) * own.process.weights(),
+               offset() + sign(player) * own.process.prior().shift);
   }
 
   [[nodiscard]] Eigen::ArrayXd smooth_variance(Index player, const Grid& over) const {
     const detail::Regression& own = regression(player);
     Eigen::ArrayXd out(over.size());
-    own.kernel.tiles(over, player, own.sites, [&](Index first, const Eigen::VectorXd& diagonal, const Eigen::MatrixXd& cross) {
-      std::copy_n(own.process.variance_given(diagonal, cross).data(), cross.rows(), &out[first]);
-    });
+    own.kernel.tiles(
+        over, player, own.sites,
+        [&](Index first, const Eigen::VectorXd& diagonal, const Eigen::MatrixXd& cross) {
+          std::copy_n(own.process.variance_given(diagonal, cross).data(), cross.rows(),
+                      &out[first]);
+        });
     return out;
   }
 
@@ -331,16 +402,19 @@ class Posterior {
   // Where a penalty or infeasibility takes the place of the process, the utility is a known level.
 
   [[nodiscard]] bool excludes(Index player) const {
-    return regression(player).dataset.has_hopeless() || !infeasible_.empty() || space_.is_constrained();
+    return regression(player).dataset.has_hopeless() || !infeasible_.empty() ||
+           space_.is_constrained();
   }
 
   /// Infinity where the process holds. `profiles` are those of the `rows`, or none.
-  [[nodiscard]] Eigen::ArrayXd levels(Index player, const Eigen::MatrixXd& rows, const std::vector<Profile>& profiles) const {
+  [[nodiscard]] Eigen::ArrayXd levels(Index player, const Eigen::MatrixXd& rows,
+                                      const std::vector<Profile>& profiles) const {
     if (!excludes(player)) return detail::filled_array(rows.rows(), infinity);
     std::optional<detail::Exclusion>& region = kept(player).excluded.region;
     if (!region) region = detail::exclusion_of(regression(player), points(player, infeasible_));
     Eigen::ArrayXd out = region->levels(rows);
-    for (Index k = 0; k < std::ssize(profiles); ++k) out[k] = space_.is_feasible(profiles[k]) ? out[k] : -infinity;
+    for (Index k = 0; k < std::ssize(profiles); ++k)
+      out[k] = space_.is_feasible(profiles[k]) ? out[k] : -infinity;
     return out;
   }
 
@@ -352,11 +426,19 @@ class Posterior {
   }
 
   /// `values` with each excluded one replaced by its level, or else by 0.
-  [[nodiscard]] Eigen::ArrayXd with_levels(Index player, const Grid& over, Eigen::ArrayXd values, bool are_means) const {
+  [[nodiscard]] Eigen::ArrayXd with_levels(Index player, const Grid& over, Eigen::ArrayXd values,
+                                           bool are_means) const {
     if (!excludes(player)) return values;
     Eigen::ArrayXd& whole = kept(player).excluded.levels;
-    Eigen::ArrayXd known = whole.size() > 0 ? picked(whole, over)
-        : (over.feasible()).select(levels(player, regression(player).encoding().points(over, 0, over.size(), player), {}), -infinity).eval();
+    Eigen::ArrayXd known =
+        whole.size() > 0
+            ? picked(whole, over)
+            : (over.feasible())
+                  .select(levels(player,
+                                 regression(player).encoding().points(over, 0, over.size(), player),
+                                 {}),
+                          -infinity)
+                  .eval();
     if (over.is_whole()) whole = known;
     for (Index k = 0; k < known.size(); ++k) {
       if (known[k] < infinity) values[k] = are_means ? as_mean(player, known[k]) : 0;

@@ -47,7 +47,9 @@ struct Regression {
   /// The model never treats a call as more exact than this variance.
   [[nodiscard]] double least_noise() const { return process.prior().amplitude() * noise_floor(1); }
   [[nodiscard]] double learnt_noise() const { return noise_of(process.prior()); }
-  static double noise_of(const Prior<AnyKernel>& prior) { return prior.noise_variance * prior.scale * prior.scale; }
+  static double noise_of(const Prior<AnyKernel>& prior) {
+    return prior.noise_variance * prior.scale * prior.scale;
+  }
 
   /// The last fit. A new regression that reads it awaits the calls that the fit had.
   void record(Tape& tape) {
@@ -55,7 +57,8 @@ struct Regression {
     std::vector<double> values;
     for (const Hyperparameter& each : prior.kernel.hyperparameters()) values.push_back(each.value);
     tape.new_row();
-    tape(fitted_at, selection.chosen, values, prior.signal_variance, prior.noise_variance, prior.shift, prior.scale);
+    tape(fitted_at, selection.chosen, values, prior.signal_variance, prior.noise_variance,
+         prior.shift, prior.scale);
     if (tape.echo(prior.sharing.has_value())) {
       prior.sharing = prior.sharing.value_or(Sharing{});
       tape(prior.sharing->shift, prior.sharing->shape);
@@ -75,13 +78,15 @@ inline void index_sites(Regression& regression, const std::vector<Profile>& call
   if (regression.encoding().view().by_role) return;
   sites.indices.resize(first * regression.encoding().space().players());
   for (Index j = first; j < data.size(); ++j) {
-    const std::vector<Index>& indices = calls[regression.dataset.points[data.site(j).label].call].indices();
+    const std::vector<Index>& indices =
+        calls[regression.dataset.points[data.site(j).label].call].indices();
     sites.indices.insert(sites.indices.end(), indices.begin(), indices.end());
   }
 }
 
 /// Starts afresh from the dataset, so that the outcome depends on that and on `prior` alone.
-inline void rebuild(Regression& regression, Prior<AnyKernel> prior, const ModelOptions& options, const std::vector<Profile>& calls) {
+inline void rebuild(Regression& regression, Prior<AnyKernel> prior, const ModelOptions& options,
+                    const std::vector<Profile>& calls) {
   if (options.robust) regression.dataset.screen(Regression::noise_of(prior));
   Observations data = regression_data(regression.dataset, prior);
   regression.kernel.set_kernel(prior.kernel);
@@ -92,7 +97,8 @@ inline void rebuild(Regression& regression, Prior<AnyKernel> prior, const ModelO
 }
 
 /// Conditions on one ordinary result. Returns the change, if it is of one rank.
-inline std::optional<RankOneUpdate> condition(Regression& regression, Observations::Site result, const std::vector<Profile>& calls) {
+inline std::optional<RankOneUpdate> condition(Regression& regression, Observations::Site result,
+                                              const std::vector<Profile>& calls) {
   GaussianProcess<AnyKernel>& process = regression.process;
   const Dataset::Point& point = regression.dataset.points[result.label];
   result.loudness = point.loudness;
@@ -101,7 +107,8 @@ inline std::optional<RankOneUpdate> condition(Regression& regression, Observatio
   std::optional<RankOneUpdate> update = process.add(point.at, result);
   const bool summarises = needs_summary(process.data());
   if (summarises) process = {process.prior(), summary(process.prior(), process.data())};
-  if (summarises || process.data().size() > before) index_sites(regression, calls, summarises ? 0 : before);
+  if (summarises || process.data().size() > before)
+    index_sites(regression, calls, summarises ? 0 : before);
   return summarises ? std::nullopt : update;
 }
 
@@ -135,7 +142,8 @@ inline std::vector<Index> outliers(const Regression& regression) {
   for (Index j = process.data().summary_noise().rows(); j < process.data().size(); ++j) {
     const Observations::Site& site = process.data().site(j);
     const double noise = process.prior().own_noise(site) + noise_floor(1);
-    if (std::abs(process.weights()[j]) * std::sqrt(noise / process.prior().amplitude()) > unlikely &&
+    if (std::abs(process.weights()[j]) * std::sqrt(noise / process.prior().amplitude()) >
+            unlikely &&
         regression.dataset.points[site.label].count() == 1)
       found.push_back(site.label);
   }

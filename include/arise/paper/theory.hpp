@@ -7,8 +7,8 @@
 #include <arise/core/error.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/model/posterior.hpp>
 #include <arise/kernels/kernel.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/paper/loss_bounds.hpp>
 #include <arise/space/profile_space.hpp>
 

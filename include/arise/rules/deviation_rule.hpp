@@ -26,6 +26,7 @@ struct DeviationRule {
 
     // No smooth model suspects a spike at an action that it has never seen, so some calls go there.
     const detail::Leader best = detail::leader(state);
+    if (best.profile.empty()) return detail::shortlist(state).front().profile;
     double noise = 0;
     for (Index i = 0; i < state.posterior.players(); ++i)
       noise += state.posterior.noise_variance(i);

@@ -34,7 +34,11 @@ Answer answer([[maybe_unused]] const R& rule, const SearchState& state) {
   if constexpr (requires { rule.answer(state); }) {
     return rule.answer(state);
   } else {
-    return {leader(state).profile};
+    Leader best = leader(state);
+    if (best.profile.empty()) return {shortlist(state).front().profile};
+    // What the model cannot tell from the leader will do as well.
+    const double ceiling = 2 * best.loss - paired_bound(best.gains, 0);
+    return {symmetric_leader(state, std::move(best), 1, ceiling).profile};
   }
 }
 

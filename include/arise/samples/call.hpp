@@ -28,7 +28,9 @@ struct Call {
   std::optional<Outcome> outcome{};
   std::string error{};
 
-  [[nodiscard]] std::optional<Seed> shared_seed() const { return query.id == earlier ? std::nullopt : std::optional{query.seed}; }
+  [[nodiscard]] std::optional<Seed> shared_seed() const {
+    return query.id == earlier ? std::nullopt : std::optional{query.seed};
+  }
   [[nodiscard]] bool is_infeasible() const { return !outcome && error == Infeasible::message; }
   [[nodiscard]] bool has_failed() const { return !outcome && !is_infeasible(); }
 };

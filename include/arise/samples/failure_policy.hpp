@@ -7,11 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include <arise/space/tape.hpp>
 #include <arise/core/types.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile.hpp>
+#include <arise/space/roles.hpp>
+#include <arise/space/tape.hpp>
 
 namespace arise::detail {
 
@@ -84,8 +85,12 @@ class FailurePolicy {
   }
 
   /// Each of this many profiles has a result, is infeasible or has been given up, and some work.
-  [[nodiscard]] bool covers(double profiles) const {
-    return log_.successes() > 0 && static_cast<double>(log_.records().size()) >= profiles &&
+  [[nodiscard]] bool covers(const ProfileSpace& space, double profiles) const {
+    if (static_cast<double>(log_.records().size()) < profiles) return false;
+    std::set<Profile> distinct;
+    for (const auto& [x, record] : log_.records())
+      distinct.insert(others_in_order(space, x, std::nullopt));
+    return log_.successes() > 0 && static_cast<double>(distinct.size()) >= profiles &&
            std::all_of(log_.records().begin(), log_.records().end(), [&](const auto& entry) {
              return entry.second.works() || entry.second.is_infeasible || is_given_up(entry.second);
            });
@@ -115,7 +120,8 @@ class FailurePolicy {
     const Index run = failures_in_a_row(0);
     if (run == std::ssize(log_.calls())) return std::nullopt;
     const Query& query = log_.calls().rbegin()[run].query;
-    return query.seed < first_foreign_seed ? Request{query.profile, query.seed} : Request{query.profile};
+    return query.seed < first_foreign_seed ? Request{query.profile, query.seed}
+                                           : Request{query.profile};
   }
 
   /// Here and below, the first `forgiven` calls of the log are left out.
@@ -125,9 +131,7 @@ class FailurePolicy {
 
   [[nodiscard]] bool simulator_is_broken(Index forgiven) const {
     const auto last = log_.calls().rbegin();
-    const auto used_to_work = [&](const Call& call) {
-      return log_.at(call.query.profile).works();
-    };
+    const auto used_to_work = [&](const Call& call) { return log_.at(call.query.profile).works(); };
     return doubts_simulator(forgiven) &&
            (log_.successes() == 0 ||
             std::count_if(last, last + failures_in_a_row(forgiven) - long_run, used_to_work) >=

@@ -26,11 +26,13 @@ struct GlitchTuning {
 inline std::optional<Request> suspect_call(const SampleLog& log) {
   const SampleLog::Echoes& heard = log.echoes();
   const Index count = std::min(std::ssize(log.steps()), GlitchTuning::latest_pairs);
-  if (count < GlitchTuning::fewest_pairs || log.has_ties() || heard.unrelated > 0 || heard.same >= GlitchTuning::trusted + 2 * heard.glitches)
+  if (count < GlitchTuning::fewest_pairs || log.has_ties() || heard.unrelated > 0 ||
+      heard.same >= GlitchTuning::trusted + 2 * heard.glitches)
     return std::nullopt;
   const std::vector<SampleLog::Step> latest(log.steps().end() - count, log.steps().end());
   std::vector<double> sizes(count);
-  std::transform(latest.begin(), latest.end(), sizes.begin(), [](const SampleLog::Step& step) { return step.size; });
+  std::transform(latest.begin(), latest.end(), sizes.begin(),
+                 [](const SampleLog::Step& step) { return step.size; });
   std::nth_element(sizes.begin(), sizes.begin() + (count - 1) / 2, sizes.end());
   for (const SampleLog::Step& step : latest) {
     if (step.size <= GlitchTuning::wild * sizes[(count - 1) / 2]) continue;
@@ -38,7 +40,8 @@ inline std::optional<Request> suspect_call(const SampleLog& log) {
       const Query& query = log.calls()[place].query;
       if (query.id == Call::earlier || query.seed >= first_foreign_seed) continue;
       const Attempts& attempts = log.at(query.profile).on(query.seed);
-      const bool is_open = attempts.echoes.empty() || (attempts.echoes.size() == 1 && !log.are_equal(place, attempts.echoes[0]));
+      const bool is_open = attempts.echoes.empty() || (attempts.echoes.size() == 1 &&
+                                                       !log.are_equal(place, attempts.echoes[0]));
       if (is_open && attempts.failures.count == 0) return Request{query.profile, query.seed};
     }
   }

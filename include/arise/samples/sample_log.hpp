@@ -11,10 +11,10 @@
 
 #include <Eigen/Core>
 
-#include <arise/samples/call.hpp>
 #include <arise/core/types.hpp>
-#include <arise/gp/observations.hpp>
 #include <arise/games/outcome.hpp>
+#include <arise/gp/observations.hpp>
+#include <arise/samples/call.hpp>
 #include <arise/samples/ledger.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/space/profile.hpp>
@@ -123,7 +123,9 @@ class SampleLog {
   /// Whether different seeds have ever given the very same values, so that equality proves nothing.
   [[nodiscard]] bool has_ties() const { return has_ties_; }
 
-  [[nodiscard]] bool are_equal(Index a, Index b) const { return outcome(a).utilities == outcome(b).utilities; }
+  [[nodiscard]] bool are_equal(Index a, Index b) const {
+    return outcome(a).utilities == outcome(b).utilities;
+  }
 
   /// The least and the greatest utility so far.
   [[nodiscard]] Interval values() const { return values_; }
@@ -165,7 +167,8 @@ class SampleLog {
   void fail(int id, std::string error) {
     Attempts& attempts = close(id, std::nullopt, std::move(error));
     if (calls_.back().is_infeasible()) {
-      if (!std::exchange(records_[calls_.back().query.profile].is_infeasible, true)) infeasible_.push_back(calls_.back().query.profile);
+      if (!std::exchange(records_[calls_.back().query.profile].is_infeasible, true))
+        infeasible_.push_back(calls_.back().query.profile);
       return;
     }
     failures_.push_back(std::ssize(calls_) - 1);
@@ -192,7 +195,9 @@ class SampleLog {
     std::vector<Index>& echoes = attempts.echoes;
     echoes.push_back(place);
     if (echoes.size() == 1 && are_equal(*attempts.result, place)) ++echoes_.same;
-    if (echoes.size() != 2 || are_equal(*attempts.result, echoes[0]) || are_equal(*attempts.result, place)) return;
+    if (echoes.size() != 2 || are_equal(*attempts.result, echoes[0]) ||
+        are_equal(*attempts.result, place))
+      return;
     if (!are_equal(echoes[0], place) || has_ties_ || steps_.empty()) {
       ++echoes_.unrelated;
       return;
@@ -221,7 +226,8 @@ class SampleLog {
     Record& record = records_[calls_[place].query.profile];
     if (record.works()) {
       const Index earlier = record.results.back();
-      steps_.push_back({(outcome.utilities - calls_[earlier].outcome->utilities).cwiseAbs().sum(), earlier, place});
+      steps_.push_back({(outcome.utilities - calls_[earlier].outcome->utilities).cwiseAbs().sum(),
+                        earlier, place});
       has_ties_ = has_ties_ || steps_.back().size == 0;
     }
     working_profiles_ += record.works() ? 0 : 1;

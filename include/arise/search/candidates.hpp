@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -36,10 +37,46 @@ inline Eigen::ArrayXd predicted_losses(const Posterior& posterior) {
                 [&](Index i) -> const Eigen::ArrayXd& { return posterior.means(i); });
 }
 
+/// Whether no step to the next number of any one player lowers the loss.
+inline bool is_local_minimum(const Grid& grid, const Eigen::ArrayXd& loss, Index position) {
+  return std::none_of(grid.axes().begin(), grid.axes().end(), [&](const Grid::Axis& axis) {
+    if (axis.actions.is_named() || axis.actions.dimension() > 1) return false;
+    const Index step = axis.step_at(position);
+    return (step > 0 && loss[position - axis.stride] < loss[position]) ||
+           (step + 1 < axis.actions.size() && loss[position + axis.stride] < loss[position]);
+  });
+}
+
+/// The least of the local minima that are no copies of known equilibria.
+inline std::vector<Candidate> other_minima(const SearchState& state, const Eigen::ArrayXd& loss,
+                                           Index count) {
+  constexpr Index most_tried = 500;
+  const Grid& grid = state.posterior.grid();
+  Eigen::ArrayXd minima = loss;
+  for (Index k = 0; k < loss.size(); ++k)
+    minima[k] = is_local_minimum(grid, loss, k) ? loss[k] : infinity;
+  std::vector<Candidate> found;
+  for (const Index position : least(minima, most_tried)) {
+    if (minima[position] == infinity || std::ssize(found) == count) break;
+    if (!state.known.has_copy(grid.space(), grid.profile(position),
+                              [&](const Profile& x) { return loss[grid.position(x)]; }))
+      found.push_back({grid.profile(position), loss[position]});
+  }
+  return found;
+}
+
+/// With no candidate left, any profile, and a loss that rules it out.
+inline std::vector<Candidate> or_any(std::vector<Candidate> found, const SearchState& state) {
+  Random random = state.random;
+  if (found.empty()) found.push_back({state.posterior.space().random_profile(random), infinity});
+  return found;
+}
+
 inline std::vector<Candidate> least_on_grid(const SearchState& state, const Eigen::ArrayXd& loss,
                                             Index count) {
   const Grid& grid = state.posterior.grid();
   const Eigen::ArrayXd working = -state.where_working(grid, -loss);
+  if (!state.known.all.empty()) return or_any(other_minima(state, working, count), state);
   std::vector<Candidate> found;
   for (const Index position : least(working, count)) {
     if (found.empty() || working[position] < infinity)
@@ -59,10 +96,13 @@ inline std::vector<Candidate> least_visited(const SearchState& state, const Desc
   const Eigen::ArrayXd working =
       state.failing.covers(state.posterior.space(), profiles).select(infinity, loss);
   std::vector<Candidate> found;
-  for (const Index k : least(working, count)) {
-    if (found.empty() || working[k] < infinity) found.push_back({std::move(profiles[k]), loss[k]});
+  const auto loss_at = [&](const Profile& x) { return paired_bound(state.gains(x), 0); };
+  for (const Index k : least(working, state.known.all.empty() ? count : 4 * count)) {
+    if ((found.empty() || working[k] < infinity) && std::ssize(found) < count &&
+        !state.known.has_copy(state.posterior.space(), profiles[k], loss_at))
+      found.push_back({std::move(profiles[k]), loss[k]});
   }
-  return found;
+  return or_any(std::move(found), state);
 }
 
 inline std::vector<Candidate> descend_on_means(const SearchState& state, Index count) {
@@ -118,6 +158,32 @@ inline Leader leader(const SearchState& state, double z = 1, double ceiling = in
   return best;
 }
 
+/// A profile in which each role acts alike, and whose bound is below `ceiling`, or else `best`.
+inline Leader symmetric_leader(const SearchState& state, Leader best, double z, double ceiling) {
+  constexpr Index most_tried = 64;
+  const ProfileSpace& space = state.posterior.space();
+  if (best.profile.empty() || is_symmetric(space, best.profile)) return best;
+  const std::vector<std::vector<Index>> groups = space.twins(best.profile);
+  Random random = state.random;
+  std::set<Profile> tried;
+  for (Index k = 0; k < most_tried; ++k) {
+    // Each role follows one of its own players, or else takes any action.
+    const Profile source = k % 2 == 0 ? best.profile : space.random_profile(random);
+    std::vector<Index> models(space.players());
+    for (const Index g : random.permutation(std::ssize(groups)))
+      models[space.first_of_role(groups[g][0])] = groups[g][0];
+    Profile x = source;
+    for (Index i = 0; i < space.players(); ++i)
+      x = ProfileSpace::imitate(std::move(x), i, source, models[space.first_of_role(i)]);
+    if (!tried.insert(x).second || state.refuted.contains(x) || state.failing.covers(space, {x})[0])
+      continue;
+    std::vector<Gains> gains = state.gains(x);
+    if (const double bound = paired_bound(gains, z); bound < ceiling && state.known.all.empty())
+      best = {x, ceiling = bound, std::move(gains)};
+  }
+  return best;
+}
+
 /// Where a posterior draw is exact: the likeliest equilibria, and a random sample of the rest.
 inline std::vector<Profile> draw_anchors(const SearchState& state, Random& random) {
   const ProfileSpace& space = state.posterior.space();
@@ -138,8 +204,9 @@ inline Profile challenger(const SearchState& state, Random& random) {
   const Posterior& posterior = state.posterior;
   std::vector<Expansion> drawn = posterior.draw(draw_anchors(state, random), random);
   if (state.enumerates()) {
-    const Eigen::ArrayXd loss = losses(
-        posterior.grid(), [&](Index i) { return posterior.evaluate(drawn[posterior.space().first_of_role(i)], posterior.grid(), i); });
+    const Eigen::ArrayXd loss = losses(posterior.grid(), [&](Index i) {
+      return posterior.evaluate(drawn[posterior.space().first_of_role(i)], posterior.grid(), i);
+    });
     return least_on_grid(state, loss, 1).front().profile;
   }
   const std::vector<Candidate>& likely = shortlist(state);

@@ -28,7 +28,8 @@ class Descent {
   };
 
   /// On the posterior means.
-  explicit Descent(const Posterior& posterior) : Descent{posterior, std::vector<Expansion>(posterior.players())} {
+  explicit Descent(const Posterior& posterior)
+      : Descent{posterior, std::vector<Expansion>(posterior.players())} {
     for (Index i = 0; i < space_.players(); ++i) {
       if (space_.first_of_role(i) == i) utilities_[i] = posterior.mean_function(i);
     }

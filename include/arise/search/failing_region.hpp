@@ -15,10 +15,12 @@ class FailingRegion {
  public:
   FailingRegion() = default;
 
-  FailingRegion(const ProfileSpace& space, const std::vector<Profile>& failing, const std::vector<Profile>& working)
+  FailingRegion(const ProfileSpace& space, const std::vector<Profile>& failing,
+                const std::vector<Profile>& working)
       : profiles_{failing}, is_constrained_{space.is_constrained()} {
     const Encoding encoding{space};
-    learnt_ = {encoding, encoding.points(failing), std::vector<double>(failing.size()), encoding.points(working)};
+    learnt_ = {encoding, encoding.points(failing), std::vector<double>(failing.size()),
+               encoding.points(working)};
   }
 
   [[nodiscard]] const std::vector<Profile>& profiles() const { return profiles_; }
@@ -31,7 +33,8 @@ class FailingRegion {
     const Encoding encoding{grid.space()};
     for_each_tile(grid.size(), tile, [&](Index first, Index count) {
       const Eigen::ArrayXd levels = learnt_.levels(encoding.points(grid, first, count));
-      for (Index k = 0; k < count; ++k) inside[first + k] = inside[first + k] || levels[k] < infinity;
+      for (Index k = 0; k < count; ++k)
+        inside[first + k] = inside[first + k] || levels[k] < infinity;
     });
     return inside;
   }
@@ -39,7 +42,8 @@ class FailingRegion {
   [[nodiscard]] Mask covers(const ProfileSpace& space, const std::vector<Profile>& profiles) const {
     Mask inside = Mask::Constant(std::ssize(profiles), false);
     if (!learnt_.empty()) inside = learnt_.levels(Encoding{space}.points(profiles)) < infinity;
-    for (Index k = 0; k < inside.size(); ++k) inside[k] = inside[k] || !space.is_feasible(profiles[k]);
+    for (Index k = 0; k < inside.size(); ++k)
+      inside[k] = inside[k] || !space.is_feasible(profiles[k]);
     return inside;
   }
 

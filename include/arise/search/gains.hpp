@@ -11,6 +11,7 @@
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
+#include <arise/search/crowd_model.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/line_maximum.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -50,6 +51,12 @@ struct Prospects {
 
 /// While the others mix as in `x`. An expected utility is linear in u, and so Gaussian too.
 inline Prospects prospects(const Posterior& posterior, const MixedProfile& x, Index player) {
+  if (is_crowd(posterior.space())) {
+    const Crowd crowd{posterior.space()};
+    const Situations faced = faced_in_crowd(crowd, player, crowd.stacked(x.strategies()));
+    return {multiply(posterior.means_against(crowd, player, faced.counts), faced.weights),
+            posterior.action_covariance(crowd, player, thinned(faced))};
+  }
   const std::vector<Term> faced = x.situations(posterior.space(), player, true);
   Eigen::VectorXd mean = filled_vector(posterior.space().actions(player).size());
   for (const Term& each : faced) {

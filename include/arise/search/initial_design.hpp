@@ -86,8 +86,9 @@ inline int usual_design_size(const ProfileSpace& space) {
     if (space.first_of_role(i) == i)
       coordinates += static_cast<double>(space.actions(i).dimension());
   }
-  return static_cast<int>(std::min(
-      space.size(), std::max(DesignTuning::fewest, DesignTuning::a_coordinate * coordinates)));
+  return static_cast<int>(
+      std::min(space.distinct_size(),
+               std::max(DesignTuning::fewest, DesignTuning::a_coordinate * coordinates)));
 }
 
 }  // namespace detail

@@ -16,6 +16,7 @@
 #include <arise/games/normal_form.hpp>
 #include <arise/search/barrier_path.hpp>
 #include <arise/search/lemke_howson.hpp>
+#include <arise/search/symmetric_equilibrium.hpp>
 #include <arise/space/mixed_profile.hpp>
 
 // Equilibria of games whose tables are known. Players of one role get one strategy.
@@ -28,6 +29,7 @@ struct EquilibriumTuning {
   static constexpr Index pivot_paths = 256;      // after these, a barrier path is the better hope
   static constexpr Index pivots = 20;            // allowed at first, even in a tiny game
   static constexpr Index pivots_a_label = 4;     // and these: most paths are shorter
+  static constexpr int crowd_starts = 200;       // Newton's method may stall, and a start is cheap
   static constexpr int barrier_paths = 8;        // the first nearly always serves
   static constexpr int barrier_steps = 2000;     // ends a path that has fallen into a loop
   static constexpr double first_barrier = 0.01;  // above this τ, no point is worth checking
@@ -122,6 +124,18 @@ template <ExactGame G>
 Equilibrium mixed_equilibrium(const G& game) {
   const ProfileSpace& space = game.space();
   require_mixable(space);
+  if (detail::is_crowd(space)) {
+    const detail::Crowd crowd{space};
+    detail::SymmetricSolver solver{
+        crowd, detail::tabulated_by_profile(crowd, [&](const Profile& x, Index i) -> double {
+          return game.utilities(x)[i];
+        })};
+    const Eigen::VectorXd p = solver
+                                  .solve(detail::filled_vector(crowd.size(), 1),
+                                         detail::EquilibriumTuning::crowd_starts, Random{0})
+                                  .p;
+    return {crowd.strategies(p), solver.loss(p)};
+  }
   const Eigen::MatrixXd table = detail::exact_utilities(game);
   const auto utility = [&](Index i) -> Eigen::ArrayXd { return table.col(i); };
   const Grid grid{space};

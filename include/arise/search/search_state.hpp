@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <functional>
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -14,8 +14,10 @@
 #include <arise/model/posterior.hpp>
 #include <arise/search/failing_region.hpp>
 #include <arise/search/gains.hpp>
+#include <arise/search/other_equilibria.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/profile.hpp>
+#include <arise/space/roles.hpp>
 
 namespace arise {
 namespace detail {
@@ -48,13 +50,17 @@ struct SearchState {
   const Posterior& posterior;
   /// The number of queries asked so far.
   int round = 0;
-  /// Not worth asking now: pending, or known exactly.
+  /// Not worth asking now: pending, or known exactly. Each role's actions are in order.
   std::vector<Profile> taken{};
   detail::FailingRegion failing{};
   /// The profiles that an audit turned down, with the loss that their raw samples showed.
   std::map<Profile, double> refuted{};
   /// Where a search along lines begins: the last round's best profiles, best first.
   std::vector<Profile> starts{};
+  /// The answer must be no copy of these.
+  detail::KnownEquilibria known{};
+  /// The target is for the greatest gain of any one player.
+  bool by_regret = false;
   /// The latest seeds, with the profiles that each has had.
   std::map<Seed, std::vector<Profile>> seeds{};
   /// For choices that must not depend on a rule's other draws.
@@ -84,6 +90,8 @@ struct SearchState {
     for (const Profile& x : taken) {
       if (grid.contains(x)) score[grid.position(x)] = -infinity;
     }
+    for (Index k = 0; k < grid.size() && !taken.empty() && grid.space().has_shared_roles(); ++k)
+      score[k] = is_taken(grid.profile(k)) ? -infinity : score[k];
     return where_working(grid, std::move(score));
   }
 
@@ -102,11 +110,17 @@ struct SearchState {
     return queries[argmax(are_open(queries).select(score, -infinity))];
   }
 
+  /// Swaps within a role make no difference.
+  [[nodiscard]] bool is_taken(const Profile& x) const {
+    return !taken.empty() &&
+           std::find(taken.begin(), taken.end(),
+                     detail::others_in_order(posterior.space(), x, std::nullopt)) != taken.end();
+  }
+
   /// Flags the queries that are worth asking.
   [[nodiscard]] Mask are_open(const std::vector<Profile>& queries) const {
     Mask open = !failing.covers(posterior.space(), queries);
-    for (Index k = 0; k < open.size(); ++k)
-      open[k] = open[k] && std::find(taken.begin(), taken.end(), queries[k]) == taken.end();
+    for (Index k = 0; k < open.size(); ++k) open[k] = open[k] && !is_taken(queries[k]);
     return open;
   }
 

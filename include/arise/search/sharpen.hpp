@@ -27,8 +27,9 @@ struct SharpenTuning {
       48;  // queries weighed past the grid, at the square of that cost
   static constexpr int terms_a_threat = 12;    // a mixed gain rests on too many profiles for all
   static constexpr double threat_share = 0.4;  // of moves; the rest seek threats not yet seen
-  static constexpr Index paired_queries = 8;  // the best on a new seed, which are weighed on old ones too
-  static constexpr Index most_tries = 6;       // more would always pick the same uncertain action
+  static constexpr Index paired_queries =
+      8;  // the best on a new seed, which are weighed on old ones too
+  static constexpr Index most_tries = 6;  // more would always pick the same uncertain action
 };
 
 /// A gain that may spoil a candidate, and that a simulator call could make more certain.
@@ -107,7 +108,8 @@ inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Th
 
 /// The same for each of `queries`, on its seed if they have `seeds`.
 inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Threat>& threats,
-                                const std::vector<Profile>& queries, const std::vector<std::optional<Seed>>& seeds = {}) {
+                                const std::vector<Profile>& queries,
+                                const std::vector<std::optional<Seed>>& seeds = {}) {
   const Index count = std::ssize(queries);
   Eigen::ArrayXd score = filled_array(count);
   for (auto first = threats.begin(); first != threats.end();) {
@@ -122,7 +124,8 @@ inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Th
     const Eigen::MatrixXd joint = posterior.covariance(i, all, seeds);
     Eigen::ArrayXd precision(count);
     for (Index k = 0; k < count; ++k)
-      precision[k] = 1 / (std::max(joint(k, k), 0.0) + (seeds.empty() ? posterior.noise_variance(i) : posterior.least_noise(i)));
+      precision[k] = 1 / (std::max(joint(k, k), 0.0) +
+                          (seeds.empty() ? posterior.noise_variance(i) : posterior.least_noise(i)));
     for (; first != threats.end() && first->player == i; ++first) {
       Eigen::ArrayXd covariance = filled_array(count);
       for (const Term& term : first->terms)
@@ -189,14 +192,17 @@ inline std::vector<Profile> promising_queries(const MixedProfile& play,
 /// Raises the score of each profile of the grid for each of its actions that no call has used.
 inline void favour_untried(Eigen::ArrayXd& score, const SearchState& state) {
   for (const Grid::Axis& axis : state.posterior.grid().axes()) {
-    const Eigen::ArrayXd factor = 1 + (SharpenTuning::novelty - 1) * state.untried(axis.player).cast<double>();
+    const Eigen::ArrayXd factor =
+        1 + (SharpenTuning::novelty - 1) * state.untried(axis.player).cast<double>();
     for (Index first = 0; first < score.size(); first += axis.stride * factor.size())
-      Eigen::ArrayXXd::Map(&score[first], axis.stride, factor.size()).rowwise() *= factor.transpose();
+      Eigen::ArrayXXd::Map(&score[first], axis.stride, factor.size()).rowwise() *=
+          factor.transpose();
   }
 }
 
 /// The same for `queries`, which may move many players, and so only once.
-inline void favour_untried(Eigen::ArrayXd& score, const SearchState& state, const std::vector<Profile>& queries) {
+inline void favour_untried(Eigen::ArrayXd& score, const SearchState& state,
+                           const std::vector<Profile>& queries) {
   Mask is_new = Mask::Constant(score.size(), false);
   for (Index i = 0; i < state.posterior.players(); ++i) {
     if (!state.posterior.space().actions(i).is_finite()) continue;
@@ -213,13 +219,16 @@ inline bool has_untried(const SearchState& state, const Profile& x) {
 }
 
 /// The pair of one of the `queries` and a recent or new seed that most shrinks the threats.
-inline Proposal on_best_seed(const SearchState& state, const std::vector<Threat>& threats, const std::vector<Profile>& queries) {
+inline Proposal on_best_seed(const SearchState& state, const std::vector<Threat>& threats,
+                             const std::vector<Profile>& queries) {
   constexpr Seed new_seed = ~Seed{0};
   const Mask open = state.are_open(queries);
   std::vector<Profile> profiles;
   std::vector<std::optional<Seed>> seeds;
   for (Index k = 0; k < open.size(); ++k) {
-    if (k > 0 && (!open[k] || std::find(profiles.begin(), profiles.end(), queries[k]) != profiles.end())) continue;
+    if (k > 0 &&
+        (!open[k] || std::find(profiles.begin(), profiles.end(), queries[k]) != profiles.end()))
+      continue;
     for (const auto& [seed, made] : state.seeds) {
       if (std::find(made.begin(), made.end(), queries[k]) == made.end()) seeds.emplace_back(seed);
     }
@@ -241,8 +250,8 @@ inline std::optional<Profile> wild_result(const SearchState& state) {
 /// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. To
 /// `explore`, it favours untried actions.
 inline Proposal sharpen(const SearchState& state, const MixedProfile& x,
-                       const std::vector<Gains>& gains, double z, Random& random,
-                       bool explore = false) {
+                        const std::vector<Gains>& gains, double z, Random& random,
+                        bool explore = false) {
   const Posterior& posterior = state.posterior;
   const std::vector<Threat> found = threats(gains, x, z);
   std::vector<Profile> best;
@@ -252,19 +261,20 @@ inline Proposal sharpen(const SearchState& state, const MixedProfile& x,
     Eigen::ArrayXd score = shrinkage(posterior, found);
     if (explore) favour_untried(score, state);
     best.push_back(state.best(grid, score));
-    for (const Index k : wanted > 0 ? least(-score, wanted) : std::vector<Index>{}) best.push_back(grid.profile(k));
+    for (const Index k : wanted > 0 ? least(-score, wanted) : std::vector<Index>{})
+      best.push_back(grid.profile(k));
   } else {
-  const std::vector<Profile> queries = promising_queries(x, gains, found, random);
-  Eigen::ArrayXd score = shrinkage(posterior, found, queries);
-  if (explore) favour_untried(score, state, queries);
-  best.push_back(state.best(queries, score));
-  for (const Index k : least(-score, wanted)) best.push_back(queries[k]);
+    const std::vector<Profile> queries = promising_queries(x, gains, found, random);
+    Eigen::ArrayXd score = shrinkage(posterior, found, queries);
+    if (explore) favour_untried(score, state, queries);
+    best.push_back(state.best(queries, score));
+    for (const Index k : least(-score, wanted)) best.push_back(queries[k]);
   }
   if (wanted == 0) return best.front();
   if (!explore || !has_untried(state, best.front())) {
- best.push_back(x.likeliest());
-  for (const Threat& threat : found) best.push_back(threat.profile);
-}
+    best.push_back(x.likeliest());
+    for (const Threat& threat : found) best.push_back(threat.profile);
+  }
   return on_best_seed(state, found, best);
 }
 

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include <arise/search/gains.hpp>
 #include <arise/check/loss_check.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
+#include <arise/search/gains.hpp>
 #include <arise/space/mixed_profile.hpp>
 
 namespace arise {
@@ -52,8 +52,11 @@ inline void take_samples(std::vector<Gain>& gains, const PlayerClaims& own, cons
     const Claim& claim = claims.all[k];
     if (claim.count() == 0) continue;
     // A continuous player's claims are at actions of their own.
-    Gain& gain = own.actions().is_finite() ? gains[a] : gains.emplace_back(Gain{own.player(), own.line.profile(a)});
-    const Estimate raw = claims.is_exact() ? Estimate{claim.now.mean} : claim.sample_mean(claim.now.noise * claim.now.noise);
+    Gain& gain = own.actions().is_finite()
+                     ? gains[a]
+                     : gains.emplace_back(Gain{own.player(), own.line.profile(a)});
+    const Estimate raw = claims.is_exact() ? Estimate{claim.now.mean}
+                                           : claim.sample_mean(claim.now.noise * claim.now.noise);
     gain.gain = raw.mean;
     gain.standard_error = std::sqrt(raw.variance);
     gain.source = own.twins.size() > 1 ? Gain::Source::role : Gain::Source::samples;
@@ -63,8 +66,8 @@ inline void take_samples(std::vector<Gain>& gains, const PlayerClaims& own, cons
 
 /// By player, and in the order of their actions. The first of the players of one role who act alike
 /// stands for them all.
-inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior, const SampleLog& log,
-                                    const std::optional<LossCheck>& check) {
+inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior,
+                                    const SampleLog& log, const std::optional<LossCheck>& check) {
   std::vector<Gain> table;
   for (Index i = 0; i < posterior.players(); ++i) {
     if (posterior.space().first_twin(x.likeliest(), i) != i) continue;
@@ -73,12 +76,16 @@ inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& post
     for (Index a = 0; a < modelled.line.size(); ++a) {
       const Profile moved = modelled.line.profile(a);
       const double pure = moved == x.likeliest() ? 1 : 0;
-      own.push_back({i, moved, x.mixes(i) ? x.strategies()[i][a] : pure, modelled.mean[a], modelled.deviation[a]});
+      own.push_back({i, moved, x.mixes(i) ? x.strategies()[i][a] : pure, modelled.mean[a],
+                     modelled.deviation[a]});
     }
     for (Index k = 0; check && k < std::ssize(check->players()); ++k) {
-      if (check->players()[k].player() == i) take_samples(own, check->players()[k], check->claims());
+      if (check->players()[k].player() == i)
+        take_samples(own, check->players()[k], check->claims());
     }
-    std::erase_if(own, [&](const Gain& each) { return log.at(each.profile).is_infeasible || !posterior.space().is_feasible(each.profile); });
+    std::erase_if(own, [&](const Gain& each) {
+      return log.at(each.profile).is_infeasible || !posterior.space().is_feasible(each.profile);
+    });
     // Of two rows for one continuous action, the one with samples stays.
     std::stable_sort(own.begin(), own.end(), [](const Gain& a, const Gain& b) {
       return a.profile == b.profile ? a.samples > b.samples : a.profile < b.profile;

@@ -15,7 +15,6 @@
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/gains.hpp>
-#include <arise/search/mixed_equilibrium.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/lines.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -39,6 +38,8 @@ struct NominationTuning {
   static constexpr double dearest_round = 3;
   /// A check that is not yet due is weighed again when the run has grown by this factor.
   static constexpr double second_look = 1.2;
+  /// A crowd's equilibrium is dear to find, so the run grows by this factor between looks.
+  static constexpr double crowd_look = 1.08;
   /// Repeats of a candidate tell the model its noise, and so whether it is rough.
   static constexpr Index repeats = 3;
 };
@@ -73,6 +74,7 @@ inline double due_at(const LossCheck& check, const SearchState& state) {
   double due = std::min(calls * a_claim / NominationTuning::dear_claims,
                         NominationTuning::patience * space.deviation_count());
   for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_of_role(i) != i) continue;
     const Index untried = space.actions(i).is_finite() ? state.untried(i).count() : 0;
     if (untried > 0 && untried < state.round) due = std::max(due, 1.25 * space.actions(i).count());
   }
@@ -84,7 +86,9 @@ inline bool meets_target(const MixedProfile& x, const SearchState& state, double
   const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
   double bound = 0;
   for (const Gains& player : state.gains(x))
-    bound += std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0);
+    bound = with_gain(bound, 1,
+                      std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0),
+                      state.by_regret);
   return bound < target && (shown == state.refuted.end() || shown->second < target);
 }
 
@@ -104,7 +108,7 @@ inline std::optional<MixedProfile> as_strategies(const ProfileSpace& space, cons
 inline bool is_ripe(const MixedProfile& x, const SearchState& state, double z, double target) {
   const ProfileSpace& space = state.posterior.space();
   double calls = 0;
-  for (Index i = 0; i < space.players(); ++i)
+  for (Index i = 0; i < space.players() && !is_crowd(space); ++i)
     calls +=
         space.actions(i).count() * static_cast<double>(x.situations(space, i, true).size() - 1);
   if (calls > NominationTuning::dearest_round * state.round) return false;
@@ -114,38 +118,11 @@ inline bool is_ripe(const MixedProfile& x, const SearchState& state, double z, d
 
 /// Every profile has been tried, and the model is sure that even the best misses `epsilon`.
 inline bool seems_out_of_reach(const SearchState& state, const SampleLog& log, double epsilon) {
-  return log.working_profiles() >= state.posterior.space().size() &&
-         paired_bound(state.gains(shortlist(state).front().profile), -NominationTuning::sure) >
-             epsilon;
-}
-
-/// A player's raw mean at each profile, or `missing`.
-inline Eigen::ArrayXd raw_means(const Grid& grid, const SampleLog& log, Index player,
-                                double missing) {
-  Eigen::ArrayXd means = filled_array(grid.size(), missing);
-  for (const auto& [x, record] : log.records()) {
-    if (record.works()) means[grid.position(x)] = record.payoffs[player].sample.mean;
-  }
-  return means;
-}
-
-/// The profile of least loss on the raw means, among those that have any.
-inline Profile least_raw_loss(const Grid& grid, const SampleLog& log) {
-  const Eigen::ArrayXd loss =
-      losses(grid, [&](Index i) { return raw_means(grid, log, i, -1e200); });
-  Candidate best;
-  for (const auto& [x, record] : log.records()) {
-    if (record.works() && loss[grid.position(x)] < best.loss) best = {x, loss[grid.position(x)]};
-  }
-  return best.profile;
-}
-
-/// An equilibrium of the raw means. Where there are none, everyone does badly.
-inline MixedProfile raw_equilibrium(const Grid& grid, const SampleLog& log) {
-  const double bad = log.values().lower - log.values().width();
-  return equilibrium_near(grid.space(),
-                          {grid.space(), [&](Index i) { return raw_means(grid, log, i, bad); }},
-                          least_raw_loss(grid, log));
+  if (log.working_profiles() + std::ssize(log.infeasible()) < state.posterior.space().size())
+    return false;
+  const Candidate& best = shortlist(state).front();
+  return best.loss == infinity || !meets_target(best.profile, state, -NominationTuning::sure,
+                                                std::nextafter(epsilon, infinity));
 }
 
 }  // namespace arise::detail

@@ -11,6 +11,7 @@
 #include <arise/search/initial_design.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
+#include <arise/space/roles.hpp>
 
 // The calls that are made before there is a model to ask.
 namespace arise::detail {
@@ -24,23 +25,30 @@ class Opening {
   /// The profiles that `log` holds already stand in for as many of the `initial` calls.
   Opening(const ProfileSpace& space, int initial, const SampleLog& log, Random random)
       : design_{initial_design(space, std::max(initial - log.working_profiles(), 0), random)},
-        enough_to_fit_{static_cast<int>(std::min(space.size(), (initial + 1.0) / 2))} {}
+        enough_to_fit_{static_cast<int>(std::min(space.distinct_size(), (initial + 1.0) / 2))} {}
 
   [[nodiscard]] bool can_fit(const SampleLog& log) const {
     return log.working_profiles() >= enough_to_fit_;
   }
 
   [[nodiscard]] bool is_over(const SampleLog& log) const {
-    return log.ledger().asked() >= std::ssize(design_) && (can_fit(log) || log.ledger().told() - std::ssize(log.infeasible()) >= patience * enough_to_fit_);
+    return log.ledger().asked() >= std::ssize(design_) &&
+           (can_fit(log) ||
+            log.ledger().told() - std::ssize(log.infeasible()) >= patience * enough_to_fit_);
   }
 
   /// An `exact` simulator is never asked the same profile twice.
   [[nodiscard]] std::optional<Profile> next(const ProfileSpace& space, const SampleLog& log,
                                             bool exact, Random& random) const {
-    const auto is_open = [&](const Profile& x) { return space.is_feasible(x) && !log.at(x).is_infeasible && (!exact || !log.records().contains(x)); };
-    if (const Index k = log.ledger().asked(); k < std::ssize(design_) && is_open(design_[k])) return design_[k];
+    const auto is_open = [&](const Profile& x) {
+      return space.is_feasible(x) && !log.at(x).is_infeasible &&
+             (!exact || !log.records().contains(others_in_order(space, x, std::nullopt)));
+    };
+    if (const Index k = log.ledger().asked(); k < std::ssize(design_) && is_open(design_[k]))
+      return design_[k];
     for (int k = 0; k < tries; ++k) {
       Profile x = with_few_actions(space, space.random_profile(random), 3, random);
+      if (k > 0) x = random_counts(space, random);
       if (is_open(x)) return x;
     }
     return std::nullopt;

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include <arise/model/posterior.hpp>
 #include <arise/check/noise.hpp>
 #include <arise/core/error.hpp>
-#include <arise/model/model_options.hpp>
 #include <arise/games/outcome.hpp>
+#include <arise/model/model_options.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/solver/result.hpp>
 
@@ -73,6 +73,13 @@ struct Options {
   std::optional<Interval> range{};
   /// Leave out the seeds on which a profile keeps failing. The bound is then about the others.
   bool skip_failing_seeds = false;
+  /// In place of `epsilon`: a target for the greatest gain of any one player.
+  std::optional<double> regret{};
+  /// Look for up to this many different equilibria, check each, and measure what each is worth.
+  std::optional<int> equilibria{};
+
+  /// `epsilon` or `regret`.
+  [[nodiscard]] std::optional<double> target() const { return regret ? regret : epsilon; }
 
   /// These options, with `verify`'s in place of their namesakes.
   [[nodiscard]] Options settled() const {
@@ -106,7 +113,13 @@ struct Options {
     require_count("jobs", jobs, 4096);
     require_size("epsilon", epsilon);
     require_size("noise", noise);
-    detail::require(!verify || epsilon,
+    require_size("regret", regret);
+    require_count("equilibria", equilibria.value_or(1), 1000);
+    detail::require(!regret || !epsilon, "both epsilon and regret are set; a run has one target");
+    detail::require(
+        !equilibria || target() || noise == 0.0,
+        "equilibria is set without epsilon or regret; each needs a target to be checked against");
+    detail::require(!verify || target(),
                     "verify is set and epsilon is not; a verification needs a target");
     detail::require(delta > 0 && delta < 1, "delta is ", delta, "; it must lie between 0 and 1");
     const Interval limits = range.value_or(Interval{0, 1});

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -55,6 +56,22 @@ struct PlayerSummary {
   double noise = 0;
 };
 
+/// One of several equilibria. Each interval is from raw samples, and misses with a chance of
+/// `delta`.
+struct CheckedEquilibrium {
+  Profile profile{};
+  Strategies strategies{};
+  double loss_bound = 0;
+  double regret_bound = 0;
+  /// The sum of the players' utilities, or costs.
+  Interval welfare{};
+  /// One a player. Those of one role who act alike have their mean.
+  std::vector<Interval> utilities{};
+  std::map<std::string, Interval> measures{};
+  /// The calls behind the intervals.
+  Index calls = 0;
+};
+
 struct Result {
   /// Empty until a simulator call has succeeded. With `strategies`, each player's likeliest action.
   Profile profile{};
@@ -66,6 +83,14 @@ struct Result {
   /// Present only after an audit or a verification of the answer.
   std::optional<double> loss_bound{};
   std::optional<Check> check{};
+  /// With `loss_bound`: the same for the greatest gain of any one player.
+  std::optional<double> regret_bound{};
+  /// With `Options::equilibria`: those that passed, the best for the players first.
+  std::vector<CheckedEquilibrium> equilibria{};
+  /// How far the search for them went, in words.
+  std::string thoroughness{};
+  /// The samples show that no other pure profile meets the target, near-copies apart.
+  bool no_other_pure_equilibrium = false;
   /// While a target is unmet: a forecast of the further calls that its check needs. Before the
   /// check has begun, it supposes that seeds share nothing.
   std::optional<double> calls_to_target{};

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <stdexcept>
 #include <concepts>
 #include <exception>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <vector>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/solver/nomination.hpp>
+#include <arise/solver/options.hpp>
 
 namespace arise::detail {
 
@@ -28,16 +30,32 @@ inline FailingRegion failing_region(const ProfileSpace& space, const SampleLog& 
 }
 
 /// The last few seeds, with the profiles that have been asked on each.
-inline std::map<Seed, std::vector<Profile>> latest_seeds(const SampleLog& log, const std::vector<Query>& pending) {
+inline std::map<Seed, std::vector<Profile>> latest_seeds(const SampleLog& log,
+                                                         const std::vector<Query>& pending) {
   constexpr std::size_t offered = 3;
   std::map<Seed, std::vector<Profile>> seeds;
   const auto note = [&](const Query& query) {
     const bool is_ours = query.id != Call::earlier && query.seed < first_foreign_seed;
-    if (is_ours && (seeds.size() < offered || seeds.contains(query.seed))) seeds[query.seed].push_back(query.profile);
+    if (is_ours && (seeds.size() < offered || seeds.contains(query.seed)))
+      seeds[query.seed].push_back(query.profile);
   };
   std::for_each(pending.rbegin(), pending.rend(), note);
-  std::for_each(log.calls().rbegin(), log.calls().rend(), [&](const Call& call) { note(call.query); });
+  std::for_each(log.calls().rbegin(), log.calls().rend(),
+                [&](const Call& call) { note(call.query); });
   return seeds;
+}
+
+/// Those that differ only by swaps within a role count as one.
+inline double feasible_count(const Grid& grid) {
+  const Mask feasible = grid.feasible();
+  if (!grid.space().has_shared_roles()) return static_cast<double>(feasible.count());
+  double count = 0;
+  for (Index k = 0; k < grid.size(); ++k)
+    count += feasible[k] &&
+                     others_in_order(grid.space(), grid.profile(k), std::nullopt) == grid.profile(k)
+                 ? 1
+                 : 0;
+  return count;
 }
 
 /// What a search may read of its run. It lasts only while the log stands still.
@@ -48,7 +66,15 @@ struct RunView {
   /// How many profiles the space allows.
   double profiles;
   Random random;
+  const Options& options;
 };
+
+inline KnownEquilibria known_equilibria(const RunView& run) {
+  // A ridge of half the target is seldom the model's error alone.
+  KnownEquilibria known{.ridge = run.options.target().value_or(0) / 2 + run.log.rounding()};
+  for (const LossCheck& each : run.checker.passed()) known.all.push_back(each.candidate());
+  return known;
+}
 
 /// A posterior that allows for the calls under way. A batch of asks shares one.
 class Anticipation {
@@ -57,7 +83,8 @@ class Anticipation {
   static constexpr Index most_pending = 100;
 
   /// The result lasts until the next call.
-  const Posterior& of(const Posterior& posterior, const SampleLog& log, const std::vector<Query>& pending) {
+  const Posterior& of(const Posterior& posterior, const SampleLog& log,
+                      const std::vector<Query>& pending) {
     if (ended_ != log.calls().size() || count_ >= 2 * most_pending) anticipated_.reset();
     if (!anticipated_) {
       // What cannot be simulated must not lure a rule by its uncertainty either.
@@ -65,8 +92,8 @@ class Anticipation {
       if (pending.empty() && log.failures().empty()) return posterior;
       anticipated_ = posterior;
       for (const Profile& x : failing.profiles()) {
- if (!log.at(x).is_infeasible) anticipated_->anticipate(x);
-}
+        if (!log.at(x).is_infeasible) anticipated_->anticipate(x);
+      }
       ended_ = log.calls().size();
       count_ = 0;
       next_id_ = std::ssize(pending) > most_pending ? pending.end()[-most_pending].id : 0;
@@ -86,6 +113,15 @@ class Anticipation {
   Index count_ = 0;
   int next_id_ = 0;
 };
+
+/// Whether the mixture `x` is a known equilibrium, blurred.
+inline bool is_copy(const MixedProfile& x, const SearchState& state) {
+  if (state.known.all.empty()) return false;
+  const Crowd crowd{state.posterior.space()};
+  return state.known.has_copy(crowd, crowd.stacked(x.strategies()), [&](const Eigen::VectorXd& p) {
+    return paired_bound(state.gains({crowd.space(), crowd.strategies(p)}), 0);
+  });
+}
 
 /// A rule, with the profiles from which its search along lines begins.
 template <Rule R>
@@ -116,11 +152,13 @@ struct Search {
             .failing = failing_region(posterior.space(), run.log),
             .refuted = run.checker.dropped(asked, run.is_exact),
             .starts = starts,
- .random = run.random};
+            .known = known_equilibria(run),
+            .by_regret = run.options.regret.has_value(),
+            .random = run.random};
   }
 
   void keep_starts(const SearchState& state) {
-    if (state.enumerates()) return;
+    if (state.enumerates() || (mixes() && is_crowd(state.posterior.space()))) return;
     starts.clear();
     for (const Candidate& each : shortlist(state)) {
       if (std::ssize(starts) < kept_starts) starts.push_back(each.profile);
@@ -133,11 +171,15 @@ struct Search {
     const std::vector<Query> awaited = run.log.ledger().pending();
     SearchState state = state_of(anticipation.of(posterior, run.log, awaited), run);
     if (run.is_exact) {
-      for (const auto& [x, record] : run.log.records()) state.taken.push_back(x);
-      if (static_cast<double>(state.taken.size()) >= run.profiles) return std::nullopt;
+      for (const auto& [x, record] : run.log.records())
+        state.taken.push_back(others_in_order(space, x, std::nullopt));
+      if (static_cast<double>(std::set<Profile>(state.taken.begin(), state.taken.end()).size()) >=
+          run.profiles)
+        return std::nullopt;
     } else if (4.0 * std::ssize(awaited) < space.size()) {
       // In a smaller game, they may be well worth asking again.
-      for (const Query& query : awaited) state.taken.push_back(query.profile);
+      for (const Query& query : awaited)
+        state.taken.push_back(others_in_order(space, query.profile, std::nullopt));
     }
     if (posterior.shares_noise()) state.seeds = latest_seeds(run.log, awaited);
     const Proposal chosen = rule.next(state, random);
@@ -146,14 +188,17 @@ struct Search {
     const FailurePolicy failures{run.log};
     const auto is_futile = [&](const Profile& x) {
       const Record& record = run.log.at(x);
-      return !space.is_feasible(x) || record.is_infeasible || failures.is_given_up(record) || (run.is_exact && record.works());
+      return !space.is_feasible(x) || record.is_infeasible || failures.is_given_up(record) ||
+             (run.is_exact && state.is_taken(x));
     };
     if (!is_futile(chosen)) return Request{chosen, chosen.seed};
     for (int k = 0; k < random_tries; ++k) {
-      if (Profile x = space.random_profile(random); !is_futile(x)) return Request{std::move(x)};
+      if (Profile x = random_counts(space, random); !is_futile(x)) return Request{std::move(x)};
     }
-    require(run.log.successes() > 0 || !run.log.failures().empty() || !awaited.empty(), "no feasible profile has been found, in ", random_tries, " random tries");
-    return space.is_feasible(chosen) && !run.is_exact ? std::optional{Request{chosen}} : std::nullopt;
+    require(run.log.successes() > 0 || !run.log.failures().empty() || !awaited.empty(),
+            "no feasible profile has been found, in ", random_tries, " random tries");
+    return space.is_feasible(chosen) && !run.is_exact ? std::optional{Request{chosen}}
+                                                      : std::nullopt;
   }
 
   /// A candidate that the model expects to pass a check of these `terms`, if there is one.
@@ -161,19 +206,33 @@ struct Search {
                                                            const CheckTerms& terms) const {
     const double target = *terms.epsilon + resolution(state.posterior);
     const double z = ripeness(state, terms.kind);
-    const Leader best = leader(state, z, target);
+    const ProfileSpace& space = state.posterior.space();
+    const double ceiling = target * (state.by_regret ? static_cast<double>(space.players()) : 1);
+    Leader best;
+    if (!mixes() || !is_crowd(space))
+      best = symmetric_leader(state, leader(state, z, ceiling), z, ceiling);
+    if (state.by_regret && !best.profile.empty() && !meets_target(best.profile, state, z, target))
+      best = {};
     const bool has_best = !best.profile.empty();
     if (mixes() && has_best) {
       // A pure profile that will do is far cheaper to check than a mixture.
-      if (auto pure = as_strategies(state.posterior.space(), best.profile)) return pure;
+      if (auto pure = as_strategies(space, best.profile); pure && !is_copy(*pure, state))
+        return pure;
     }
+    if (!mixes() && !state.known.all.empty())
+      return has_best ? std::optional<MixedProfile>{best.profile} : std::nullopt;
     if (!mixes() && !has_best && state.failing.empty()) return std::nullopt;
     MixedProfile own = rules::answer(rule, state).profile;
+    if (mixes() && is_copy(own, state)) return std::nullopt;
     if (mixes() || !has_best)
       return is_ripe(own, state, z, target) ? std::optional{own} : std::nullopt;
     // The rule's own answer comes first, unless it looks much worse.
-    return meets_target(own, state, 0, (paired_bound(best.gains, 0) + target) / 2) ? own
-                                                                                   : best.profile;
+    const bool is_plainer =
+        is_symmetric(space, best.profile) && !is_symmetric(space, own.likeliest());
+    return !is_plainer && !state.by_regret &&
+                   meets_target(own, state, 0, (paired_bound(best.gains, 0) + target) / 2)
+               ? own
+               : best.profile;
   }
 };
 

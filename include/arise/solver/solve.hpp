@@ -65,9 +65,9 @@ Result audit(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
 template <Simulator S>
 Result verify(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
               const Options& options) {
-  if (!options.epsilon) throw InvalidInput{"epsilon is not set; a proof needs a target"};
+  if (!options.target()) throw InvalidInput{"epsilon is not set; a proof needs a target"};
   Solver solver{space, options};
-  solver.verify(x, *options.epsilon, options.budget, options.verify.value_or(Verification{}));
+  solver.verify(x, *options.target(), options.budget, options.verify.value_or(Verification{}));
   return run(solver, simulator);
 }
 

@@ -12,23 +12,24 @@
 
 #include <Eigen/Core>
 
-#include <arise/samples/glitches.hpp>
-#include <arise/solver/gain_table.hpp>
-#include <arise/solver/past.hpp>
 #include <arise/check/checker.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
-#include <arise/model/posterior.hpp>
 #include <arise/kernels/default_kernel.hpp>
+#include <arise/model/posterior.hpp>
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/samples/failure_policy.hpp>
+#include <arise/samples/glitches.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/initial_design.hpp>
+#include <arise/solver/gain_table.hpp>
+#include <arise/solver/known_table.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
+#include <arise/solver/past.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/search.hpp>
 #include <arise/solver/summary.hpp>
@@ -128,15 +129,25 @@ class Solver {
   }
   [[nodiscard]] detail::CheckTerms search_terms() const;
   [[nodiscard]] detail::CheckTerms commissioned_terms() const {
-    return {commission_->kind, options_.epsilon, options_.delta, true};
+    return {commission_->kind,          options_.target(), options_.delta, true, false,
+            options_.regret.has_value()};
   }
-  [[nodiscard]] detail::RunView view() const { return {log_, checker_, is_exact(), profiles_, stream(descent_stream)}; }
+  [[nodiscard]] detail::RunView view() const {
+    return {log_, checker_, is_exact(), profiles_, stream(descent_stream), options_};
+  }
 
   std::optional<detail::Request> choose();
   std::optional<detail::Request> choose_in_phase();
   [[nodiscard]] std::optional<Profile> pilot_call() const;
   [[nodiscard]] std::optional<Seed> early_seed(const Profile& x) const;
   [[nodiscard]] Posterior fitted() const;
+  [[nodiscard]] bool is_table_known() const {
+    return is_exact() && detail::FailurePolicy{log_}.covers(space(), profiles_);
+  }
+  /// That of the first equilibrium, or else the one under way.
+  [[nodiscard]] std::optional<detail::LossCheck> shown_check() const {
+    return checker_.passed().empty() ? checker_.check() : checker_.passed().front();
+  }
   Query open(const detail::Request& request);
 
   [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
@@ -150,6 +161,10 @@ class Solver {
   void start_check(MixedProfile x, const detail::CheckTerms& terms);
   void review_check(bool plans);
   void conclude();
+  /// The target, which for an exact simulator may be left to rounding.
+  [[nodiscard]] double acceptable() const {
+    return options_.target().value_or(1e3 * log_.rounding());
+  }
   void commission(const MixedProfile& x, Check::Kind kind, int calls);
 
   [[nodiscard]] std::string model_part() const;
@@ -192,9 +207,12 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
       search_{std::move(rule)},
       random_{options_.seed},
       log_{space.players()},
-      prior_{space, detail::rules::prepare(search_.rule, space, options_.model), kernel, options_.seed},
+      prior_{space, detail::rules::prepare(search_.rule, space, options_.model), kernel,
+             options_.seed},
       posterior_{prior_},
- profiles_{space.is_constrained() && is_enumerable(space) ? static_cast<double>(prior_.grid().feasible().count()) : space.size()},
+      profiles_{space.is_constrained() && is_enumerable(space)
+                    ? detail::feasible_count(prior_.grid())
+                    : space.distinct_size()},
       units_digest_{detail::digest_of_units(options_)} {
   options_.validate();
   if (options_.verify) detail::require_verifiable(space);
@@ -250,7 +268,8 @@ void Solver<R, K>::tell(int id, const Outcome& outcome) {
   if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
   const int glitches = log_.echoes().glitches;
   log_.tell(id, as_utilities(outcome));
-  log_.echoes().glitches > glitches ? static_cast<void>(restore_model()) : learn(std::ssize(log_.calls()) - 1);
+  log_.echoes().glitches > glitches ? static_cast<void>(restore_model())
+                                    : learn(std::ssize(log_.calls()) - 1);
   finish(query, outcome, "");
 }
 
@@ -278,7 +297,8 @@ void Solver<R, K>::restore(Past past) {
   withdrawn_ = std::move(past.withdrawn);
   unused_ = std::move(past.state);
   if (past.salt != 0) random_ = random_.stream(past.salt);
-  if (commission_) options_.budget += std::min(asked(), std::numeric_limits<int>::max() - options_.budget);
+  if (commission_)
+    options_.budget += std::min(asked(), std::numeric_limits<int>::max() - options_.budget);
 
   checker_ = {};
   phase_ = commission_ ? Phase::pilot : Phase::design;
@@ -304,11 +324,15 @@ State Solver<R, K>::state() {
 
 template <Rule R, KernelChoice K>
 std::optional<std::vector<int>> Solver<R, K>::evidence() const {
-  if (phase_ != Phase::done) return std::nullopt;
-  const bool is_about_all = !commission_ && checker_.check()->terms().is_requested;
+  if (phase_ != Phase::done && stop() != Stop::target_reached) return std::nullopt;
+  std::vector<detail::LossCheck> checks = checker_.passed();
+  if (checks.empty()) checks.push_back(*checker_.check());
   std::vector<int> ids;
   for (const Call& call : log_.calls()) {
-    if (is_about_all || checker_.check()->claims().rest_on(call.query)) ids.push_back(call.query.id);
+    const auto rests_on_it = [&](const detail::LossCheck& check) {
+      return (!commission_ && check.terms().is_requested) || check.claims().rest_on(call.query);
+    };
+    if (std::any_of(checks.begin(), checks.end(), rests_on_it)) ids.push_back(call.query.id);
   }
   return ids;
 }
@@ -322,7 +346,7 @@ template <Rule R, KernelChoice K>
 void Solver<R, K>::verify(const MixedProfile& x, double epsilon, int calls,
                           const Verification& verification) {
   Options changed = options_;
-  changed.epsilon = epsilon;
+  (options_.regret ? changed.regret : changed.epsilon) = epsilon;
   changed.verify = verification;
   changed = changed.settled();
   changed.validate();
@@ -339,6 +363,8 @@ void Solver<R, K>::verify(const MixedProfile& x, double epsilon, int calls,
 
 template <Rule R, KernelChoice K>
 Stop Solver<R, K>::stop() const {
+  const bool is_over = phase_ == Phase::done || log_.ledger().told() >= options_.budget;
+  if (is_over && !checker_.passed().empty()) return Stop::target_reached;
   if (phase_ == Phase::done)
     return detail::verdict(*checker_.check(), options_, commission_.has_value());
   if (detail::FailurePolicy{log_}.simulator_is_broken(forgiven_)) return Stop::simulator_failed;
@@ -372,23 +398,32 @@ Result Solver<R, K>::result() const {
   const Posterior model = fitted();
   SearchState state = search_.state_of(model, view());
   state.effort = 4;
+  state.known = {};
   const Answer answer = detail::rules::answer(search_.rule, state);
   out.region = answer.region;
   const detail::Findings found{log_, model, options_.statements()};
-  std::optional<detail::LossCheck> check = checker_.check();
+  std::optional<detail::LossCheck> check = shown_check();
   if (!check && commission_) {
     check.emplace(commission_->candidate, commissioned_terms(), model, found, random_);
   }
-  const bool is_shown = check && (commission_ || log_.at(check->candidate().likeliest()).works());
+  const bool is_shown = check && (commission_ || !check->candidate().is_pure() || check->bound() ||
+                                  log_.at(check->candidate().likeliest()).works());
   detail::describe(out, is_shown ? check->candidate() : answer.profile, state, found, options_);
   if (is_shown) detail::describe_check(out, *check, model, found, options_);
   if (commission_) out.check->requested = true;
   if (!opening_.can_fit(log_)) {
     out.model_loss = {0, infinity};
-  } else if (!is_shown && options_.epsilon) {
+  } else if (!is_shown && options_.target()) {
     out.calls_to_target = detail::forecast(answer.profile, search_terms(), model, found);
   }
-  if (commission_ || search_.mixes()) return out;
+  if (options_.equilibria && !commission_) {
+    out.equilibria = detail::appraise(checker_.passed(), found, options_);
+    out.no_other_pure_equilibrium = phase_ == Phase::done &&
+                                    std::ssize(out.equilibria) < *options_.equilibria &&
+                                    (checker_.is_out_of_reach() || is_table_known());
+    out.thoroughness = detail::thoroughness(out, options_, search_.mixes(), phase_ == Phase::done);
+  }
+  if (commission_ || search_.mixes() || !checker_.passed().empty()) return out;
   out.no_pure_equilibrium =
       out.stop == Stop::exhausted &&
       (checker_.is_out_of_reach() || out.check->raw_loss.lower > log_.rounding());
@@ -401,6 +436,8 @@ std::vector<Gain> Solver<R, K>::gains(const MixedProfile& x) const {
   x.require_member(space());
   const Posterior model = fitted();
   std::optional<detail::LossCheck> check = checker_.check();
+  for (const detail::LossCheck& each : checker_.passed())
+    check = each.candidate() == x ? each : check;
   if (check && check->candidate() != x) check.reset();
   if (check) check->read(model, {log_, model, options_.statements()});
   return detail::gain_table(x, model, log_, check);
@@ -413,15 +450,21 @@ bool Solver<R, K>::is_exact() const {
 
 template <Rule R, KernelChoice K>
 detail::CheckTerms Solver<R, K>::search_terms() const {
-  return checker_.terms(options_.verify ? Check::Kind::verification : options_.audit_kind(),
-                        options_.epsilon, options_.delta);
+  detail::CheckTerms terms =
+      checker_.terms(options_.verify ? Check::Kind::verification : options_.audit_kind(),
+                     options_.target(), options_.delta / options_.equilibria.value_or(1));
+  terms.by_regret = options_.regret.has_value();
+  terms.appraises = options_.equilibria.has_value();
+  return terms;
 }
 
 template <Rule R, KernelChoice K>
 std::optional<detail::Request> Solver<R, K>::choose() {
   const detail::FailurePolicy failures{log_};
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
-  if (auto suspect = detail::suspect_call(log_); suspect && log_.at(suspect->profile).on(*suspect->seed).pending == 0) return suspect;
+  if (auto suspect = detail::suspect_call(log_);
+      suspect && log_.at(suspect->profile).on(*suspect->seed).pending == 0)
+    return suspect;
   if (auto again = failures.retry(checker_.seeds(), /*at_once=*/false)) return again;
   if (auto request = choose_in_phase()) return request;
   if (phase_ == Phase::done || !log_.ledger().is_idle()) return std::nullopt;
@@ -446,6 +489,8 @@ std::optional<detail::Request> Solver<R, K>::choose_in_phase() {
     posterior_.fit_if_due();
     request = search_.next(posterior_, view(), random);
   }
+  if (request && is_exact() && !commission_)
+    request->profile = detail::others_in_order(space(), request->profile, std::nullopt);
   if (request && !request->seed) request->seed = early_seed(request->profile);
   return request;
 }
@@ -455,9 +500,12 @@ template <Rule R, KernelChoice K>
 std::optional<Seed> Solver<R, K>::early_seed(const Profile& x) const {
   constexpr int early_calls = 40;
   constexpr int run = 5;
-  if (!posterior_.options().shared_seeds || is_exact() || asked() >= early_calls || posterior_.shares_noise()) return std::nullopt;
+  if (!posterior_.options().shared_seeds || is_exact() || asked() >= early_calls ||
+      posterior_.shares_noise() || (search_.mixes() && detail::is_crowd(space())))
+    return std::nullopt;
   const int id = log_.ledger().next_id();
-  const Seed seed = detail::draw_seed(random_.stream(pairing_stream).stream(id / run).stream(withdrawn_.size()));
+  const Seed seed =
+      detail::draw_seed(random_.stream(pairing_stream).stream(id / run).stream(withdrawn_.size()));
   return log_.at(x).seeds.contains(seed) ? std::nullopt : std::optional{seed};
 }
 
@@ -469,7 +517,8 @@ std::optional<Profile> Solver<R, K>::pilot_call() const {
 template <Rule R, KernelChoice K>
 Query Solver<R, K>::open(const detail::Request& request) {
   checker_.tick_off(request);
-  return log_.ask({log_.ledger().next_id(), request.profile, request.seed.value_or(detail::draw_seed(stream(seed_stream)))});
+  return log_.ask({log_.ledger().next_id(), request.profile,
+                   request.seed.value_or(detail::draw_seed(stream(seed_stream)))});
 }
 
 template <Rule R, KernelChoice K>
@@ -520,21 +569,24 @@ void Solver<R, K>::advance() {
 template <Rule R, KernelChoice K>
 void Solver<R, K>::nominate() {
   repeat_.reset();
-  if (is_exact() && detail::FailurePolicy{log_}.covers(profiles_)) return conclude();
-  if (phase_ != Phase::search || !options_.epsilon || !opening_.can_fit(log_) ||
+  if (is_table_known()) return conclude();
+  if (phase_ != Phase::search || !options_.target() || !opening_.can_fit(log_) ||
       checker_.is_paused(asked()))
     return;
   posterior_.fit_if_due();
   const SearchState state = search_.state_of(posterior_, view());
   const bool is_ripe = search_.ripe_candidate(state, search_terms()).has_value();
   search_.keep_starts(state);
+  if (search_.mixes() && detail::is_crowd(space()) && !is_exact())
+    checker_.pause_until(static_cast<int>(detail::NominationTuning::crowd_look * asked()));
   if (is_ripe) {
     posterior_.fit();
     const SearchState refitted = search_.state_of(posterior_, view());
     if (auto x = search_.ripe_candidate(refitted, search_terms()))
       consider(std::move(*x), refitted);
-  } else if (!search_.mixes() && detail::seems_out_of_reach(state, log_, *options_.epsilon)) {
-    checker_.open(detail::TableCheck{search_terms(), posterior_, findings(), stream(check_stream)});
+  } else if (!search_.mixes() && detail::seems_out_of_reach(state, log_, *options_.target())) {
+    checker_.open(detail::TableCheck{search_terms(), posterior_, findings(), state.known,
+                                     stream(check_stream)});
     phase_ = Phase::check;
   }
 }
@@ -548,7 +600,8 @@ void Solver<R, K>::consider(MixedProfile x, const SearchState& state) {
   const double due = is_exact() || check.is_quick() ? 0 : detail::due_at(check, state);
   if (asked() < due) {
     checker_.pause_until(static_cast<int>(std::min(due, Tuning::second_look * asked())));
-  } else if (!is_exact() && std::ssize(base.results) + base.failures.count < Tuning::repeats) {
+  } else if (!is_exact() && !check.claims().rounds.draws &&
+             std::ssize(base.results) + base.failures.count < Tuning::repeats) {
     if (base.pending < Tuning::repeats) repeat_ = check.candidate().likeliest();
   } else {
     checker_.open(std::move(check));
@@ -568,14 +621,22 @@ template <Rule R, KernelChoice K>
 void Solver<R, K>::review_check(bool plans) {
   checker_.review(posterior_, findings(), plans);
   if (checker_.is_open()) return;
-  checker_.doubt_table(options_.epsilon.value_or(0));
+  checker_.doubt_table(options_.target().value_or(0));
+  if (options_.equilibria && !commission_ && checker_.has_verdict() &&
+      checker_.check()->bound() <= acceptable() && checker_.check()->bound()) {
+    checker_.file();
+    phase_ = std::ssize(checker_.passed()) == *options_.equilibria ? Phase::done : Phase::search;
+    if (phase_ == Phase::search) nominate();
+    if (phase_ == Phase::check) review_check(plans);
+    return;
+  }
   phase_ = checker_.has_verdict() ? Phase::done : Phase::search;
   if (phase_ == Phase::done) return;
   if (commission_) {
     start_check(commission_->candidate, commissioned_terms());
   } else if (checker_.is_out_of_reach()) {
     conclude();
-  } else if (checker_.successor() && !search_.mixes()) {
+  } else if (checker_.successor() && !search_.mixes() && checker_.passed().empty()) {
     start_check(*checker_.successor(), search_terms());
   }
   if (phase_ == Phase::check) review_check(plans);
@@ -583,11 +644,23 @@ void Solver<R, K>::review_check(bool plans) {
 
 template <Rule R, KernelChoice K>
 void Solver<R, K>::conclude() {
+  const detail::KnownEquilibria known = detail::known_equilibria(view());
+  const detail::KnownTable table{space(), log_, options_.regret.has_value()};
+  std::optional<MixedProfile> x;
+  if (const auto pure = search_.mixes() && known.all.empty()
+                            ? std::nullopt
+                            : table.best_profile(known, acceptable());
+      pure && (is_exact() || known.all.empty()))
+    x = search_.mixes() ? detail::as_strategies(space(), *pure) : *pure;
+  if (!x && search_.mixes()) x = table.equilibrium(known);
+  if (!x) {
+    phase_ = Phase::done;
+    return;
+  }
   const bool proves = options_.verify && is_exact();
-  start_check(search_.mixes() ? detail::raw_equilibrium(posterior_.grid(), log_)
-                              : MixedProfile{detail::least_raw_loss(posterior_.grid(), log_)},
+  start_check(std::move(*x),
               {proves ? Check::Kind::verification : Check::Kind::full_audit, std::nullopt,
-               options_.delta, true});
+               options_.delta, true, false, options_.regret.has_value()});
 }
 
 template <Rule R, KernelChoice K>
@@ -607,8 +680,10 @@ void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls
 template <Rule R, KernelChoice K>
 std::string Solver<R, K>::model_part() const {
   const ModelOptions& model = prior_.options();
-  std::vector<double> numbers{static_cast<double>(model.fitting), model.standardise ? 1.0 : 0.0,
-                              model.shared_seeds ? 1.0 : 0.0, model.robust ? 1.0 : 0.0, static_cast<double>(withdrawn_.size()), static_cast<double>(log_.echoes().glitches)};
+  std::vector<double> numbers{
+      static_cast<double>(model.fitting),     model.standardise ? 1.0 : 0.0,
+      model.shared_seeds ? 1.0 : 0.0,         model.robust ? 1.0 : 0.0,
+      static_cast<double>(withdrawn_.size()), static_cast<double>(log_.echoes().glitches)};
   for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
     numbers.push_back(each.value);
   return detail::part_name("model", detail::stream_of(units_digest_, numbers));
@@ -616,9 +691,11 @@ std::string Solver<R, K>::model_part() const {
 
 template <Rule R, KernelChoice K>
 std::string Solver<R, K>::progress_part() const {
-  Random digest = detail::digest_of_terms(units_digest_, options_, commission_ ? commission_->kind : search_terms().kind);
+  Random digest = detail::digest_of_terms(units_digest_, options_,
+                                          commission_ ? commission_->kind : search_terms().kind);
   if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
-  for (const Eigen::VectorXd& each : commission_->candidate.strategies()) digest = digest.stream(each);
+  for (const Eigen::VectorXd& each : commission_->candidate.strategies())
+    digest = digest.stream(each);
   return detail::part_name("check", commission_->candidate.likeliest().stream(digest));
 }
 
@@ -636,7 +713,9 @@ Index Solver<R, K>::restore_model() {
   std::optional<Tape> tape = take_part(model_part());
   Index heard = 0;
   if (tape) (*tape)(heard);
-  if (!tape || heard > logged || static_cast<double>(logged - few_calls) > options_.model.refit_growth * static_cast<double>(heard)) {
+  if (!tape || heard > logged ||
+      static_cast<double>(logged - few_calls) >
+          options_.model.refit_growth * static_cast<double>(heard)) {
     tape.reset();
     heard = logged;
   }
@@ -645,7 +724,8 @@ Index Solver<R, K>::restore_model() {
   for (Index place = 0; place < heard; ++place) {
     const Call& call = log_.calls()[place];
     if (call.is_infeasible()) posterior_.exclude(call.query.profile);
-    if (log_.counts(place)) samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
+    if (log_.counts(place))
+      samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
   }
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
   return heard;
@@ -663,7 +743,8 @@ bool Solver<R, K>::record_progress(Tape& tape) {
   // A search's last word on a whole table rests on every call.
   if (!commission_ && checker_.check() && checker_.check()->terms().is_requested) checker_.close();
   for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
-  if (!checker_.check()) phase_ = commission_ ? Phase::pilot : Phase::design;
+  if (!checker_.check() && std::ssize(checker_.passed()) < options_.equilibria.value_or(1))
+    phase_ = commission_ ? Phase::pilot : Phase::design;
   return false;
 }
 

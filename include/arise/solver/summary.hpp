@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -22,6 +23,7 @@
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/worth.hpp>
 #include <arise/space/roles.hpp>
 
 // Fills in what a result says about its profile.
@@ -94,13 +96,15 @@ inline void describe_model(Result& result, const MixedProfile& x, const SearchSt
   const std::vector<Gains> at = gains(posterior, x);
   result.model_loss = {std::max(paired_bound(at, -3), 0.0), paired_bound(at, 3)};
   for (Index i = 0; i < posterior.players(); ++i) {
-    PlayerSummary& player = result.players.emplace_back(expected_utility(posterior, x, i));
-    player.utility *= options.minimise ? -1 : 1;
+    const Index twin = posterior.space().first_twin(x.likeliest(), i);
+    PlayerSummary& player = result.players.emplace_back(
+        twin < i ? PlayerSummary{result.players[twin]} : expected_utility(posterior, x, i));
+    player.utility *= options.minimise && twin == i ? -1 : 1;
     player.temptation = temptation(at[i], i, x);
   }
   if (x.strategies().empty())
     result.alternatives =
-        alternatives(state, x.likeliest(), options.epsilon.value_or(0) + resolution(posterior));
+        alternatives(state, x.likeliest(), options.target().value_or(0) + resolution(posterior));
 }
 
 /// The model rules out each profile at two deviations.
@@ -129,7 +133,8 @@ inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
       bool whole = true;
       for (const Term& each : faced) {
         const Profile moved = space.deviate(each.profile, i, a);
-        const Record& record = log.at(moved);
+        const Record& record =
+            log.at(log.at(moved).works() ? moved : others_in_order(space, moved, std::nullopt));
         whole = whole && record.works();
         if (record.only_fails()) failed.insert(moved);
       }
@@ -139,12 +144,38 @@ inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
   result.failed_deviations.assign(failed.begin(), failed.end());
 }
 
+/// One player's deviation stands for those of the same role who act alike.
+inline void describe_role_coverage(Result& result, const ProfileSpace& space,
+                                   const SampleLog& log) {
+  std::map<Profile, bool> works;
+  for (const auto& [x, record] : log.records()) {
+    if (record.pending == 0 || record.works())
+      works[others_in_order(space, x, std::nullopt)] |= record.works() || record.is_infeasible;
+  }
+  for (const std::vector<Index>& twins : space.twins(result.profile)) {
+    for (Index a = 0; a < space.actions(twins[0]).size(); ++a) {
+      const Profile moved = space.deviate(result.profile, twins[0], a);
+      const auto found = works.find(others_in_order(space, moved, std::nullopt));
+      if (moved == result.profile || found == works.end()) continue;
+      if (found->second) result.unsimulated_deviations -= static_cast<double>(twins.size());
+      if (!found->second) result.failed_deviations.push_back(moved);
+    }
+  }
+}
+
 inline void describe_coverage(Result& result, const MixedProfile& x, const ProfileSpace& space,
                               const SampleLog& log) {
+  if (!x.is_pure() && is_crowd(space)) {
+    result.unsimulated_deviations = infinity;
+    return;
+  }
   if (!x.is_pure()) return describe_mixed_coverage(result, x, space, log);
   result.unsimulated_deviations = space.deviation_count();
+  if (space.has_shared_roles() && result.unsimulated_deviations < infinity)
+    return describe_role_coverage(result, space, log);
   for (Index i = 0; i < space.players() && space.is_constrained(); ++i)
-    result.unsimulated_deviations -= static_cast<double>((!Grid::line(space, result.profile, i).feasible()).count());
+    result.unsimulated_deviations -=
+        static_cast<double>((!Grid::line(space, result.profile, i).feasible()).count());
   for (const auto& [other, record] : log.records()) {
     if (!is_deviation(result.profile, other)) continue;
     if (record.works() || record.is_infeasible) {
@@ -173,7 +204,8 @@ inline void describe_check(Result& result, LossCheck& check, const Posterior& po
   const bool is_open = check.standing() == Standing::open;
   if (is_open) check.read(posterior, found);
   result.check = report(check, found, options.delta);
-  result.loss_bound = check.bound();
+  result.loss_bound = check.loss_bound();
+  result.regret_bound = check.regret_bound();
   if (is_open && check.terms().epsilon)
     result.calls_to_target = static_cast<double>(result.check->calls_lacking);
 }
@@ -182,11 +214,25 @@ inline void describe_check(Result& result, LossCheck& check, const Posterior& po
 inline double forecast(const MixedProfile& x, const CheckTerms& terms, const Posterior& posterior,
                        const Findings& found) {
   constexpr double too_many_to_weigh = 1e4;
-  const double deviations = posterior.space().deviation_count();
+  const double deviations = is_crowd(posterior.space()) ? 0 : posterior.space().deviation_count();
   if (deviations > too_many_to_weigh && deviations < infinity &&
       terms.kind != Check::Kind::quick_audit)
     return deviations;
   return LossCheck{x, terms, posterior, found, Random{0}}.calls_for_an_equilibrium(found);
+}
+
+inline std::string thoroughness(const Result& result, const Options& options, bool mixes,
+                                bool is_done) {
+  const std::string found =
+      text("found ", result.equilibria.size(), " of the ", *options.equilibria, " asked for, in ",
+           result.evaluations, " calls; ");
+  if (result.no_other_pure_equilibrium)
+    return found + "the samples show that no other pure profile meets the target" +
+           (mixes ? ", but there may be other mixtures" : "");
+  if (std::ssize(result.equilibria) == *options.equilibria)
+    return found + "it looked no further, so there may be others";
+  return found + (is_done ? "it could go no further" : "the search is not over") +
+         ", so there may be others";
 }
 
 /// Why the run ends, once `check` has.
@@ -194,7 +240,7 @@ inline Stop verdict(const LossCheck& check, const Options& options, bool is_comm
   if (check.standing() == Standing::refuted) return Stop::refuted;
   if (check.standing() != Standing::passed) return Stop::undecided;
   const bool is_strict_enough = !options.verify || check.terms().kind == Check::Kind::verification;
-  if (is_strict_enough && options.epsilon && check.bound() <= options.epsilon)
+  if (is_strict_enough && options.target() && check.bound() <= options.target())
     return Stop::target_reached;
   return is_commissioned ? Stop::audited : Stop::exhausted;
 }

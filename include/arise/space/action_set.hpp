@@ -300,6 +300,7 @@ class ActionSet {
   }
 
   friend bool operator==(const ActionSet& a, const ActionSet& b) {
+    if (a.data_ == b.data_) return true;
     const Data& x = *a.data_;
     const Data& y = *b.data_;
     return x.kind == y.kind && x.names == y.names && x.logs == y.logs &&

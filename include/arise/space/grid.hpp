@@ -1,8 +1,8 @@
 #pragma once
 
-#include <memory>
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -118,7 +118,8 @@ class Grid {
   [[nodiscard]] Mask feasible() const {
     if (feasible_) return *feasible_;
     Mask flags = Mask::Constant(size_, true);
-    for (Index k = 0; space_.is_constrained() && k < size_; ++k) flags[k] = space_.is_feasible(profile(k));
+    for (Index k = 0; space_.is_constrained() && k < size_; ++k)
+      flags[k] = space_.is_feasible(profile(k));
     return flags;
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <optional>
 #include <ostream>
 #include <utility>
@@ -12,9 +11,9 @@
 
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
+#include <arise/space/crowd.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
-#include <arise/space/roles.hpp>
 
 namespace arise {
 
@@ -23,24 +22,51 @@ using Strategies = std::vector<Eigen::VectorXd>;
 
 /// One term of a weighted sum of a player's utilities.
 struct Term {
-  Profile profile;
-  double weight;
+  Profile profile{};
+  double weight = 0;
 };
 
 /// The most utilities, profiles times players, and the most actions a player, that can be mixed.
 inline constexpr double max_mixed_utilities = 1e6;
 inline constexpr double max_mixed_actions = 1000;
 
+namespace detail {
+
+/// Whether mixtures go by the roles' counts, and not by a table of every profile. A small table is
+/// exact, and one for a few players can tell who bids more.
+inline bool is_crowd(const ProfileSpace& space) {
+  constexpr Index few_players = 5;
+  constexpr double small_table = 4e3;
+  return space.has_shared_roles() &&
+         space.size() * static_cast<double>(space.players()) >
+             (space.players() <= few_players ? max_mixed_utilities : small_table);
+}
+
+}  // namespace detail
+
 [[nodiscard]] inline bool is_mixable(const ProfileSpace& space) {
+  constexpr double most_crowd_actions = 200;
+  constexpr double most_lone_profiles = 1000;
   for (Index i = 0; i < space.players(); ++i) {
     if (space.actions(i).count() > max_mixed_actions) return false;
   }
-  return space.size() * static_cast<double>(space.players()) <= max_mixed_utilities;
+  if (!detail::is_crowd(space))
+    return space.size() * static_cast<double>(space.players()) <= max_mixed_utilities;
+  const detail::Crowd crowd{space};
+  double lone_profiles = 1;
+  for (const detail::Crowd::Role& role : crowd.roles())
+    lone_profiles *= role.members.size() <= 2 ? static_cast<double>(role.actions) : 1;
+  return static_cast<double>(crowd.size()) <= most_crowd_actions &&
+         lone_profiles <= most_lone_profiles;
 }
 
 inline void require_mixable(const ProfileSpace& space) {
   detail::require(std::isfinite(space.deviation_count()),
                   "a player's actions are continuous; a mixed strategy needs a list of actions");
+  detail::require<TooLarge>(
+      is_mixable(space) || !detail::is_crowd(space),
+      "mixed strategies for a crowd take at most 200 actions over all its roles, and 1000 profiles "
+      "of the roles that have only one or two players. Use fewer actions");
   detail::require<TooLarge>(is_mixable(space), "the game has ", space.size(), " profiles and ",
                             space.deviation_count() + static_cast<double>(space.players()),
                             " actions; mixed strategies take at most ",
@@ -142,6 +168,15 @@ class MixedProfile {
   /// With `pool_roles`, profiles that differ only by swaps within a role count as one.
   [[nodiscard]] std::vector<Term> situations(const ProfileSpace& space, Index player,
                                              bool pool_roles) const {
+    if (pool_roles && !is_pure() && space.has_shared_roles()) {
+      const detail::Crowd crowd{space};
+      const detail::Situations faced = crowd.situations(player, crowd.stacked(strategies_));
+      std::vector<Term> all(faced.weights.size());
+      for (Index s = 0; s < faced.weights.size(); ++s)
+        all[s] = {crowd.seated(faced.counts.col(s), player, likeliest_.index(player)),
+                  faced.weights[s]};
+      return all;
+    }
     std::vector<Term> all{{likeliest_, 1}};
     for (Index i = 0; i < space.players(); ++i) {
       if (i == player || !mixes(i)) continue;
@@ -152,12 +187,6 @@ class MixedProfile {
       }
       all = std::move(grown);
     }
-    if (!pool_roles || all.size() == 1 || !space.has_shared_roles()) return all;
-    std::map<Profile, double> pooled;
-    for (const Term& each : all)
-      pooled[others_in_order(space, each.profile, player)] += each.weight;
-    all.clear();
-    for (const auto& [x, weight] : pooled) all.push_back({x, weight});
     return all;
   }
 

@@ -23,16 +23,16 @@ class Profile {
   /// The profile of no players, which stands for "no answer".
   Profile() = default;
 
-  [[nodiscard]] Index players() const { return std::ssize(indices_); }
-  [[nodiscard]] bool empty() const { return indices_.empty(); }
-  [[nodiscard]] const std::vector<Index>& indices() const { return indices_; }
+  [[nodiscard]] Index players() const { return std::ssize(data().indices); }
+  [[nodiscard]] bool empty() const { return data().indices.empty(); }
+  [[nodiscard]] const std::vector<Index>& indices() const { return data().indices; }
 
   /// The number of `player`'s action in their action set.
-  [[nodiscard]] Index index(Index player) const { return indices_[checked(player)]; }
+  [[nodiscard]] Index index(Index player) const { return data().indices[checked(player)]; }
 
   /// The coordinates of `player`'s action.
   [[nodiscard]] const Eigen::VectorXd& action(Index player) const {
-    return *actions_[checked(player)];
+    return *data().actions[checked(player)];
   }
 
   /// Whether `player` acts the same here and in `other`.
@@ -43,11 +43,11 @@ class Profile {
   /// Below, at or above zero as `player`'s action comes before, equals or follows `rival`'s in
   /// `other`.
   [[nodiscard]] int compare(Index player, const Profile& other, Index rival) const {
-    const Index own = indices_[player];
-    if (own != other.indices_[rival]) return own < other.indices_[rival] ? -1 : 1;
+    const Index own = data_->indices[player];
+    if (own != other.data_->indices[rival]) return own < other.data_->indices[rival] ? -1 : 1;
     if (own != no_index) return 0;
-    const Eigen::VectorXd& a = *actions_[player];
-    const Eigen::VectorXd& b = *other.actions_[rival];
+    const Eigen::VectorXd& a = *data_->actions[player];
+    const Eigen::VectorXd& b = *other.data_->actions[rival];
     for (Index c = 0; c < std::min(a.size(), b.size()); ++c) {
       if (a[c] != b[c]) return a[c] < b[c] ? -1 : 1;
     }
@@ -56,7 +56,8 @@ class Profile {
 
   /// A generator that is unrelated to `random`, and to the one that any other profile makes of it.
   [[nodiscard]] Random stream(Random random) const {
-    for (Index i = 0; i < players(); ++i) random = random.stream(indices_[i]).stream(*actions_[i]);
+    for (Index i = 0; i < players(); ++i)
+      random = random.stream(data_->indices[i]).stream(*data_->actions[i]);
     return random;
   }
 
@@ -79,6 +80,7 @@ class Profile {
   friend class ProfileSpace;
 
   [[nodiscard]] int compare(const Profile& other) const {
+    if (data_ == other.data_) return 0;
     if (players() != other.players()) return players() < other.players() ? -1 : 1;
     int order = 0;
     for (Index i = 0; i < players() && order == 0; ++i) order = compare(i, other, i);
@@ -92,13 +94,27 @@ class Profile {
     return player;
   }
 
-  void set_action(Index player, Eigen::VectorXd action) {
-    actions_[checked(player)] = std::make_shared<const Eigen::VectorXd>(std::move(action));
+  /// Copies share this until one changes, since a search copies a profile for every deviation.
+  struct Data {
+    std::vector<Index> indices;
+    std::vector<std::shared_ptr<const Eigen::VectorXd>> actions;
+  };
+
+  [[nodiscard]] const Data& data() const {
+    static const Data none;
+    return data_ ? *data_ : none;
   }
 
-  std::vector<Index> indices_;
-  /// Copies share these, since a search copies a profile for every deviation.
-  std::vector<std::shared_ptr<const Eigen::VectorXd>> actions_;
+  Data& own() {
+    if (data_.use_count() != 1) data_ = std::make_shared<Data>(data());
+    return *data_;
+  }
+
+  void set_action(Index player, Eigen::VectorXd action) {
+    own().actions[checked(player)] = std::make_shared<const Eigen::VectorXd>(std::move(action));
+  }
+
+  std::shared_ptr<Data> data_;
 };
 
 }  // namespace arise

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
-#include <functional>
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -19,6 +19,18 @@
 namespace arise {
 
 inline constexpr Index max_players = 1000;
+
+namespace detail {
+
+/// The ways in which n interchangeable players can take m actions: C(n + m - 1, n).
+inline double multisets(Index n, double m) {
+  double count = 1;
+  for (Index k = 1; k <= n; ++k)
+    count = count * (m - 1 + static_cast<double>(k)) / static_cast<double>(k);
+  return std::round(count);
+}
+
+}  // namespace detail
 
 /// The product of the players' action sets. It is never listed, so it may be of any size.
 /// Immutable, and cheap to copy.
@@ -39,6 +51,29 @@ class ProfileSpace {
   static ProfileSpace repeated(const ActionSet& actions, Index players) {
     require_player_count(players);
     return ProfileSpace(std::vector<ActionSet>(players, actions));
+  }
+
+  /// `count` interchangeable players.
+  struct Role {
+    std::string name;
+    ActionSet actions;
+    Index count = 1;
+  };
+
+  /// The players of each role in turn.
+  ///
+  ///     ProfileSpace::of_roles({{"buyer", shadings, 50}, {"seller", shadings, 10}})
+  static ProfileSpace of_roles(const std::vector<Role>& roles) {
+    std::vector<ActionSet> sets;
+    std::vector<std::string> names;
+    for (const Role& role : roles) {
+      detail::require(role.count >= 1 && !role.name.empty(), "the role '", role.name, "' has ",
+                      role.count, " players; it needs a name, and at least one");
+      require_player_count(std::ssize(sets) + std::min(role.count, Index{1} << 40U));
+      sets.insert(sets.end(), role.count, role.actions);
+      names.insert(names.end(), role.count, role.name);
+    }
+    return ProfileSpace{std::move(sets)}.with_roles(std::move(names));
   }
 
   /// Declares that players of one role are interchangeable: they have the same actions, and
@@ -68,10 +103,12 @@ class ProfileSpace {
     return declared;
   }
 
-  /// Leaves out the profiles that are not `allowed`. None is simulated, and no deviation to one counts.
+  /// Leaves out the profiles that are not `allowed`. None is simulated, and no deviation to one
+  /// counts.
   [[nodiscard]] ProfileSpace with_feasible(std::function<bool(const Profile&)> allowed) const {
     ProfileSpace declared = *this;
-    declared.allowed_ = std::make_shared<const std::function<bool(const Profile&)>>(std::move(allowed));
+    declared.allowed_ =
+        std::make_shared<const std::function<bool(const Profile&)>>(std::move(allowed));
     return declared;
   }
 
@@ -104,7 +141,8 @@ class ProfileSpace {
   /// The players, in groups of one role and one action in `x`, by their first members.
   [[nodiscard]] std::vector<std::vector<Index>> twins(const Profile& x) const {
     const auto precedes = [&](Index a, Index b) {
-      return first_of_role(a) != first_of_role(b) ? first_of_role(a) < first_of_role(b) : x.compare(a, x, b) < 0;
+      return first_of_role(a) != first_of_role(b) ? first_of_role(a) < first_of_role(b)
+                                                  : x.compare(a, x, b) < 0;
     };
     std::map<Index, Index, decltype(precedes)> places{precedes};
     std::vector<std::vector<Index>> groups;
@@ -135,6 +173,16 @@ class ProfileSpace {
     return count;
   }
 
+  /// The same, if those that differ only by swaps within a role count as one.
+  [[nodiscard]] double distinct_size() const {
+    std::vector<Index> members(players());
+    for (Index i = 0; i < players(); ++i) ++members[first_of_role(i)];
+    double count = 1;
+    for (Index i = 0; i < players(); ++i)
+      count *= detail::multisets(members[i], actions(i).count());
+    return count;
+  }
+
   /// The number of ways in which one player can leave a profile.
   [[nodiscard]] double deviation_count() const {
     double count = 0;
@@ -153,15 +201,24 @@ class ProfileSpace {
   [[nodiscard]] Profile profile(std::vector<Index> indices) const {
     require_players(std::ssize(indices));
     Profile x = blank();
-    for (Index i = 0; i < players(); ++i) x.set_action(i, actions(i).action(indices[i]));
-    x.indices_ = std::move(indices);
+    // Players of one role share each action's coordinates.
+    std::map<std::pair<Index, Index>, Index> first_takers;
+    Profile::Data& data = x.own();
+    for (Index i = 0; i < players(); ++i) {
+      const Index taker =
+          roles_ ? first_takers.try_emplace({first_of_role(i), indices[i]}, i).first->second : i;
+      data.actions[i] =
+          taker < i ? data.actions[taker]
+                    : std::make_shared<const Eigen::VectorXd>(actions(i).action(indices[i]));
+    }
+    data.indices = std::move(indices);
     return x;
   }
 
   /// `x` with `player`'s action replaced.
   [[nodiscard]] Profile deviate(Profile x, Index player, Index action) const {
     x.set_action(player, actions(player).action(action));
-    x.indices_[player] = action;
+    x.own().indices[player] = action;
     return x;
   }
 
@@ -193,8 +250,8 @@ class ProfileSpace {
   /// `x` with `player` doing what `model`, who has the same actions, does in `source`.
   [[nodiscard]] static Profile imitate(Profile x, Index player, const Profile& source,
                                        Index model) {
-    x.actions_[x.checked(player)] = source.actions_[source.checked(model)];
-    x.indices_[player] = source.index(model);
+    x.own().actions[x.checked(player)] = source.data().actions[source.checked(model)];
+    x.own().indices[player] = source.index(model);
     return x;
   }
 
@@ -236,8 +293,8 @@ class ProfileSpace {
 
   [[nodiscard]] Profile blank() const {
     Profile x;
-    x.indices_.assign(players(), Profile::no_index);
-    x.actions_.resize(players());
+    x.own().indices.assign(players(), Profile::no_index);
+    x.own().actions.resize(players());
     return x;
   }
 
