@@ -142,7 +142,7 @@ TEST_CASE("the gains of a mixture have the posterior of their weighted sums") {
       }
     }
     CHECK_THAT(found.mean[a], near(weights.dot(posterior.means(player).matrix())));
-    CHECK_THAT(std::pow(found.deviation[a], 2),
+    CHECK_THAT(std::pow(found.standard_error[a], 2),
                near(weights.dot(detail::multiply(posterior.covariance(player, all), weights))));
   }
 }

@@ -123,7 +123,7 @@ TEST_CASE("a gain's deviation allows for the covariance of its two utilities") {
     const Profile moved = space.deviate(x, 0, a);
     const MatrixXd pair = posterior.covariance(0, {x, moved});
     CHECK_THAT(found.mean[a], near(posterior.mean(0, moved) - posterior.mean(0, x)));
-    CHECK_THAT(std::pow(found.deviation[a], 2), near(pair.trace() - 2 * pair(0, 1)));
+    CHECK_THAT(std::pow(found.standard_error[a], 2), near(pair.trace() - 2 * pair(0, 1)));
   }
 }
 

@@ -145,8 +145,8 @@ TEST_CASE("a draw has the posterior's mean and covariance at its anchors") {
     gain.add(values[3] - values[1]);
   }
   const Gains expected = gains(posterior, anchors[0], 0);
-  CHECK_THAT(gain.mean, near(expected.mean[3], 0.06 * expected.deviation[3]));
-  CHECK_THAT(std::sqrt(gain.scatter / gain.count) / expected.deviation[3], near(1, 0.05));
+  CHECK_THAT(gain.mean, near(expected.mean[3], 0.06 * expected.standard_error[3]));
+  CHECK_THAT(std::sqrt(gain.scatter / gain.count) / expected.standard_error[3], near(1, 0.05));
 }
 
 TEST_CASE("a query shrinks the threats by as much as its score says") {
@@ -155,14 +155,14 @@ TEST_CASE("a query shrinks the threats by as much as its score says") {
   const Posterior posterior = fitted_on(game, 12, random);
   const Profile x = game.space().profile({4, 3});
   const Profile moved = game.space().profile({7, 3});
-  const double before = gains(posterior, x, 0).deviation[7];
+  const double before = gains(posterior, x, 0).standard_error[7];
   const std::vector<detail::Threat> one{{0, moved, {{moved, 1}, {x, -1}}, before, 1}};
   const ArrayXd score = detail::shrinkage(posterior, one);
   for (Index k = 0; k < score.size(); k += 7) {
     CHECK_THAT(detail::shrinkage(posterior, one, {posterior.grid().profile(k)})[0], near(score[k]));
     Posterior after = posterior;
     after.anticipate(posterior.grid().profile(k));
-    CHECK_THAT(before - gains(after, x, 0).deviation[7], near(score[k]));
+    CHECK_THAT(before - gains(after, x, 0).standard_error[7], near(score[k]));
   }
 }
 

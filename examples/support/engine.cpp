@@ -2,5 +2,4 @@
 
 template class arise::Solver<arise::NamedRule>;
 template class arise::Solver<arise::AriseRule>;
-template class arise::Solver<arise::AriseRule, arise::PlayerProduct>;
 template class arise::Solver<>;

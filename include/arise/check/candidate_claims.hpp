@@ -102,8 +102,8 @@ class CandidateClaims {
                        : gains(posterior, x_, own.player());
       for (const auto& [k, a] : own.claims) {
         if (claims[k].wagers.empty())
-          claims[k].set_prior({predicted.mean[a], std::pow(predicted.deviation[a], 2)}, found.log,
-                              found.noise);
+          claims[k].set_prior({predicted.mean[a], std::pow(predicted.standard_error[a], 2)},
+                              found.log, found.noise);
       }
     }
   }

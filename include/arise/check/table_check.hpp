@@ -43,7 +43,8 @@ class TableCheck {
         if (terms.by_regret) std::tie(claim.contrasts[0], loss) = std::pair{Contrast{}, Estimate{}};
         claim.contrasts[0].push_back({player.line.profile(best), i, -1});
         claim.contrasts[0].push_back({x, i, 1});
-        loss = {loss.mean - player.mean[best], loss.variance + std::pow(player.deviation[best], 2)};
+        loss = {loss.mean - player.mean[best],
+                loss.variance + std::pow(player.standard_error[best], 2)};
       }
       claim.set_prior(loss, found.log, found.noise);
       if (claim.prior.mean >= claim.allowance) standing_ = Standing::dropped;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <concepts>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -27,6 +28,15 @@ struct DefaultKernel {};
 /// What a solver accepts as its kernel.
 template <class K>
 concept KernelChoice = std::same_as<K, DefaultKernel> || Kernel<K>;
+
+/// Any such choice behind one type, so that what takes it is compiled only once.
+struct KernelOrDefault {
+  KernelOrDefault(DefaultKernel /*default*/ = {}) {}
+  template <FunctionOfTwoPoints K>
+  KernelOrDefault(const K& kernel) : given{AnyKernel{kernel}} {}
+
+  std::optional<AnyKernel> given;
+};
 
 namespace detail {
 

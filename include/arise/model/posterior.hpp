@@ -44,15 +44,10 @@ struct Evaluation {
 /// updates. So even const calls on one object must come from one thread at a time.
 class Posterior {
  public:
-  template <KernelChoice K = DefaultKernel>
   explicit Posterior(const ProfileSpace& space, const ModelOptions& options = {},
-                     const K& kernel = {}, std::uint64_t seed = 0)
+                     const KernelOrDefault& kernel = {}, std::uint64_t seed = 0)
       : space_{space}, options_{options}, random_{seed}, of_players_(space.players()) {
-    if constexpr (std::same_as<K, DefaultKernel>) {
-      make_regressions(std::nullopt);
-    } else {
-      make_regressions(AnyKernel{kernel});
-    }
+    make_regressions(kernel.given);
   }
 
   [[nodiscard]] const ProfileSpace& space() const { return space_; }

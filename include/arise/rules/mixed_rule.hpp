@@ -137,7 +137,8 @@ class MixedRule {
       appeal_.resize(crowd.size());
       for (const detail::Crowd::Role& role : crowd.roles()) {
         const Gains& gains = best.gains[role.first()];
-        const Eigen::ArrayXd z = gains.mean.min(0.0) / (Tuning::wide_z * gains.deviation + 1e-300);
+        const Eigen::ArrayXd z =
+            gains.mean.min(0.0) / (Tuning::wide_z * gains.standard_error + 1e-300);
         appeal_.segment(role.offset, role.actions) = (-z.square()).exp().max(Tuning::least_appeal);
       }
     }

@@ -23,10 +23,10 @@ namespace arise {
 struct Gains {
   Grid line;
   Eigen::ArrayXd mean;
-  Eigen::ArrayXd deviation;
+  Eigen::ArrayXd standard_error;
 
-  [[nodiscard]] Eigen::ArrayXd bound(double z) const { return mean + z * deviation; }
-  [[nodiscard]] double top(double z) const { return (mean + z * deviation).maxCoeff(); }
+  [[nodiscard]] Eigen::ArrayXd bound(double z) const { return mean + z * standard_error; }
+  [[nodiscard]] double top(double z) const { return (mean + z * standard_error).maxCoeff(); }
 };
 
 namespace detail {
@@ -39,7 +39,7 @@ inline Gains gains_along(const Posterior& posterior, const Grid& line, const Exp
   const Eigen::ArrayXd variance = posterior.variance(with_own.player, line);
   const Eigen::ArrayXd covariance = posterior.evaluate(with_own, line);
   Gains out{line, mean - mean[own], (variance + variance[own] - 2 * covariance).max(0.0).sqrt()};
-  out.deviation[own] = 0;
+  out.standard_error[own] = 0;
   return out;
 }
 
@@ -113,7 +113,8 @@ inline Gains gains(const Posterior& posterior, const MixedProfile& x, Index play
             Eigen::ArrayXd(own.size())};
   for (Index a = 0; a < own.size(); ++a) {
     out.mean[a] = posterior.direction() * (each.mean[a] - mean);
-    out.deviation[a] = std::sqrt(std::max(each.covariance(a, a) + variance - 2 * with_own[a], 0.0));
+    out.standard_error[a] =
+        std::sqrt(std::max(each.covariance(a, a) + variance - 2 * with_own[a], 0.0));
   }
   return out;
 }
@@ -126,9 +127,9 @@ inline std::vector<Gains> gains(const Posterior& posterior, const MixedProfile& 
   all.reserve(space.players());
   for (Index i = 0; i < space.players(); ++i) {
     const Index twin = space.first_twin(x.likeliest(), i);
-    all.push_back(twin == i
-                      ? gains(posterior, x, i)
-                      : Gains{all[twin].line.for_twin(i), all[twin].mean, all[twin].deviation});
+    all.push_back(
+        twin == i ? gains(posterior, x, i)
+                  : Gains{all[twin].line.for_twin(i), all[twin].mean, all[twin].standard_error});
     if (go_on && !go_on(all.back())) break;
   }
   return all;

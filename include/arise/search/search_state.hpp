@@ -136,7 +136,7 @@ struct SearchState {
   [[nodiscard]] std::vector<Gains> gains(const MixedProfile& x, double z = 0,
                                          double allowance = infinity) const {
     return arise::gains(posterior, x, [&](Gains& player) {
-      player.deviation = where_working(player.line, std::move(player.deviation)).max(0.0);
+      player.standard_error = where_working(player.line, std::move(player.standard_error)).max(0.0);
       allowance -= player.top(z) - player.top(0);
       return allowance >= 0;
     });

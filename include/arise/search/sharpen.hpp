@@ -39,19 +39,19 @@ struct Threat {
   Profile profile;
   /// The gain, as a sum of utilities.
   std::vector<Term> terms;
-  double deviation;
+  double standard_error;
   double weight;
 };
 
 /// The few uncertain gains of greatest bound, each weighed by how near it is to the greatest of
 /// all.
-inline std::vector<std::pair<Index, double>> most_threatening(const Eigen::ArrayXd& bound,
-                                                              const Eigen::ArrayXd& deviation) {
+inline std::vector<std::pair<Index, double>> most_threatening(
+    const Eigen::ArrayXd& bound, const Eigen::ArrayXd& standard_error) {
   std::vector<std::pair<Index, double>> chosen;
   double widest = 0;
   for (const Index a : least(-bound, SharpenTuning::threats)) {
-    if (deviation[a] > 0) chosen.emplace_back(a, 0);
-    widest = std::max(widest, deviation[a]);
+    if (standard_error[a] > 0) chosen.emplace_back(a, 0);
+    widest = std::max(widest, standard_error[a]);
   }
   const double top = bound.maxCoeff();
   double total = 0;
@@ -75,10 +75,10 @@ inline std::vector<Threat> threats(const std::vector<Gains>& gains, const MixedP
   for (Index i = 0; i < space.players(); ++i) {
     if (twins[i] == 0) continue;
     const std::vector<Term> faced = x.situations(space, i, true);
-    for (const auto& [a, weight] : most_threatening(gains[i].bound(z), gains[i].deviation)) {
+    for (const auto& [a, weight] : most_threatening(gains[i].bound(z), gains[i].standard_error)) {
       const Profile moved = gains[i].line.profile(a);
-      found.push_back(
-          {i, moved, x.gain(space, i, moved, faced), gains[i].deviation[a], twins[i] * weight});
+      found.push_back({i, moved, x.gain(space, i, moved, faced), gains[i].standard_error[a],
+                       twins[i] * weight});
     }
   }
   return found;
@@ -87,7 +87,7 @@ inline std::vector<Threat> threats(const std::vector<Gains>& gains, const MixedP
 /// weight·(s - √(s² - cov² / (variance + noise))), where `precision` is 1 / (variance + noise).
 inline void add_shrinkage(Eigen::ArrayXd& score, const Threat& threat,
                           const Eigen::ArrayXd& covariance, const Eigen::ArrayXd& precision) {
-  const double s = threat.deviation;
+  const double s = threat.standard_error;
   score += threat.weight * (s - (s * s - covariance.square() * precision).max(0.0).sqrt());
 }
 
@@ -148,7 +148,7 @@ inline Profile telling_deviation(const Gains& gains, const std::vector<Threat>& 
   Index chosen = random.below(gains.line.size());
   for (Index tries = random.below(SharpenTuning::most_tries); tries > 0; --tries) {
     const Index other = random.below(gains.line.size());
-    if (gains.deviation[other] > gains.deviation[chosen]) chosen = other;
+    if (gains.standard_error[other] > gains.standard_error[chosen]) chosen = other;
   }
   return gains.line.profile(chosen);
 }

@@ -27,12 +27,12 @@ using CrowdUtilities = std::function<Eigen::VectorXd(const Eigen::VectorXd&)>;
 inline CrowdUtilities tabulated(
     const Crowd& crowd,
     const std::function<Eigen::MatrixXd(Index, const Eigen::MatrixXd&)>& payoffs) {
-  struct Table {
+  struct RoleTable {
     Eigen::MatrixXd counts;
     Eigen::VectorXd arrangements;
     Eigen::MatrixXd payoffs;
   };
-  std::vector<Table> tables;
+  std::vector<RoleTable> tables;
   const Eigen::VectorXd everything = filled_vector(crowd.size(), 1);
   for (const Crowd::Role& role : crowd.roles()) {
     const Eigen::MatrixXd counts = crowd.situations(role.first(), everything).counts;
@@ -40,7 +40,7 @@ inline CrowdUtilities tabulated(
   }
   return [tables = std::move(tables)](const Eigen::VectorXd& p) {
     Eigen::VectorXd all(0);
-    for (const Table& table : tables)
+    for (const RoleTable& table : tables)
       all =
           joined(all, multiply(table.payoffs, Crowd::chances(table.counts, table.arrangements, p)));
     return all;

@@ -77,7 +77,7 @@ inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& post
       const Profile moved = modelled.line.profile(a);
       const double pure = moved == x.likeliest() ? 1 : 0;
       own.push_back({i, moved, x.mixes(i) ? x.strategies()[i][a] : pure, modelled.mean[a],
-                     modelled.deviation[a]});
+                     modelled.standard_error[a]});
     }
     for (Index k = 0; check && k < std::ssize(check->players()); ++k) {
       if (check->players()[k].player() == i)

@@ -30,7 +30,7 @@ auto simulator_of(const G& game) {
 template <Simulator S, Rule R = DefaultRule, KernelChoice K = DefaultKernel>
 Result solve(const ProfileSpace& space, S&& simulator, const Options& options = {}, R rule = {},
              const K& kernel = {}) {
-  Solver<R, K> solver{space, options, std::move(rule), kernel};
+  Solver<R> solver{space, options, std::move(rule), kernel};
   return run(solver, simulator);
 }
 

@@ -44,11 +44,11 @@ using DefaultRule = DeviationRule;
 ///     Solver solver{space, options};
 ///     while (const auto query = solver.ask()) solver.tell(query->id, simulate(query->profile));
 ///     Result result = solver.result();
-template <Rule R = DefaultRule, KernelChoice K = DefaultKernel>
+template <Rule R = DefaultRule>
 class Solver {
  public:
   explicit Solver(const ProfileSpace& space, const Options& options = {}, R rule = {},
-                  const K& kernel = {});
+                  const KernelOrDefault& kernel = {});
 
   [[nodiscard]] const ProfileSpace& space() const { return posterior_.space(); }
   [[nodiscard]] const Options& options() const { return options_; }
@@ -201,8 +201,9 @@ class Solver {
 // These are not inline, so that `extern template class Solver<>;` spares a file from compiling
 // them.
 
-template <Rule R, KernelChoice K>
-Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, const K& kernel)
+template <Rule R>
+Solver<R>::Solver(const ProfileSpace& space, const Options& options, R rule,
+                  const KernelOrDefault& kernel)
     : options_{options.settled()},
       search_{std::move(rule)},
       random_{options_.seed},
@@ -228,22 +229,22 @@ Solver<R, K>::Solver(const ProfileSpace& space, const Options& options, R rule, 
   advance();
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::resume() {
+template <Rule R>
+void Solver<R>::resume() {
   interrupted_ = false;
   if (detail::FailurePolicy{log_}.simulator_is_broken(forgiven_))
     forgiven_ = std::ssize(log_.calls());
 }
 
-template <Rule R, KernelChoice K>
-std::optional<Query> Solver<R, K>::ask() {
+template <Rule R>
+std::optional<Query> Solver<R>::ask() {
   if (asked() >= options_.budget || stop() != Stop::running) return std::nullopt;
   const std::optional<detail::Request> request = choose();
   return request ? std::optional{open(*request)} : std::nullopt;
 }
 
-template <Rule R, KernelChoice K>
-Query Solver<R, K>::ask_for(const Profile& x, std::optional<Seed> seed) {
+template <Rule R>
+Query Solver<R>::ask_for(const Profile& x, std::optional<Seed> seed) {
   space().require_member(x);
   detail::require(space().is_feasible(x), "the space does not allow this profile");
   if (log_.ledger().is_idle()) {
@@ -261,8 +262,8 @@ Query Solver<R, K>::ask_for(const Profile& x, std::optional<Seed> seed) {
   return query;
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::tell(int id, const Outcome& outcome) {
+template <Rule R>
+void Solver<R>::tell(int id, const Outcome& outcome) {
   const Query query = log_.ledger().find(id);
   outcome.validate_sizes(space().players());
   if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
@@ -273,16 +274,16 @@ void Solver<R, K>::tell(int id, const Outcome& outcome) {
   finish(query, outcome, "");
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::fail(int id, const std::string& message) {
+template <Rule R>
+void Solver<R>::fail(int id, const std::string& message) {
   const Query query = log_.ledger().find(id);
   log_.fail(id, message);
   learn(std::ssize(log_.calls()) - 1);
   finish(query, std::nullopt, message);
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::restore(Past past) {
+template <Rule R>
+void Solver<R>::restore(Past past) {
   detail::require(asked() == 0, "a solver can only be restored before it has asked anything");
   if (past.next_id == 0) return;
   detail::SampleLog log = log_;
@@ -309,8 +310,8 @@ void Solver<R, K>::restore(Past past) {
   if (!is_current) advance();
 }
 
-template <Rule R, KernelChoice K>
-State Solver<R, K>::state() {
+template <Rule R>
+State Solver<R>::state() {
   Tape model{space()};
   model.echo(std::ssize(log_.calls()));
   posterior_.record(model);
@@ -322,8 +323,8 @@ State Solver<R, K>::state() {
   return parts;
 }
 
-template <Rule R, KernelChoice K>
-std::optional<std::vector<int>> Solver<R, K>::evidence() const {
+template <Rule R>
+std::optional<std::vector<int>> Solver<R>::evidence() const {
   if (phase_ != Phase::done && stop() != Stop::target_reached) return std::nullopt;
   std::vector<detail::LossCheck> checks = checker_.passed();
   if (checks.empty()) checks.push_back(*checker_.check());
@@ -337,14 +338,14 @@ std::optional<std::vector<int>> Solver<R, K>::evidence() const {
   return ids;
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::audit(const MixedProfile& x, int calls) {
+template <Rule R>
+void Solver<R>::audit(const MixedProfile& x, int calls) {
   commission(x, options_.audit_kind(), calls);
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::verify(const MixedProfile& x, double epsilon, int calls,
-                          const Verification& verification) {
+template <Rule R>
+void Solver<R>::verify(const MixedProfile& x, double epsilon, int calls,
+                       const Verification& verification) {
   Options changed = options_;
   (options_.regret ? changed.regret : changed.epsilon) = epsilon;
   changed.verify = verification;
@@ -361,8 +362,8 @@ void Solver<R, K>::verify(const MixedProfile& x, double epsilon, int calls,
   commission(x, Check::Kind::verification, calls);
 }
 
-template <Rule R, KernelChoice K>
-Stop Solver<R, K>::stop() const {
+template <Rule R>
+Stop Solver<R>::stop() const {
   const bool is_over = phase_ == Phase::done || log_.ledger().told() >= options_.budget;
   if (is_over && !checker_.passed().empty()) return Stop::target_reached;
   if (phase_ == Phase::done)
@@ -373,22 +374,22 @@ Stop Solver<R, K>::stop() const {
   return interrupted_ ? Stop::interrupted : Stop::running;
 }
 
-template <Rule R, KernelChoice K>
-Posterior Solver<R, K>::posterior() const {
+template <Rule R>
+Posterior Solver<R>::posterior() const {
   Posterior copy = fitted();
   if (options_.minimise) copy.negate();
   return copy;
 }
 
-template <Rule R, KernelChoice K>
-Posterior Solver<R, K>::fitted() const {
+template <Rule R>
+Posterior Solver<R>::fitted() const {
   Posterior copy = posterior_;
   copy.fit();
   return copy;
 }
 
-template <Rule R, KernelChoice K>
-Result Solver<R, K>::result() const {
+template <Rule R>
+Result Solver<R>::result() const {
   Result out{.evaluations = log_.ledger().told(),
              .stop = stop(),
              .infeasible = static_cast<int>(log_.infeasible().size()),
@@ -431,8 +432,8 @@ Result Solver<R, K>::result() const {
   return out;
 }
 
-template <Rule R, KernelChoice K>
-std::vector<Gain> Solver<R, K>::gains(const MixedProfile& x) const {
+template <Rule R>
+std::vector<Gain> Solver<R>::gains(const MixedProfile& x) const {
   x.require_member(space());
   const Posterior model = fitted();
   std::optional<detail::LossCheck> check = checker_.check();
@@ -443,13 +444,13 @@ std::vector<Gain> Solver<R, K>::gains(const MixedProfile& x) const {
   return detail::gain_table(x, model, log_, check);
 }
 
-template <Rule R, KernelChoice K>
-bool Solver<R, K>::is_exact() const {
+template <Rule R>
+bool Solver<R>::is_exact() const {
   return detail::assumption(log_, options_.statements()) == Assumption::exact;
 }
 
-template <Rule R, KernelChoice K>
-detail::CheckTerms Solver<R, K>::search_terms() const {
+template <Rule R>
+detail::CheckTerms Solver<R>::search_terms() const {
   detail::CheckTerms terms =
       checker_.terms(options_.verify ? Check::Kind::verification : options_.audit_kind(),
                      options_.target(), options_.delta / options_.equilibria.value_or(1));
@@ -458,8 +459,8 @@ detail::CheckTerms Solver<R, K>::search_terms() const {
   return terms;
 }
 
-template <Rule R, KernelChoice K>
-std::optional<detail::Request> Solver<R, K>::choose() {
+template <Rule R>
+std::optional<detail::Request> Solver<R>::choose() {
   const detail::FailurePolicy failures{log_};
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
   if (auto suspect = detail::suspect_call(log_);
@@ -473,8 +474,8 @@ std::optional<detail::Request> Solver<R, K>::choose() {
   return waiting && failures.probe() ? failures.probe() : waiting;
 }
 
-template <Rule R, KernelChoice K>
-std::optional<detail::Request> Solver<R, K>::choose_in_phase() {
+template <Rule R>
+std::optional<detail::Request> Solver<R>::choose_in_phase() {
   if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
   if (phase_ == Phase::check && !checker_.next()) review_check(/*plans=*/true);
   if (phase_ == Phase::check) return checker_.next();
@@ -496,8 +497,8 @@ std::optional<detail::Request> Solver<R, K>::choose_in_phase() {
 }
 
 /// The first calls come in runs on one seed, from which the model learns what a seed shares.
-template <Rule R, KernelChoice K>
-std::optional<Seed> Solver<R, K>::early_seed(const Profile& x) const {
+template <Rule R>
+std::optional<Seed> Solver<R>::early_seed(const Profile& x) const {
   constexpr int early_calls = 40;
   constexpr int run = 5;
   if (!posterior_.options().shared_seeds || is_exact() || asked() >= early_calls ||
@@ -509,20 +510,20 @@ std::optional<Seed> Solver<R, K>::early_seed(const Profile& x) const {
   return log_.at(x).seeds.contains(seed) ? std::nullopt : std::optional{seed};
 }
 
-template <Rule R, KernelChoice K>
-std::optional<Profile> Solver<R, K>::pilot_call() const {
+template <Rule R>
+std::optional<Profile> Solver<R>::pilot_call() const {
   return detail::pilot_call(space(), log_, commission_->candidate.likeliest(), stream(rule_stream));
 }
 
-template <Rule R, KernelChoice K>
-Query Solver<R, K>::open(const detail::Request& request) {
+template <Rule R>
+Query Solver<R>::open(const detail::Request& request) {
   checker_.tick_off(request);
   return log_.ask({log_.ledger().next_id(), request.profile,
                    request.seed.value_or(detail::draw_seed(stream(seed_stream)))});
 }
 
-template <Rule R, KernelChoice K>
-Outcome Solver<R, K>::as_utilities(Outcome outcome) const {
+template <Rule R>
+Outcome Solver<R>::as_utilities(Outcome outcome) const {
   outcome.validate(space().players());
   options_.require_in_range(outcome.utilities);
   if (options_.minimise) outcome.utilities *= -1;
@@ -531,24 +532,24 @@ Outcome Solver<R, K>::as_utilities(Outcome outcome) const {
   return outcome;
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::learn(Index place) {
+template <Rule R>
+void Solver<R>::learn(Index place) {
   const Call& call = log_.calls()[place];
   if (call.is_infeasible()) posterior_.exclude(call.query.profile);
   if (log_.counts(place)) posterior_.add(call.query.profile, *call.outcome, call.shared_seed());
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::finish(const Query& query, const std::optional<Outcome>& outcome,
-                          const std::string& error) {
+template <Rule R>
+void Solver<R>::finish(const Query& query, const std::optional<Outcome>& outcome,
+                       const std::string& error) {
   advance();
   if (!options_.observer) return;
   const Progress progress{query, outcome, error, log_.ledger().told(), [this] { return result(); }};
   if (options_.observer(progress) == Next::stop) interrupted_ = true;
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::advance() {
+template <Rule R>
+void Solver<R>::advance() {
   if (phase_ == Phase::check && detail::suspect_call(log_)) return;
   if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
   if (phase_ == Phase::pilot &&
@@ -566,8 +567,8 @@ void Solver<R, K>::advance() {
   }
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::nominate() {
+template <Rule R>
+void Solver<R>::nominate() {
   repeat_.reset();
   if (is_table_known()) return conclude();
   if (phase_ != Phase::search || !options_.target() || !opening_.can_fit(log_) ||
@@ -591,8 +592,8 @@ void Solver<R, K>::nominate() {
   }
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::consider(MixedProfile x, const SearchState& state) {
+template <Rule R>
+void Solver<R>::consider(MixedProfile x, const SearchState& state) {
   using Tuning = detail::NominationTuning;
   detail::LossCheck check{std::move(x), search_terms(), posterior_, findings(),
                           stream(check_stream)};
@@ -609,16 +610,16 @@ void Solver<R, K>::consider(MixedProfile x, const SearchState& state) {
   }
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::start_check(MixedProfile x, const detail::CheckTerms& terms) {
+template <Rule R>
+void Solver<R>::start_check(MixedProfile x, const detail::CheckTerms& terms) {
   posterior_.fit();
   checker_.open(
       detail::LossCheck{std::move(x), terms, posterior_, findings(), stream(check_stream)});
   phase_ = Phase::check;
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::review_check(bool plans) {
+template <Rule R>
+void Solver<R>::review_check(bool plans) {
   checker_.review(posterior_, findings(), plans);
   if (checker_.is_open()) return;
   checker_.doubt_table(options_.target().value_or(0));
@@ -642,8 +643,8 @@ void Solver<R, K>::review_check(bool plans) {
   if (phase_ == Phase::check) review_check(plans);
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::conclude() {
+template <Rule R>
+void Solver<R>::conclude() {
   const detail::KnownEquilibria known = detail::known_equilibria(view());
   const detail::KnownTable table{space(), log_, options_.regret.has_value()};
   std::optional<MixedProfile> x;
@@ -663,8 +664,8 @@ void Solver<R, K>::conclude() {
                options_.delta, true, false, options_.regret.has_value()});
 }
 
-template <Rule R, KernelChoice K>
-void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
+template <Rule R>
+void Solver<R>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   x.require_member(space());
   detail::require(space().is_feasible(x.likeliest()), "the space does not allow this profile");
   detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
@@ -677,8 +678,8 @@ void Solver<R, K>::commission(const MixedProfile& x, Check::Kind kind, int calls
   advance();
 }
 
-template <Rule R, KernelChoice K>
-std::string Solver<R, K>::model_part() const {
+template <Rule R>
+std::string Solver<R>::model_part() const {
   const ModelOptions& model = prior_.options();
   std::vector<double> numbers{
       static_cast<double>(model.fitting),     model.standardise ? 1.0 : 0.0,
@@ -689,8 +690,8 @@ std::string Solver<R, K>::model_part() const {
   return detail::part_name("model", detail::stream_of(units_digest_, numbers));
 }
 
-template <Rule R, KernelChoice K>
-std::string Solver<R, K>::progress_part() const {
+template <Rule R>
+std::string Solver<R>::progress_part() const {
   Random digest = detail::digest_of_terms(units_digest_, options_,
                                           commission_ ? commission_->kind : search_terms().kind);
   if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
@@ -699,14 +700,14 @@ std::string Solver<R, K>::progress_part() const {
   return detail::part_name("check", commission_->candidate.likeliest().stream(digest));
 }
 
-template <Rule R, KernelChoice K>
-std::optional<Tape> Solver<R, K>::take_part(const std::string& name) {
+template <Rule R>
+std::optional<Tape> Solver<R>::take_part(const std::string& name) {
   auto part = unused_.extract(name);
   return part ? std::optional{Tape{space(), std::move(part.mapped())}} : std::nullopt;
 }
 
-template <Rule R, KernelChoice K>
-Index Solver<R, K>::restore_model() {
+template <Rule R>
+Index Solver<R>::restore_model() {
   // More news than this is cheaper to take in one fit than one by one.
   constexpr Index few_calls = 16;
   const Index logged = std::ssize(log_.calls());
@@ -731,8 +732,8 @@ Index Solver<R, K>::restore_model() {
   return heard;
 }
 
-template <Rule R, KernelChoice K>
-bool Solver<R, K>::record_progress(Tape& tape) {
+template <Rule R>
+bool Solver<R>::record_progress(Tape& tape) {
   const std::size_t withdrawn = tape.echo(withdrawn_.size());
   tape(phase_, repeat_);
   const std::size_t heard = tape.echo(log_.calls().size());

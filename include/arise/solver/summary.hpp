@@ -35,13 +35,13 @@ inline std::optional<Deviation> temptation(const Gains& gains, Index player,
   Eigen::ArrayXd others = gains.mean;
   if (x.mixes(player)) {
     for (const Index a : x.support(player))
-      others[a] = others[a] > 1e-3 * gains.deviation[a] ? others[a] : -infinity;
+      others[a] = others[a] > 1e-3 * gains.standard_error[a] ? others[a] : -infinity;
   } else {
     others[gains.line.position(x.likeliest())] = -infinity;
   }
   const Index best = argmax(others);
   if (others[best] == -infinity) return std::nullopt;
-  return Deviation{player, gains.line.profile(best), gains.mean[best], gains.deviation[best]};
+  return Deviation{player, gains.line.profile(best), gains.mean[best], gains.standard_error[best]};
 }
 
 inline PlayerSummary expected_utility(const Posterior& posterior, const MixedProfile& x,

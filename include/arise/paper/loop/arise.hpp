@@ -44,7 +44,7 @@ class Arise {
   }
 
   [[nodiscard]] const G& game() const { return game_; }
-  [[nodiscard]] const Solver<AriseRule, K>& solver() const { return solver_; }
+  [[nodiscard]] const Solver<AriseRule>& solver() const { return solver_; }
 
  private:
   /// The solver calls `Posterior::fit_if_due` (line 3), and then `AriseRule::next` takes the
@@ -69,7 +69,7 @@ class Arise {
   }
 
   G game_;
-  Solver<AriseRule, K> solver_;
+  Solver<AriseRule> solver_;
 };
 
 }  // namespace arise
