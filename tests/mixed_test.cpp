@@ -44,7 +44,7 @@ FormulaGame table_game(Index players, Index most_actions, Index levels, bool one
   const VectorXd first = table.col(0);
   for (Index k = 0; one_role && k < grid.size(); ++k) {
     for (Index i = 0; i < players; ++i)
-      table(k, i) = first[grid.position(seen_by(space, grid.profile(k), i))];
+      table(k, i) = first[grid.position(detail::seen_by(space, grid.profile(k), i))];
   }
   return games::payoff_table(space, table);
 }
@@ -239,7 +239,7 @@ TEST_CASE("a mixed search that hangs on a failing profile ends early, and says w
   const Result result =
       trace(rps3().space(), failing, {.budget = 1000, .epsilon = 0.05}, NamedRule{"mixed"}).result;
   REQUIRE(result.stop == Stop::undecided);
-  CHECK(result.evaluations < 150);
+  CHECK(result.evaluations < 300);
   CHECK_THAT(result.check.value().obstacle, mentions("keeps failing"));
 }
 

@@ -140,7 +140,7 @@ TEST_CASE("a draw has the posterior's mean and covariance at its anchors") {
                                      game.space().profile({8, 0})};
   const Grid line = Grid::line(game.space(), anchors[0], 0);
   Sample gain;
-  for (const Expansion& draw : posterior.draws(0, anchors, 4000, random)) {
+  for (const detail::Expansion& draw : posterior.draws(0, anchors, 4000, random)) {
     const ArrayXd values = posterior.evaluate(draw, line);
     gain.add(values[3] - values[1]);
   }
