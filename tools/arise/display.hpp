@@ -3,7 +3,6 @@
 #include <chrono>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include <arise/io/game_file.hpp>
 #include <arise/solver/options.hpp>
@@ -15,10 +14,10 @@ namespace command {
 /// elsewhere.
 class Display {
  public:
-  explicit Display(arise::ProfileSpace space);
+  explicit Display(arise::io::GameDescription game);
   ~Display();
 
-  void update(const arise::Progress& progress, int budget);
+  void update(const arise::Progress& progress, const arise::Options& options);
 
   void clear_line() const;
 
@@ -31,7 +30,7 @@ class Display {
  private:
   using Clock = std::chrono::steady_clock;
 
-  arise::ProfileSpace space_;
+  arise::io::GameDescription game_;
   bool on_terminal_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_look_;
@@ -43,19 +42,6 @@ class Display {
   arise::Result last_look_;
   std::mutex mutex_;
 };
-
-using Rows = std::vector<std::vector<std::string>>;
-
-/// The answer and how far to trust it, as labelled sentences.
-Rows summary(const arise::io::GameDescription& game, const arise::Result& result,
-             const arise::Options& options);
-
-/// One row a player, after a row of headings.
-Rows player_table(const arise::io::GameDescription& game, const arise::Result& result,
-                  const arise::Options& options);
-
-void print_summary(const arise::io::GameDescription& game, const arise::Result& result,
-                   const arise::Options& options);
 
 /// `text` as valid UTF-8, with a JSON escape for each character that could steer a terminal, break
 /// a line or reorder one. A line of JSON keeps its meaning.

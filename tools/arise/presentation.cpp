@@ -1,38 +1,132 @@
 #include "presentation.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "display.hpp"
 #include "report.hpp"
+#include "setup.hpp"
+#include "summary.hpp"
 #include "support/child.hpp"
 #include "support/wording.hpp"
+#include "tables.hpp"
 
 namespace command {
 namespace {
 
 using namespace arise;
 
-Rows verdict_table(const std::vector<io::Json>& verdicts) {
+std::string printable_table(Rows rows) {
+  for (std::vector<std::string>& row : rows) {
+    for (std::string& cell : row) cell = printable(cell);
+  }
+  return examples::aligned(rows);
+}
+
+/// Nothing if the game no longer has the verdict's actions.
+std::optional<std::string> answer_of(const io::GameDescription& game, const io::Json& verdict) {
+  try {
+    return examples::describe(game.space, read_answer(game.space, verdict), game.names);
+  } catch (const InvalidInput&) {
+    return std::nullopt;
+  }
+}
+
+std::string checked_answer(const io::GameDescription& game, const io::Json& verdict) {
+  constexpr std::size_t longest = 48;
+  const bool is_mixed = verdict.contains("strategies");
+  std::string text = is_mixed ? "mixed strategies" : io::one_line(io::member(verdict, "actions"));
+  // In a verdict from before the game changed, an action number may mean another action.
+  if (verdict["standing"] == "stands" && game.space.has_shared_roles())
+    text = answer_of(game, verdict).value_or(text);
+  if (examples::characters(text) <= longest) return text;
+  return is_mixed ? "mixed strategies" : "a profile; see --json";
+}
+
+Rows verdict_table(const io::GameDescription& game, const std::vector<io::Json>& verdicts) {
   Rows rows{{"check", "of", "verdict", "loss bound", "calls", "standing"}};
   const auto words = [](const io::Json& value) {
-    if (value.is_number_float()) return fmt::format("{:.3g}", value.get<double>());
+    if (value.is_number_float()) return examples::at_most(value.get<double>());
     if (value.is_null()) return std::string{"-"};
     return value.is_string() ? value.get<std::string>() : io::one_line(value);
   };
   for (const io::Json& each : verdicts) {
-    constexpr std::size_t longest = 40;
-    const std::string answer = each.contains("strategies")
-                                   ? "mixed strategies"
-                                   : io::one_line(io::member(each, "actions"));
     rows.push_back({words(io::member(io::member(each, "check"), "kind")),
-                    answer.size() > longest ? "a profile; see --json" : answer,
-                    words(io::member(each, "stop")), words(io::member(each, "loss_bound")),
-                    words(each["calls"]), words(each["standing"])});
+                    checked_answer(game, each), words(io::member(each, "stop")),
+                    words(io::member(each, "loss_bound")), words(each["calls"]),
+                    words(each["standing"])});
   }
   return rows;
+}
+
+io::Json gains_as_json(const ProfileSpace& space, const std::vector<Group>& groups) {
+  constexpr std::size_t most_a_player = 20;
+  io::Json list = io::Json::array();
+  for (const Group& group : groups) {
+    for (const Gain& gain : group.likeliest_gains(most_a_player)) {
+      io::Json& row = list.emplace_back(
+          io::to_json(space, Deviation{gain.player, gain.profile, gain.gain, gain.standard_error}));
+      row["may_gain"] = gain.upper();
+      row["probability"] = gain.probability;
+      row["source"] = name(gain.source);
+      row["samples"] = gain.samples;
+      row["stands_for"] = group.size;
+    }
+  }
+  return list;
+}
+
+void print_tables(const io::GameDescription& game, const Result& result, const Options& options,
+                  const std::vector<Group>& groups) {
+  constexpr std::size_t most_groups = 12;
+  constexpr std::size_t most_deviations = 3;
+  const auto print = [](const std::string& caption, const Rows& rows) {
+    if (rows.size() > 1) fmt::print("\n{}\n{}", caption, printable_table(rows));
+  };
+  fmt::print("{}", printable_table(summary(game, result, options)));
+  print(equilibrium_caption(options), equilibrium_table(game, result, options, most_groups));
+  const std::vector<Group> shown = most_tempted(groups, most_groups);
+  print(player_caption, player_table(game, result, options, shown));
+  print(gain_caption, gain_table(game.space, shown, most_deviations));
+  if (shown.size() < groups.size())
+    fmt::print("{}\n", groups_left_out(groups.size() - shown.size()));
+}
+
+void print_pending(const io::GameDescription& game, const std::vector<Query>& pending) {
+  if (pending.empty()) return;
+  const bool are_long = game.space.players() > examples::most_seats_listed;
+  fmt::print("\npending queries{}:\n", are_long ? " (arise ask --pending has them in full)" : "");
+  for (const Query& query : pending) {
+    fmt::print(
+        "{}\n",
+        printable(are_long ? fmt::format("{} {}", query.id,
+                                         examples::describe(game.space, query.profile, game.names))
+                           : io::one_line(io::to_json(game.space, query))));
+  }
+}
+
+void print_all(const Request& request, const io::GameDescription& game, const Result& result,
+               const Options& options, const std::vector<Group>& groups,
+               const std::vector<Query>& pending, std::vector<io::Json> verdicts) {
+  for (io::Json& each : verdicts) {
+    each["calls"] = each["rests_on"].size();
+    each.erase("rests_on");
+  }
+  if (request.json) {
+    io::Json out = io::to_json(game.space, result);
+    out["gains"] = gains_as_json(game.space, groups);
+    out["pending"] = io::Json::array();
+    for (const Query& query : pending) out["pending"].push_back(io::to_json(game.space, query));
+    out["verdicts"] = verdicts;
+    fmt::print("{}\n", printable(io::one_line(out)));
+    return;
+  }
+  print_tables(game, result, options, groups);
+  if (!verdicts.empty()) fmt::print("\n{}", printable_table(verdict_table(game, verdicts)));
+  print_pending(game, pending);
 }
 
 }  // namespace
@@ -53,32 +147,20 @@ void check_report_path(const Request& request) {
       "--report: cannot write ", request.report);
 }
 
-void write_report(const Request& request, const io::GameDescription& game,
-                  const examples::Engine& engine, const Result& result) {
+void present(const Request& request, const io::GameDescription& game,
+             const examples::Engine& engine, const std::string& rule, const Result& result,
+             const std::vector<Query>& pending, std::vector<io::Json> verdicts) {
+  const MixedProfile answer = result.answer(game.space);
+  const std::vector<Group> groups =
+      groups_of(game, answer, result.profile.empty() ? std::vector<Gain>{} : engine.gains(answer));
+  print_all(request, game, result, engine.options(), groups, pending, std::move(verdicts));
   if (!request.report.empty())
-    examples::write_file(request.report, report_page(game, engine, result));
+    examples::write_file(request.report, report_page(request, game, engine, rule, result, groups));
 }
 
 void print_result(const Request& request, const io::GameDescription& game, const Result& result,
-                  const Options& options, const std::vector<Query>& pending,
-                  std::vector<io::Json> verdicts) {
-  io::Json queries = io::Json::array();
-  for (const Query& query : pending) queries.push_back(io::to_json(game.space, query));
-  for (io::Json& each : verdicts) {
-    each["calls"] = each["rests_on"].size();
-    each.erase("rests_on");
-  }
-  if (request.json) {
-    io::Json out = io::to_json(game.space, result);
-    out["pending"] = std::move(queries);
-    out["verdicts"] = verdicts;
-    fmt::print("{}\n", printable(io::one_line(out)));
-    return;
-  }
-  print_summary(game, result, options);
-  if (!verdicts.empty()) fmt::print("\n{}", printable_table(verdict_table(verdicts)));
-  if (!pending.empty()) fmt::print("\npending queries:\n");
-  for (const io::Json& query : queries) fmt::print("{}\n", printable(io::one_line(query)));
+                  const Options& options) {
+  print_all(request, game, result, options, groups_of(game, result.answer(game.space)), {}, {});
 }
 
 void note_what_counts(const io::History& history, const examples::Engine& engine) {

@@ -1,12 +1,15 @@
 #include "report.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include <fmt/core.h>
 
-#include <arise/core/ranking.hpp>
+#include <arise/io/settings.hpp>
 
+#include "charts.hpp"
 #include "display.hpp"
+#include "summary.hpp"
 #include "support/child.hpp"
 #include "support/wording.hpp"
 
@@ -20,13 +23,18 @@ constexpr const char* page_head = R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>arise report</title>
 <style>
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 50rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2rem; border-bottom: 1px solid #d5d9e0 }
 table { border-collapse: collapse; margin: 1rem 0 }
 th, td { text-align: left; vertical-align: top; padding: .2rem 1.2rem .2rem 0; white-space: pre-wrap; overflow-wrap: break-word }
 tr + tr { border-top: 1px solid #e8eaee }
+.scrolls { overflow-x: auto }
+.columns td { font-variant-numeric: tabular-nums }
+.columns tr.continued { border-top: 0 }
+.labelled th { white-space: nowrap }
+pre { padding: .7rem 1rem; background: #f3f5f8; white-space: pre-wrap; overflow-wrap: anywhere }
 svg { max-width: 100%; height: auto }
-.verdict { padding: .7rem 1rem; border-left: 5px solid #c77700; background: #fff6e5 }
+.verdict { font-size: 1.15rem; overflow-wrap: anywhere; padding: .7rem 1rem; border-left: 5px solid #c77700; background: #fff6e5 }
 .checked { border-color: #1a7f4b; background: #e9f7ef }
 </style></head><body><h1>arise report</h1>
 )";
@@ -42,17 +50,18 @@ std::string escaped(const std::string& text) {
 }
 
 /// The headings are the first row, or else the first column.
-std::string table(const std::vector<std::vector<std::string>>& rows, bool heading_row = true) {
-  std::string html = "<table>\n";
+std::string table(const Rows& rows, bool heading_row = true) {
+  std::string html = fmt::format("<div class='scrolls'><table class='{}'>\n",
+                                 heading_row ? "columns" : "labelled");
   for (const std::vector<std::string>& row : rows) {
-    html += "<tr>";
+    html += row.front().empty() ? "<tr class='continued'>" : "<tr>";
     for (const std::string& cell : row) {
       const bool heading = heading_row ? &row == rows.data() : &cell == row.data();
       html += fmt::format("<{0}>{1}</{0}>", heading ? "th" : "td", escaped(cell));
     }
     html += "</tr>\n";
   }
-  return html + "</table>\n";
+  return html + "</table></div>\n";
 }
 
 /// `script` holds numbers and our own words only, never the user's.
@@ -68,120 +77,126 @@ std::string chart(const std::string& script) {
   }
 }
 
-std::string verdict(const Result& result, const Options& options) {
-  constexpr const char* loss =
-      "The loss is the sum of what the players could gain by each deviating alone.";
-  if (!result.loss_bound)
-    return fmt::format("<p class='verdict'>{} This answer has no checked bound on it.</p>\n", loss);
-  const bool met = result.stop == Stop::target_reached;
-  return fmt::format(
-      "<p class='verdict{}'>{} Here it is at most {:.3g}{}. That is {}, with an error rate of "
-      "{:g}. It assumes that {}. "
-      "It covers {}.</p>\n",
-      met ? " checked" : "", loss, *result.loss_bound,
-      options.epsilon && !met ? ", which misses the target" : "",
-      result.check->is_proof() ? "a statistical proof" : "the verdict of a check on fresh samples",
-      result.check->delta, escaped(std::string{in_words(result.check->assumption)}),
-      escaped(result.check->covers));
+std::string paragraph(const std::string& text) { return "<p>" + escaped(text) + "</p>\n"; }
+
+/// Players who act differently are beyond a reader at about this many.
+constexpr std::size_t most_report_groups = 24;
+
+std::string verdict_section(const io::GameDescription& game, const Result& result,
+                            const Options& options) {
+  const bool is_good = meets_target(result, options) || !result.equilibria.empty();
+  return fmt::format("<p class='verdict{}'>{}</p>\n", is_good ? " checked" : "",
+                     escaped(verdict_sentence(game, result, options))) +
+         paragraph(
+             "The loss is the sum of what the players could gain by each deviating alone. The "
+             "regret is the most that any one of them could gain.") +
+         table(summary(game, result, options), false);
 }
 
-/// A new model for each of a few stages, since a journal keeps only the last.
-std::string progress_chart(const examples::Engine& engine, const Result& result) {
-  constexpr int first_stage = 5;
-  constexpr double growth = 1.5;
-  const Options& options = engine.options();
-  std::string script = "$loss << END\n";
-  for (int calls = first_stage; calls < result.evaluations;
-       calls = static_cast<int>(growth * calls)) {
-    Past stage{{engine.calls().begin(), engine.calls().begin() + calls}, {}, calls};
-    examples::Engine earlier{engine.space(),
-                             {.noise = options.noise},
-                             NamedRule{result.strategies.empty() ? "deviation" : "mixed"}};
-    earlier.restore(std::move(stage));
-    const Interval loss = earlier.result().model_loss;
-    if (loss.upper < infinity) script += fmt::format("{} {} {}\n", calls, loss.lower, loss.upper);
-  }
-  script += fmt::format("{} {} {}\nEND\n", result.evaluations, result.model_loss.lower,
-                        result.model_loss.upper);
-  script += fmt::format(
-      "set xlabel 'simulator calls'; set ylabel 'loss'; set xrange [0:{}]; set yrange [0:*]\n",
-      result.evaluations + 1);
-  script +=
-      "plot $loss using 1:2:3 with filledcurves fs solid 0.2 noborder lc rgb '#0072b2' title "
-      "'model interval', "
-      "$loss using 1:3 with linespoints pt 7 ps 0.4 lc rgb '#0072b2' notitle";
-  if (options.epsilon)
-    script += fmt::format(", {} with lines dt 2 lc rgb '#1a7f4b' title 'target'", *options.epsilon);
-  return chart(script + '\n');
+std::string equilibrium_section(const io::GameDescription& game, const Result& result,
+                                const Options& options) {
+  if (result.thoroughness.empty()) return "";
+  std::string html = "<h2>Equilibria</h2>\n" + paragraph("The search " + result.thoroughness + '.');
+  if (result.equilibria.empty()) return html;
+  html += paragraph(equilibrium_caption(options)) +
+          table(equilibrium_table(game, result, options, most_report_groups));
+  const std::optional<std::string> script = welfare_script(result, options);
+  return script ? html + chart(*script) : html;
 }
 
-std::string gain_section(const io::GameDescription& game, const Gains& curve,
-                         const MixedProfile& answer, Index player) {
-  const ActionSet& actions = game.space.actions(player);
-  const bool scalar = actions.dimension() == 1 && !actions.is_named();
-  std::vector<std::vector<std::string>> rows{{"number", "action", "gain", "standard error"}};
-  std::string points = "$gains << END\n";
-  std::string own = "$own << END\n";
-  const auto is_played = [&](Index a) {
-    return answer.mixes(player) ? answer.strategies()[player][a] > 0
-                                : curve.line.profile(a) == answer.likeliest();
-  };
-  for (Index a = 0; a < curve.mean.size(); ++a) {
-    const Profile moved = curve.line.profile(a);
-    const double place = scalar ? moved.action(player)[0] : static_cast<double>(a);
-    if (is_played(a)) own += fmt::format("{} {}\n", place, curve.mean[a]);
-    points += fmt::format("{} {} {}\n", place, curve.mean[a], 2 * curve.deviation[a]);
-    rows.push_back({std::to_string(a), describe(game.space, moved, player),
-                    fmt::format("{:.4g}", curve.mean[a]),
-                    fmt::format("{:.2g}", curve.deviation[a])});
+std::string group_section(const ProfileSpace& space, const MixedProfile& answer,
+                          const Group& group) {
+  constexpr std::size_t closest = 5;
+  const std::string heading = "<h3>" + escaped(group.title) + "</h3>\n";
+  if (group.gains.empty()) return heading + paragraph("There is no feasible deviation.");
+  std::string html = heading + chart(gain_script(space, answer, group)) +
+                     table(deviation_table(space, group, closest));
+  if (group.gains.size() <= closest) return html;
+  return html +
+         fmt::format("<details><summary>All {}</summary>\n",
+                     examples::counted(std::ssize(group.gains), "deviation")) +
+         table(deviation_table(space, group, group.gains.size())) + "</details>\n";
+}
+
+std::string answer_sections(const io::GameDescription& game, const examples::Engine& engine,
+                            const Result& result, const std::vector<Group>& groups) {
+  const std::vector<Group> shown = most_tempted(groups, most_report_groups);
+  std::string html = "<h2>Players</h2>\n" + paragraph(player_caption) +
+                     table(player_table(game, result, engine.options(), shown));
+  if (shown.size() < groups.size())
+    html += paragraph(groups_left_out(groups.size() - shown.size()));
+  html += "<h2>Gains from deviating</h2>\n" +
+          paragraph(
+              "What one player would gain by always taking one action, while the others keep to "
+              "the answer. At an equilibrium none is above zero. The tables rank deviations by "
+              "what they may gain: the estimate plus two standard errors. The source is a check's "
+              "fresh samples, those samples pooled over a role, or the model, which can be wrong.");
+  const MixedProfile answer = result.answer(game.space);
+  for (const Group& group : shown) html += group_section(game.space, answer, group);
+  return html + "<h2>Progress</h2>\n" +
+         paragraph("What the model believed about the loss of the answer at the time.") +
+         chart(progress_script(engine, result));
+}
+
+std::string failure_section(const io::GameDescription& game, const examples::Engine& engine) {
+  Rows failures{{"query", "profile", "error"}};
+  for (const Call& call : engine.calls()) {
+    if (call.has_failed())
+      failures.push_back({std::to_string(call.query.id),
+                          describe(game.space, call.query.profile, game.names), call.error});
   }
-  std::vector<std::vector<std::string>> closest{rows.front()};
-  for (const Index a : least(-curve.bound(2), 4)) {
-    if (answer.mixes(player) || !is_played(a)) closest.push_back(rows[a + 1]);
+  return "<h2>Failures</h2>\n" +
+         (failures.size() > 1 ? table(failures) : paragraph("No call failed."));
+}
+
+/// One word to a shell, whatever it holds. What is not printable goes as bytes, in $'...'.
+std::string shell_word(const std::string& word) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
+  const bool is_printable = printable(word) == word;
+  std::string text = is_printable ? "'" : "$'";
+  for (const char c : word) {
+    if (!is_printable && plain.find(c) == std::string_view::npos) {
+      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    } else {
+      text += c == '\'' ? "'\\''" : std::string(1, c);
+    }
   }
-  const std::string script =
-      points + "END\n" + own + "END\n" + (scalar && actions.is_log(0) ? "set logscale x\n" : "") +
-      fmt::format("set xlabel '{}'; {}\n", scalar ? "action" : "action number (see the table)",
-                  !scalar && curve.mean.size() <= 20 ? "set xtics 1" : "") +
-      "set ylabel 'gain'; set xzeroaxis lt 1 lc 'black'; set offsets graph 0.02, graph 0.02, graph "
-      "0.05, graph 0.05\n"
-      "set autoscale xfix; set errorbars small; set pointintervalbox 0\n"
-      "plot $gains with yerrorbars pt 7 ps 0.4 lc rgb '#0072b2' title 'gain, with two standard "
-      "errors', "
-      "$own with points pt 7 ps 0.9 lc rgb '#d55e00' title 'the answer'\n";
-  return "<h3>" + escaped(game.names[player]) + "</h3>\n" + chart(script) +
-         "<p>The deviations that come closest:</p>\n" + table(closest) +
-         "<details><summary>Every deviation</summary>\n" + table(rows) + "</details>\n";
+  return text + '\'';
+}
+
+std::string repeat_section(const Request& request, const examples::Engine& engine,
+                           const std::string& rule) {
+  std::string line = "arise";
+  for (const std::string& word : request.words) line += ' ' + shell_word(word);
+  Rows rows{{"version", "arise " ARISE_VERSION}, {"rule", rule}};
+  const io::Json settings = io::to_json(engine.options());
+  for (const auto& item : settings.items()) {
+    if (item.value().is_null() || item.value() == false) continue;
+    std::string label = item.key();
+    std::replace(label.begin(), label.end(), '_', ' ');
+    rows.push_back({label, item.value() == true ? "yes" : io::one_line(item.value())});
+  }
+  std::string html = "<h2>To repeat this run</h2>\n<pre>" + escaped(line) + "</pre>\n";
+  if (!request.journal.empty())
+    html += paragraph("The result rests on the calls and settings in the journal; keep it too.");
+  if (request.jobs > 1)
+    html +=
+        paragraph("With several jobs, results arrive in no fixed order, and a repeat may differ.");
+  return html + table(rows, false);
 }
 
 }  // namespace
 
-std::string report_page(const io::GameDescription& game, const examples::Engine& engine,
-                        const Result& result) {
-  std::string html = page_head + verdict(result, engine.options()) +
-                     table(summary(game, result, engine.options()), false);
-  if (!result.profile.empty()) {
-    html += "<h2>Players</h2>\n" + table(player_table(game, result, engine.options()));
-    html +=
-        "<h2>Progress</h2>\n<p>What the model believed about the loss of the answer at the "
-        "time.</p>\n" +
-        progress_chart(engine, result);
-    html +=
-        "<h2>Gains from deviating</h2>\n<p>According to the model. At an equilibrium none is above "
-        "zero.</p>\n";
-    const MixedProfile answer = result.answer(game.space);
-    const std::vector<Gains> curves = gains(engine.posterior(), answer);
-    for (Index i = 0; i < std::ssize(curves); ++i) html += gain_section(game, curves[i], answer, i);
-  }
-  Rows failures{{"query", "profile", "error"}};
-  for (const Call& call : engine.calls()) {
-    if (call.has_failed())
-      failures.push_back(
-          {std::to_string(call.query.id), describe(game.space, call.query.profile), call.error});
-  }
-  html +=
-      "<h2>Failures</h2>\n" + (failures.size() > 1 ? table(failures) : "<p>No call failed.</p>\n");
-  return html + "</body></html>\n";
+std::string report_page(const Request& request, const io::GameDescription& game,
+                        const examples::Engine& engine, const std::string& rule,
+                        const Result& result, const std::vector<Group>& groups) {
+  std::string html = page_head + verdict_section(game, result, engine.options()) +
+                     equilibrium_section(game, result, engine.options());
+  if (!result.profile.empty()) html += answer_sections(game, engine, result, groups);
+  return html + failure_section(game, engine) + repeat_section(request, engine, rule) +
+         "</body></html>\n";
 }
 
 }  // namespace command

@@ -219,6 +219,7 @@ void refuse_bare_equals(const std::vector<std::string>& words) {
 
 std::optional<Request> parse_request(std::vector<std::string> words) {
   Request request;
+  request.words = words;
   if (const auto split = std::find(words.begin(), words.end(), "--"); split != words.end()) {
     request.simulator.assign(split + 1, words.end());
     words.erase(split, words.end());

@@ -10,6 +10,8 @@ namespace command {
 
 /// What the user typed.
 struct Request {
+  /// All of it, after the program's name.
+  std::vector<std::string> words;
   std::string verb;
   /// Carries it out, and returns the exit code.
   int (*run)(const Request&) = nullptr;

@@ -80,7 +80,7 @@ int simulate(const Request& request) {
   check_report_path(request);
   const bool checking = request.verb != "solve";
   std::optional<MixedProfile> candidate = parse_candidate(space, request);
-  Display display{space};
+  Display display{game.description};
 
   const bool journaled = !request.journal.empty();
   const bool resumed = journaled && std::filesystem::exists(request.journal);
@@ -121,7 +121,7 @@ int simulate(const Request& request) {
   if (journal) kept.emplace(engine, *journal, kept_settings);
   if (resumed) note_what_counts(journal->history(), engine);
   engine.observe([&](const Progress& progress) {
-    display.update(progress, engine.options().budget);
+    display.update(progress, engine.options());
     return Next::proceed;
   });
 
@@ -139,8 +139,7 @@ int simulate(const Request& request) {
   processes.reset();
   display.clear_line();
 
-  print_result(request, game.description, result, engine.options());
-  write_report(request, game.description, engine, result);
+  present(request, game.description, engine, search.rule, result);
   return exit_code_of(result, engine.options(), display);
 }
 

@@ -50,10 +50,8 @@ int status(const Request& request) {
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
   const examples::Engine engine = restored(history);
-  const Result result = engine.result();
-  print_result(request, history.game(), result, engine.options(), engine.pending(),
-               history.verdicts());
-  write_report(request, history.game(), engine, result);
+  present(request, history.game(), engine, read_search(history.settings()).rule, engine.result(),
+          engine.pending(), history.verdicts());
   return exit_code::done;
 }
 

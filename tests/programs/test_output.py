@@ -1,0 +1,116 @@
+"""What the command shows: roles, gains, equilibria, numbers and the report."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from test_command import GAME, Page, arise, simulator
+
+# Each player earns SCALE times the share of players who act alike, and more at a higher action.
+CROWD = """
+import json, random, sys
+scale, sign = map(float, sys.argv[1:3])
+for line in sys.stdin:
+    query = json.loads(line)
+    x, noise = query["indices"], random.Random(query["seed"] + hash(tuple(query["indices"])))
+    pay = [scale * (2 + sign * x.count(a) / len(x) + 0.2 * a + noise.gauss(0, 0.02)) for a in x]
+    print(json.dumps({"utilities": pay, "measures": {"volume": sum(pay) / 2}}), flush=True)
+"""
+SEXES = 'NFG 1 R "" {"Zoë" "Al"} {{"opéra" "ring"} {"opéra" "ring"}} 3 2 0 0 0 0 2 4'
+
+
+def crowd(scale=1, sign=1):
+    return ["--", sys.executable, "-S", "-c", CROWD, scale, sign]
+
+
+def write_game(*players):
+    Path("game.json").write_text(json.dumps({"players": players}))
+
+
+class Output(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        os.chdir(folder.name)
+        write_game(*GAME["players"])
+
+    def shown(self, *words):
+        process = arise(*words)
+        self.assertEqual(process.returncode, 0, process.errors)
+        return process.output
+
+    def test_a_crowd_is_shown_by_role(self):
+        write_game({"name": "buyer", "count": 60, "actions": [0.25, 0.5]},
+                   {"name": "seller", "count": 40, "actions": ["low", "high"]})
+        text = self.shown("audit", "game.json", "--profile", ",".join("1" * 97 + "000"),
+                          "--regret", 0.1, "--report", "page.html", *crowd())
+        self.assertIn("60 buyers: 0.5; 37 sellers: high; 3 sellers: low", text)
+        self.assertRegex(text, r"3 sellers playing low +high .* role ")
+        self.assertRegex(text, r"target +a regret of at most 0.1: not met\nregret bound .*\nloss b")
+        self.assertNotRegex(text, r"--profile|buyer \d")
+        self.assertEqual(Page("page.html").tags.count("svg"), 4)
+
+    def test_a_crowds_mixture_is_shown_once(self):
+        write_game({"name": "driver", "count": 20, "actions": ["bridge", "tunnel"]})
+        text = self.shown("solve", "game.json", "--mixed", "--budget", 30, *crowd(sign=-1))
+        self.assertRegex(text, r"20 drivers: bridge \([\d.]+%\) or tunnel \([\d.]+%\)\n")
+        self.assertNotIn("continuous", text)
+
+    def test_gains_are_ranked_by_what_they_may_be(self):
+        write_game(*[{"actions": {"min": 0, "max": 1, "count": 25}}] * 2)
+        result = json.loads(self.shown("solve", "game.json", "--budget", 20, "--json", *crowd()))
+        for player in (0, 1):
+            own = [row for row in result["gains"] if row["player"] == player]
+            uppers = [row["gain"] + 2 * row["standard_error"] for row in own]
+            self.assertEqual((len(own), uppers), (20, sorted(uppers, reverse=True)))
+            self.assertEqual({row["source"] for row in own}, {"model"})
+            self.assertNotIn(result["indices"][player], [row["index"] for row in own])
+
+    def test_equilibria_are_sorted_by_welfare_in_even_columns(self):
+        Path("sexes.nfg").write_text(SEXES)
+        self.assertIn("not looked for (see --equilibria)", self.shown("solve", "sexes.nfg"))
+        text = self.shown("solve", "sexes.nfg", "--equilibria", 3, "--report", "page.html")
+        self.assertRegex(text, r"\n1 +0 +6 +Zoë +ring +2\n +Al +ring +4\n2 +0 +5 +Zoë +opéra +3\n")
+        table = text[text.index("\n#"):].split("\n\n")[0].splitlines()[1:]
+        self.assertEqual(len({line.rindex(" ") for line in table}), 1)
+        for words in (text, Page("page.html").text):
+            self.assertIn("found 2 of the 3 asked for", words)
+
+    def test_large_noisy_numbers_read_well_and_bounds_round_up(self):
+        write_game(*[{"name": name, "actions": [1, 2]} for name in "ab"])
+        text = self.shown("solve", "game.json", "--epsilon", 3000, "--equilibria", 2, "--budget",
+                          300, "--journal", "run.jsonl", "--report", "page.html", *crowd(1e4))
+        for words in (text, Page("page.html").text):
+            self.assertRegex(words, r"3\d,\d{3} ± \d")
+            self.assertRegex(words, r"volume: 3\d,\d{3} to 3\d,\d{3}")
+            self.assertNotRegex(words, r"\de\+\d|\+/-|± 0(?![.\d])|\b0 to 0(?![.\d])")
+        result = json.loads(self.shown("status", "--journal", "run.jsonl", "--json"))
+        bound = re.search(r"loss bound +([\d,.]+), by", text)[1]
+        self.assertGreaterEqual(float(bound.replace(",", "")), result["loss_bound"])
+
+    def test_a_quick_audit_says_which_calls_it_counts(self):
+        text = self.shown("solve", "game.json", "--epsilon", 0.5, "--quick-audit", *simulator())
+        self.assertRegex(text, r"deviations +.*only the check's fresh samples")
+
+    def test_the_report_opens_with_the_verdict_and_can_be_repeated(self):
+        words = ["solve", "game.json", "--epsilon", "0.2", "--budget", "99", "--report", "a b.html",
+                 *map(str, simulator()), "it's <b>$(text)</b>", "", "two\nlines'"]
+        self.shown(*words)
+        page = Page("a b.html")
+        self.assertRegex(page.text, r"arise report\nThe answer \(0.5, 0.5\) is an equilibrium to")
+        self.assertIn("arise " + self.shown("--version").strip(), page.text)
+        self.assertNotIn("b", page.tags)
+        line = re.search(r"^arise solve .*", page.text, re.MULTILINE)[0]
+        self.assertIn(shlex.quote("a b.html"), line)
+        echoed = subprocess.check_output(["bash", "-c", r"printf '%s\0' " + line], text=True)
+        self.assertEqual(echoed.split("\0")[1:-1], words)
+
+
+if __name__ == "__main__":
+    unittest.main()

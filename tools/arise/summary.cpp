@@ -1,0 +1,295 @@
+#include "summary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/wording.hpp"
+
+namespace command {
+namespace {
+
+using namespace arise;
+using examples::at_least;
+using examples::at_most;
+using examples::counted;
+using examples::describe;
+
+/// A line's worth. The players' table has a longer answer in full.
+constexpr std::size_t longest_answer = 76;
+
+std::string list_of(const io::GameDescription& game, const std::vector<Profile>& profiles) {
+  const std::size_t most = game.space.has_shared_roles() ? 3 : 8;
+  std::string text;
+  for (std::size_t k = 0; k < std::min(profiles.size(), most); ++k)
+    text += (k > 0 ? " " : "") + describe(game.space, profiles[k], game.names);
+  return profiles.size() > most ? fmt::format("{} and {} more", text, profiles.size() - most)
+                                : text;
+}
+
+std::string choices(const ProfileSpace& space, const Profile& x) {
+  std::string text;
+  for (Index i = 0; i < x.players(); ++i) {
+    text +=
+        (i > 0 ? "," : "") + io::one_line(space.actions(i).is_finite() ? io::Json(x.index(i))
+                                                                       : io::to_json(x.action(i)));
+  }
+  return text;
+}
+
+std::string choices(const Strategies& strategies) {
+  std::string text;
+  for (const Eigen::VectorXd& each : strategies) {
+    text += text.empty() ? "[" : "],[";
+    for (Index a = 0; a < each.size(); ++a)
+      text += fmt::format("{}{:.6g}", a > 0 ? "," : "", each[a]);
+  }
+  return "'" + text + "]'";
+}
+
+/// Nothing if it is too long.
+std::optional<std::string> short_answer(const io::GameDescription& game, const Result& result) {
+  const MixedProfile x = result.answer(game.space);
+  std::string text = game.space.has_shared_roles()
+                         ? examples::describe_counts(game.space, x, game.names)
+                         : describe(game.space, x, game.names);
+  if (examples::characters(text) > longest_answer) return std::nullopt;
+  return text;
+}
+
+std::string answer_in_words(const io::GameDescription& game, const Result& result) {
+  if (result.profile.empty()) return "none yet";
+  return short_answer(game, result)
+      .value_or(result.strategies.empty() ? "the actions below" : "the mixed strategies below");
+}
+
+std::string kind_in_words(const Check& check) {
+  const std::array<const char*, 3> kinds{"quick audit", "full audit", "verification"};
+  return kinds.at(static_cast<std::size_t>(check.kind));
+}
+
+/// What the target is about.
+const char* yardstick(const Options& options) { return options.regret ? "regret" : "loss"; }
+
+std::optional<double> bound_of(const Result& result, const Options& options) {
+  return options.regret ? result.regret_bound : result.loss_bound;
+}
+
+std::string target_in_words(const Options& options) {
+  return fmt::format("a {} of at most {}", yardstick(options),
+                     examples::in_full(*options.target()));
+}
+
+/// A forecast deserves no more digits than an error.
+std::string roughly(double calls) {
+  return fmt::format("roughly {} more {}",
+                     examples::number(std::ceil(calls), examples::error_digits),
+                     calls <= 1 ? "call" : "calls");
+}
+
+std::string simulated_in_words(const ProfileSpace& space, const Result& result) {
+  const double unsimulated = result.unsimulated_deviations;
+  if (unsimulated == infinity && !result.strategies.empty() && space.has_shared_roles())
+    return "simulated against random draws of what the others do, and not against every case";
+  if (unsimulated == infinity) return "continuous, so only a sample was simulated";
+  std::string text =
+      unsimulated > 0 ? examples::to_place(unsimulated, 0) + " never simulated" : "all simulated";
+  if (result.check &&
+      (result.check->kind == Check::Kind::quick_audit || result.check->fewest_calls == 0))
+    text += ", if the search's calls count; \"covers\" counts only the check's fresh samples";
+  return text;
+}
+
+std::string bound_in_words(const Result& result, const Options& options) {
+  if (!result.check && options.target()) return "none: no profile has passed its check";
+  if (!result.check)
+    return "none: the search has audited no profile (see --epsilon, and arise audit)";
+  const Check& check = *result.check;
+  const std::string kind = kind_in_words(check);
+  const std::string lacking = roughly(static_cast<double>(check.calls_lacking));
+  if (const std::optional<double> bound = bound_of(result, options))
+    return fmt::format("{}, by {}", at_most(*bound, options.target().value_or(infinity)), kind);
+  if (check.bound_so_far)
+    return fmt::format("{} so far; the {} needs {}", at_most(*check.bound_so_far), kind, lacking);
+  if (check.calls_lacking > 0) return fmt::format("none yet: the {} needs {}", kind, lacking);
+  if (result.stop == Stop::refuted)
+    return fmt::format("none: the {} shows a {} of at least {}", kind, yardstick(options),
+                       at_least(check.raw_loss.lower));
+  return fmt::format("none: the {} cannot be finished, as {}", kind, check.obstacle);
+}
+
+std::string belief_in_words(Interval loss) {
+  return (loss.upper > 0 ? "the loss is " + describe(loss) : "no deviation gains") +
+         "; the model alone can be wrong";
+}
+
+void add_row(Rows& rows, std::string label, std::string text) {
+  rows.push_back({std::move(label), std::move(text)});
+}
+
+void add_answer_rows(Rows& rows, const ProfileSpace& space, const Result& result) {
+  const bool is_pure = result.strategies.empty();
+  const std::string typed = is_pure ? choices(space, result.profile) : choices(result.strategies);
+  if (typed.size() <= longest_answer)
+    add_row(rows, is_pure ? "as --profile" : "as --strategies", typed);
+  if (result.no_pure_equilibrium || result.model_sees_no_pure_equilibrium) {
+    add_row(rows, "pure equilibrium",
+            fmt::format("{}; --mixed looks for a mixed one{}",
+                        result.no_pure_equilibrium ? "the samples show that there is none"
+                                                   : "the model alone sees none",
+                        is_mixable(space) ? "" : ", but needs fewer actions"));
+  }
+}
+
+void add_bound_rows(Rows& rows, const Result& result, const Options& options) {
+  if (result.stop == Stop::exhausted && options.target() && result.equilibria.empty())
+    add_row(
+        rows, "out of reach",
+        fmt::format(
+            "the samples put every profile's {} above the target; below is the audit of the best",
+            yardstick(options)));
+  if (result.contradiction) add_row(rows, "false declaration", *result.contradiction);
+  if (options.target())
+    add_row(rows, "target",
+            target_in_words(options) + (meets_target(result, options) ? ": met" : ": not met"));
+  add_row(rows, fmt::format("{} bound", yardstick(options)), bound_in_words(result, options));
+  if (options.regret && result.loss_bound)
+    add_row(rows, "loss bound",
+            at_most(*result.loss_bound) + ", for the sum of all players' gains");
+  if (!options.regret && result.regret_bound)
+    add_row(rows, "regret bound", at_most(*result.regret_bound) + ", for any one player's gain");
+  if (const auto words = shortfall(result, options)) add_row(rows, "forecast", *words);
+}
+
+void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& result) {
+  const Check& check = *result.check;
+  const bool is_open =
+      !result.loss_bound && (result.stop == Stop::budget_spent || result.stop == Stop::running);
+  const char* const subject = is_open ? "the verdict to come" : "this verdict";
+  add_row(rows, "error rate",
+          fmt::format("at most {} for {}{}", examples::in_full(check.delta),
+                      result.equilibria.size() > 1 ? "all the verdicts together" : subject,
+                      check.kind == Check::Kind::quick_audit ? ", if the model is right" : ""));
+  add_row(rows, "assumes that", std::string{in_words(check.assumption)});
+  add_row(rows, "covers", check.covers);
+  add_row(rows, "fewest calls", examples::whole(check.fewest_calls) + " of any deviation");
+  if (!check.witness) return;
+  const Index i = check.witness->player;
+  const bool is_one_of_many =
+      game.space.players() > examples::most_seats_listed && !game.space.role(i).empty();
+  add_row(rows, "shown by samples",
+          fmt::format("{} gains about {} by playing {}",
+                      is_one_of_many ? "one " + game.space.role(i) : game.names[i],
+                      examples::number(check.witness->gain),
+                      describe(game.space, check.witness->profile, i)));
+}
+
+/// Such as "by a full audit with an error rate of 5%".
+std::string grounds(const Check& check) {
+  return fmt::format("by a {}{} with an error rate of {}%{}", kind_in_words(check),
+                     check.is_proof() ? ", a statistical proof" : "",
+                     examples::in_full(100 * check.delta),
+                     check.kind == Check::Kind::quick_audit ? " if the model is right" : "");
+}
+
+std::string equilibria_sentence(const Result& result, const Options& options) {
+  const bool is_one = result.equilibria.size() == 1;
+  return fmt::format("The search found {} {}{}, and {}.", result.equilibria.size(),
+                     is_one ? "equilibrium" : "equilibria",
+                     options.target() ? " checked to have " + target_in_words(options) : "",
+                     result.no_other_pure_equilibrium
+                         ? "the samples show that there is no other pure one"
+                         : "there may be others");
+}
+
+}  // namespace
+
+bool meets_target(const Result& result, const Options& options) {
+  if (result.stop == Stop::target_reached) return true;
+  // A search for several may stop for another reason, with an answer that has passed.
+  const std::optional<double> bound = bound_of(result, options);
+  return !result.equilibria.empty() && bound && bound <= options.target();
+}
+
+std::string verdict_sentence(const io::GameDescription& game, const Result& result,
+                             const Options& options) {
+  if (result.profile.empty()) return "There is no answer yet, as no call has succeeded.";
+  if (!result.equilibria.empty()) return equilibria_sentence(result, options);
+  const std::string play = describe(game.space, result.answer(game.space), game.names);
+  const std::string answer = short_answer(game, result) ? "The answer " + play : "The answer below";
+  if (result.contradiction)
+    return answer + " has no bound, as the samples contradict a symmetry that the game declares.";
+  if (result.stop == Stop::refuted)
+    return fmt::format("{} misses the target of {}: its {} is at least {}, {}.", answer,
+                       target_in_words(options), yardstick(options),
+                       at_least(result.check->raw_loss.lower), grounds(*result.check));
+  if (result.no_pure_equilibrium)
+    return "The samples show that no pure profile is an equilibrium; --mixed looks for a mixed "
+           "one.";
+  const std::optional<double> bound = bound_of(result, options);
+  if (!bound)
+    return answer + " is the best so far, but has no checked bound and may be no equilibrium.";
+  const std::string shown =
+      fmt::format("{} is at most {}, {}", yardstick(options),
+                  at_most(*bound, options.target().value_or(infinity)), grounds(*result.check));
+  if (!options.target()) return fmt::format("{} has been checked: its {}.", answer, shown);
+  return fmt::format(
+      "{} {} the target of {}: its {}.", answer,
+      meets_target(result, options) ? "is an equilibrium to within" : "is not shown to meet",
+      examples::in_full(*options.target()), shown);
+}
+
+std::optional<std::string> shortfall(const Result& result, const Options& options) {
+  const int left = std::max(options.budget - result.evaluations, 0);
+  if (result.calls_to_target.value_or(0) <= left) return std::nullopt;
+  Interval noise{infinity, 0};
+  for (const PlayerSummary& player : result.players)
+    noise = {std::min(noise.lower, player.noise), std::max(noise.upper, player.noise)};
+  const std::string least = examples::number(noise.lower, examples::error_digits);
+  const std::string most = examples::number(noise.upper, examples::error_digits);
+  return fmt::format(
+      "at a noise of {} a call, a rough forecast is that the target needs {} more calls{}, and the "
+      "budget has {} left; raise --budget or {}",
+      least == most ? least : least + " to " + most,
+      examples::number(std::ceil(*result.calls_to_target), examples::error_digits,
+                       examples::Rounding::up),
+      result.check ? "" : " (fewer if seeds share their noise)", examples::whole(left),
+      options.regret ? "--regret" : "--epsilon");
+}
+
+Rows summary(const io::GameDescription& game, const Result& result, const Options& options) {
+  Rows rows;
+  add_row(rows, "answer", answer_in_words(game, result));
+  add_row(rows, "stop", std::string{name(result.stop)});
+  add_row(rows, "calls",
+          examples::whole(result.evaluations) +
+              (result.failures > 0 ? ", of which " + examples::whole(result.failures) + " failed"
+                                   : ""));
+  if (result.infeasible > 0) add_row(rows, "infeasible", counted(result.infeasible, "profile"));
+  if (result.failures > 0) add_row(rows, "last failure", result.last_error);
+  if (result.profile.empty()) return rows;
+  add_answer_rows(rows, game.space, result);
+  add_bound_rows(rows, result, options);
+  if (result.check) {
+    add_check_rows(rows, game, result);
+  } else if (result.treated_as_exact) {
+    add_row(rows, "assumes that", std::string{in_words(Assumption::equal_repeats)});
+  }
+  add_row(rows, "model's belief", belief_in_words(result.model_loss));
+  add_row(rows, "deviations", simulated_in_words(game.space, result));
+  if (!result.failed_deviations.empty())
+    add_row(rows, "could not simulate", list_of(game, result.failed_deviations));
+  if (!result.alternatives.empty())
+    add_row(rows, "not ruled out", list_of(game, result.alternatives));
+  if (result.thoroughness.empty()) {
+    add_row(rows, "other equilibria", "not looked for (see --equilibria)");
+  } else {
+    add_row(rows, "equilibria", result.thoroughness);
+  }
+  return rows;
+}
+
+}  // namespace command

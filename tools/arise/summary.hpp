@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tables.hpp"
+
+// The answer and how far to trust it, in words.
+namespace command {
+
+bool meets_target(const arise::Result& result, const arise::Options& options);
+
+std::string verdict_sentence(const arise::io::GameDescription& game, const arise::Result& result,
+                             const arise::Options& options);
+
+/// What the target still needs, with the noise behind that, if the budget cannot pay for it.
+std::optional<std::string> shortfall(const arise::Result& result, const arise::Options& options);
+
+/// Labelled sentences.
+Rows summary(const arise::io::GameDescription& game, const arise::Result& result,
+             const arise::Options& options);
+
+}  // namespace command

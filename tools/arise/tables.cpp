@@ -1,0 +1,204 @@
+#include "tables.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/wording.hpp"
+
+namespace command {
+namespace {
+
+using namespace arise;
+using examples::counted;
+using examples::describe;
+
+using Cells = std::vector<std::string>;
+
+/// Adds the rows of these columns, the shorter of which end in blanks.
+void add_columns(Rows& rows, const std::vector<Cells>& columns) {
+  std::size_t height = 0;
+  for (const Cells& column : columns) height = std::max(height, column.size());
+  for (std::size_t k = 0; k < height; ++k) {
+    Cells& row = rows.emplace_back();
+    for (const Cells& column : columns) row.push_back(k < column.size() ? column[k] : "");
+  }
+}
+
+std::string may_gain(const Gain& gain) {
+  if (examples::is_negligible(gain.standard_error, gain.gain))
+    return examples::estimate(gain.gain, 0);
+  return examples::to_place(gain.upper(), examples::place_for(gain.upper(), gain.standard_error),
+                            examples::Rounding::up);
+}
+
+Cells gain_cells(const ProfileSpace& space, const Gain& gain) {
+  return {describe(space, gain.profile, gain.player),
+          examples::estimate(gain.gain, gain.standard_error), may_gain(gain),
+          std::string{name(gain.source)}, gain.samples > 0 ? examples::whole(gain.samples) : "-"};
+}
+
+Cells gain_headings() { return {"deviation", "gain", "may gain", "source", "samples"}; }
+
+Cells prefixed(std::string first, Cells cells) {
+  cells.insert(cells.begin(), std::move(first));
+  return cells;
+}
+
+/// The columns of players, their actions and their utilities.
+std::vector<Cells> worth_columns(const io::GameDescription& game, const CheckedEquilibrium& found,
+                                 std::size_t most_groups) {
+  const MixedProfile x =
+      found.strategies.empty() ? found.profile : MixedProfile{game.space, found.strategies};
+  const std::vector<Group> groups = groups_of(game, x);
+  Cells players;
+  Cells actions;
+  Cells utilities;
+  for (std::size_t k = 0; k < std::min(groups.size(), most_groups); ++k) {
+    players.push_back(groups[k].label);
+    utilities.push_back(describe(found.utilities[groups[k].first]));
+    for (std::string& action : examples::actions_played(game.space, x, groups[k].first))
+      actions.push_back(std::move(action));
+    players.resize(actions.size());
+    utilities.resize(actions.size());
+  }
+  if (groups.size() > most_groups)
+    players.push_back(fmt::format("{} more in --json", groups.size() - most_groups));
+  return {players, actions, utilities};
+}
+
+}  // namespace
+
+std::vector<Gain> Group::likeliest_gains(std::size_t most) const {
+  return {gains.begin(), gains.begin() + static_cast<Index>(std::min(most, gains.size()))};
+}
+
+std::vector<Group> groups_of(const io::GameDescription& game, const MixedProfile& x,
+                             const std::vector<Gain>& gains) {
+  // In a role of up to this many, a player who acts alone is worth naming.
+  constexpr Index small_role = 4;
+  const ProfileSpace& space = game.space;
+  if (x.likeliest().empty()) return {};
+  std::vector<Index> members(space.players());
+  for (Index i = 0; i < space.players(); ++i) ++members[space.first_of_role(i)];
+  std::vector<std::vector<Gain>> own(space.players());
+  for (const Gain& gain : gains) {
+    if (x.mixes(gain.player) || gain.profile != x.likeliest()) own[gain.player].push_back(gain);
+  }
+  std::vector<Group> groups;
+  for (const std::vector<Index>& twins : space.twins(x.likeliest())) {
+    const Index i = twins.front();
+    const Index in_role = members[space.first_of_role(i)];
+    const bool is_named = twins.size() == 1 && in_role <= small_role;
+    Group group{i, std::ssize(twins)};
+    group.label = is_named ? game.names[i] : counted(group.size, space.role(i));
+    group.title = group.label;
+    if (!is_named && group.size < in_role)
+      group.title += " playing " + describe(space, x.likeliest(), i);
+    group.gains = std::move(own[i]);
+    std::stable_sort(group.gains.begin(), group.gains.end(),
+                     [](const Gain& a, const Gain& b) { return a.upper() > b.upper(); });
+    groups.push_back(std::move(group));
+  }
+  std::stable_sort(groups.begin(), groups.end(), [&](const Group& a, const Group& b) {
+    return std::tuple{space.first_of_role(a.first), b.size} <
+           std::tuple{space.first_of_role(b.first), a.size};
+  });
+  return groups;
+}
+
+std::vector<Group> most_tempted(const std::vector<Group>& groups, std::size_t most) {
+  std::vector<std::size_t> order(groups.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto greatest = [&](std::size_t k) {
+    return groups[k].gains.empty() ? -infinity : groups[k].gains.front().upper();
+  };
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return greatest(a) > greatest(b); });
+  order.resize(std::min(most, order.size()));
+  std::sort(order.begin(), order.end());
+  std::vector<Group> kept;
+  kept.reserve(order.size());
+  for (const std::size_t k : order) kept.push_back(groups[k]);
+  return kept;
+}
+
+std::string groups_left_out(std::size_t count) {
+  return fmt::format("These are the players who may gain most; --json has the other {}.",
+                     examples::whole(static_cast<Index>(count)));
+}
+
+Rows player_table(const io::GameDescription& game, const Result& result, const Options& options,
+                  const std::vector<Group>& groups) {
+  Rows rows{{"player", "action", options.minimise ? "cost" : "utility"}};
+  const MixedProfile answer = result.answer(game.space);
+  for (const Group& group : groups) {
+    const PlayerSummary& player = result.players[group.first];
+    add_columns(rows, {{group.label},
+                       examples::actions_played(game.space, answer, group.first),
+                       {examples::estimate(player.utility, player.standard_error)}});
+  }
+  return rows;
+}
+
+Rows gain_table(const ProfileSpace& space, const std::vector<Group>& groups, std::size_t most) {
+  Rows rows{prefixed("player", gain_headings())};
+  for (const Group& group : groups) {
+    std::string title = group.title;
+    for (const Gain& gain : group.likeliest_gains(most))
+      rows.push_back(prefixed(std::exchange(title, ""), gain_cells(space, gain)));
+  }
+  return rows;
+}
+
+Index chart_number(const ProfileSpace& space, const Group& group, std::size_t rank) {
+  return space.actions(group.first).is_finite() ? group.gains[rank].profile.index(group.first)
+                                                : static_cast<Index>(rank) + 1;
+}
+
+Rows deviation_table(const ProfileSpace& space, const Group& group, std::size_t most) {
+  const bool is_numbered = !is_scalar(space.actions(group.first));
+  Rows rows{is_numbered ? prefixed("number", gain_headings()) : gain_headings()};
+  for (std::size_t k = 0; k < std::min(most, group.gains.size()); ++k) {
+    const Cells cells = gain_cells(space, group.gains[k]);
+    rows.push_back(is_numbered ? prefixed(std::to_string(chart_number(space, group, k)), cells)
+                               : cells);
+  }
+  return rows;
+}
+
+std::string equilibrium_caption(const Options& options) {
+  return fmt::format("The equilibria, best first (any range is a {}% interval from raw samples):",
+                     examples::in_full(100 * (1 - options.delta)));
+}
+
+Rows equilibrium_table(const io::GameDescription& game, const Result& result,
+                       const Options& options, std::size_t most_groups) {
+  const bool has_measures =
+      std::any_of(result.equilibria.begin(), result.equilibria.end(),
+                  [](const CheckedEquilibrium& each) { return !each.measures.empty(); });
+  Rows rows{{"#", options.regret ? "regret bound" : "loss bound",
+             options.minimise ? "total cost" : "welfare", "player", "action",
+             options.minimise ? "cost" : "utility"}};
+  if (has_measures) rows.front().emplace_back("measures");
+  int place = 0;
+  for (const CheckedEquilibrium& each : result.equilibria) {
+    std::vector<Cells> columns{
+        {std::to_string(++place)},
+        {examples::at_most(options.regret ? each.regret_bound : each.loss_bound,
+                           options.target().value_or(infinity))},
+        {describe(each.welfare)}};
+    for (Cells& column : worth_columns(game, each, most_groups))
+      columns.push_back(std::move(column));
+    if (has_measures) columns.emplace_back();
+    for (const auto& [measure, interval] : each.measures)
+      columns.back().push_back(measure + ": " + describe(interval));
+    add_columns(rows, columns);
+  }
+  return rows;
+}
+
+}  // namespace command
