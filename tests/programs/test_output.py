@@ -77,6 +77,8 @@ class Output(unittest.TestCase):
         self.assertIn("not looked for (see --equilibria)", self.shown("solve", "sexes.nfg"))
         text = self.shown("solve", "sexes.nfg", "--equilibria", 3, "--report", "page.html")
         self.assertRegex(text, r"\n1 +0 +6 +Zoë +ring +2\n +Al +ring +4\n2 +0 +5 +Zoë +opéra +3\n")
+        self.assertNotIn("±", text.split("one standard error")[1])
+        self.assertNotIn("not ruled out", text)
         table = text[text.index("\n#"):].split("\n\n")[0].splitlines()[1:]
         self.assertEqual(len({line.rindex(" ") for line in table}), 1)
         for words in (text, Page("page.html").text):
@@ -99,8 +101,8 @@ class Output(unittest.TestCase):
         self.assertRegex(text, r"deviations +.*only the check's fresh samples")
 
     def test_the_report_opens_with_the_verdict_and_can_be_repeated(self):
-        words = ["solve", "game.json", "--epsilon", "0.2", "--budget", "99", "--report", "a b.html",
-                 *map(str, simulator()), "it's <b>$(text)</b>", "", "two\nlines'"]
+        words = ["solve", "game.json", "--epsilon", "0.2", "--budget", "200", "--report",
+                 "a b.html", *map(str, simulator()), "it's <b>$(text)</b>", "", "two\nlines'"]
         self.shown(*words)
         page = Page("a b.html")
         self.assertRegex(page.text, r"arise report\nThe answer \(0.5, 0.5\) is an equilibrium to")

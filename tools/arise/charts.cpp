@@ -90,7 +90,7 @@ std::string gain_script(const ProfileSpace& space, const MixedProfile& answer, c
                          scalar ? answer.likeliest().action(i)[0] : static_cast<double>(number));
   }
   Plot plot;
-  plot.add(modelled, "with yerrorbars pt 6 ps 0.5 lc rgb '#7d8694' title 'model'");
+  plot.add(modelled, "with yerrorbars pt 5 ps 0.5 lc rgb '#555d6b' title 'model'");
   plot.add(sampled, "with yerrorbars pt 7 ps 0.5 lc rgb '#0072b2' title 'samples'");
   plot.add(played, "with points pt 6 ps 1.3 lw 2 lc rgb '#d55e00' title 'the answer'");
   return fmt::format("{}set xlabel '{}'; set ylabel 'gain, ± 2 standard errors'\n", point_style,

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <arise/space/roles.hpp>
+
 #include "support/wording.hpp"
 
 namespace command {
@@ -19,7 +21,9 @@ using examples::counted;
 using examples::describe;
 
 /// A line's worth. The players' table has a longer answer in full.
-constexpr std::size_t longest_answer = 76;
+constexpr std::size_t longest_answer = 100;
+/// Longer than this, nobody would type it.
+constexpr std::size_t longest_option = 76;
 
 std::string list_of(const io::GameDescription& game, const std::vector<Profile>& profiles) {
   const std::size_t most = game.space.has_shared_roles() ? 3 : 8;
@@ -62,8 +66,27 @@ std::optional<std::string> short_answer(const io::GameDescription& game, const R
 
 std::string answer_in_words(const io::GameDescription& game, const Result& result) {
   if (result.profile.empty()) return "none yet";
-  return short_answer(game, result)
-      .value_or(result.strategies.empty() ? "the actions below" : "the mixed strategies below");
+  std::string text =
+      short_answer(game, result)
+          .value_or(result.strategies.empty() ? "the actions below" : "the mixed strategies below");
+  for (std::size_t k = 0; k < result.equilibria.size(); ++k) {
+    const CheckedEquilibrium& each = result.equilibria[k];
+    if (each.profile == result.profile && each.strategies == result.strategies)
+      return fmt::format("{}, which is equilibrium {} below", text, k + 1);
+  }
+  return text;
+}
+
+/// The alternatives that are not among the checked equilibria.
+std::vector<Profile> open_alternatives(const ProfileSpace& space, const Result& result) {
+  std::vector<Profile> open = result.alternatives;
+  for (const CheckedEquilibrium& each : result.equilibria) {
+    const Profile checked = detail::others_in_order(space, each.profile, std::nullopt);
+    std::erase_if(open, [&](const Profile& x) {
+      return detail::others_in_order(space, x, std::nullopt) == checked;
+    });
+  }
+  return open;
 }
 
 std::string kind_in_words(const Check& check) {
@@ -85,9 +108,10 @@ std::string target_in_words(const Options& options) {
 
 /// A forecast deserves no more digits than an error.
 std::string roughly(double calls) {
+  const double shown = std::ceil(calls);
   return fmt::format("roughly {} more {}",
-                     examples::number(std::ceil(calls), examples::error_digits),
-                     calls <= 1 ? "call" : "calls");
+                     examples::number(shown, examples::error_digits, examples::Rounding::up),
+                     shown == 1 ? "call" : "calls");
 }
 
 std::string simulated_in_words(const ProfileSpace& space, const Result& result) {
@@ -99,7 +123,7 @@ std::string simulated_in_words(const ProfileSpace& space, const Result& result) 
       unsimulated > 0 ? examples::to_place(unsimulated, 0) + " never simulated" : "all simulated";
   if (result.check &&
       (result.check->kind == Check::Kind::quick_audit || result.check->fewest_calls == 0))
-    text += ", if the search's calls count; \"covers\" counts only the check's fresh samples";
+    text += " in the whole run; \"covers\" counts only the check's fresh samples";
   return text;
 }
 
@@ -133,7 +157,7 @@ void add_row(Rows& rows, std::string label, std::string text) {
 void add_answer_rows(Rows& rows, const ProfileSpace& space, const Result& result) {
   const bool is_pure = result.strategies.empty();
   const std::string typed = is_pure ? choices(space, result.profile) : choices(result.strategies);
-  if (typed.size() <= longest_answer)
+  if (typed.size() <= longest_option)
     add_row(rows, is_pure ? "as --profile" : "as --strategies", typed);
   if (result.no_pure_equilibrium || result.model_sees_no_pure_equilibrium) {
     add_row(rows, "pure equilibrium",
@@ -251,11 +275,9 @@ std::optional<std::string> shortfall(const Result& result, const Options& option
   const std::string least = examples::number(noise.lower, examples::error_digits);
   const std::string most = examples::number(noise.upper, examples::error_digits);
   return fmt::format(
-      "at a noise of {} a call, a rough forecast is that the target needs {} more calls{}, and the "
-      "budget has {} left; raise --budget or {}",
-      least == most ? least : least + " to " + most,
-      examples::number(std::ceil(*result.calls_to_target), examples::error_digits,
-                       examples::Rounding::up),
+      "at a noise of {} a call, the target needs {}{}, and the budget has {} left; raise --budget "
+      "or {}",
+      least == most ? least : least + " to " + most, roughly(*result.calls_to_target),
       result.check ? "" : " (fewer if seeds share their noise)", examples::whole(left),
       options.regret ? "--regret" : "--epsilon");
 }
@@ -282,8 +304,8 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   add_row(rows, "deviations", simulated_in_words(game.space, result));
   if (!result.failed_deviations.empty())
     add_row(rows, "could not simulate", list_of(game, result.failed_deviations));
-  if (!result.alternatives.empty())
-    add_row(rows, "not ruled out", list_of(game, result.alternatives));
+  if (const std::vector<Profile> open = open_alternatives(game.space, result); !open.empty())
+    add_row(rows, "not ruled out", list_of(game, open));
   if (result.thoroughness.empty()) {
     add_row(rows, "other equilibria", "not looked for (see --equilibria)");
   } else {

@@ -35,6 +35,15 @@ std::string may_gain(const Gain& gain) {
                             examples::Rounding::up);
 }
 
+/// Where an exact simulator has been called, the model's error is only its own arithmetic's.
+std::string without_jitter(const PlayerSummary& player) {
+  const double error = player.standard_error;
+  return examples::estimate(
+      error > 0 ? examples::rounded(player.utility, examples::place_of(error, 1) + 1)
+                : player.utility,
+      0);
+}
+
 Cells gain_cells(const ProfileSpace& space, const Gain& gain) {
   return {describe(space, gain.profile, gain.player),
           examples::estimate(gain.gain, gain.standard_error), may_gain(gain),
@@ -135,11 +144,14 @@ Rows player_table(const io::GameDescription& game, const Result& result, const O
                   const std::vector<Group>& groups) {
   Rows rows{{"player", "action", options.minimise ? "cost" : "utility"}};
   const MixedProfile answer = result.answer(game.space);
+  const bool is_known =
+      options.noise == 0.0 && result.loss_bound && result.unsimulated_deviations == 0;
   for (const Group& group : groups) {
     const PlayerSummary& player = result.players[group.first];
     add_columns(rows, {{group.label},
                        examples::actions_played(game.space, answer, group.first),
-                       {examples::estimate(player.utility, player.standard_error)}});
+                       {is_known ? without_jitter(player)
+                                 : examples::estimate(player.utility, player.standard_error)}});
   }
   return rows;
 }
