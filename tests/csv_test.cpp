@@ -145,8 +145,9 @@ TEST_CASE("a table's rows get their lines, statuses and spellings") {
   CHECK(table.ignored_columns == std::vector<std::string>{"column 1", "notes"});
   REQUIRE(table.rows.size() == 4);
   CHECK(table.rows[1].line == 5);
-  CHECK(csv_dump(table.rows) ==
-        R"([null,0,null,["CUT",[1.0]],{"utilities":[1.234,2.0],"measures":{"Time":3.0}},{"Time":3.0}]
+  CHECK(
+      csv_dump(table.rows) ==
+      R"([null,0,null,["CUT",[1.0]],{"utilities":[1.234,2.0],"measures":{"Time":3.0}},{"Time":3.0}]
 [null,1,null,["cut",[7.0]],{"error":"a utility is not finite"},null]
 [null,1,null,["fold",[1.0]],{"error":"crashed"},null]
 [null,2,null,["hold",[1.0]],null,null]

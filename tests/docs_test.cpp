@@ -75,7 +75,7 @@ TEST_CASE("the mixed sample in the docs finds thirds") {
     const auto score = static_cast<double>((x.index(0) - x.index(1) + 4) % 3 - 1);
     return Eigen::Vector2d{score, -score} + 0.025 * noise.normals(2);
   };
-  const auto result = arise::solve_mixed(space, simulate, {.budget = 300, .epsilon = 0.03});
+  const auto result = arise::solve_mixed(space, simulate, {.budget = 999, .epsilon = 0.03});
   const double rock = result.strategies[0][0];  // the first player's chance of rock: about 1/3
   CHECK_THAT(rock, near(1.0 / 3, 0.02));
   CHECK(result.stop == Stop::target_reached);

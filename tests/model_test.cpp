@@ -83,7 +83,7 @@ TEST_CASE("a summary predicts as all its data do") {
                      .seed = k / 4});
   }
   const GaussianProcess<SquaredExponential> whole{prior, data};
-  const GaussianProcess<SquaredExponential> brief{prior, detail::summary(prior, data)};
+  const GaussianProcess<SquaredExponential> brief{prior, detail::summary(prior, data, 100)};
   const MatrixXd points = uniform_matrix(50, 2, random);
   CHECK(brief.data().size() < 50);
   CHECK(gap(brief.mean(points), whole.mean(points)) < 0.003);

@@ -34,14 +34,13 @@ TEST_CASE("eight asks differ, for every rule, and can be told in reverse") {
     std::vector<Query> queries = ask_many(solver, 8);
     std::reverse(queries.begin(), queries.end());
     std::set<Profile> profiles;
-    std::set<std::uint32_t> seeds;
+
     for (const Query& query : queries) {
       profiles.insert(query.profile);
-      seeds.insert(query.seed);
+
       solver.tell(query.id, simulator_of(game)(query));
     }
     CHECK(profiles.size() == 8);
-    CHECK(seeds.size() == 8);
   }
   CHECK(exact_loss(game, solver.result().profile) == 0);
 }

@@ -52,7 +52,9 @@ class CandidateClaims {
                   std::vector<Claim>& claims)
       : x_{std::move(x)},
         pools_roles_{kind != Check::Kind::verification || !can_try_all(posterior.space(), x_)},
-        sorts_{pools_roles_ && found.is_exact()} {
+        sorts_{pools_roles_ && found.is_exact()},
+        tests_roles_{x_.strategies().empty() &&
+                     !found.failures.covers(found.space, found.space.distinct_size())} {
     const SampleLog& log = found.log;
     const ProfileSpace& space = posterior.space();
     std::vector<std::vector<Index>> twins(space.players());
@@ -190,15 +192,16 @@ class CandidateClaims {
       const bool all_twins = own.claims.empty() && x_.is_pure();
       own.claims.emplace_back(std::ssize(claims), a);
       Claim& claim = claims.emplace_back(Claim{.allowance = own.allowance});
-      for (Index t = 0;
-           t < (sorts_ ? 1 : std::ssize(own.twins)) && t < (all_twins ? most_twins : 2); ++t) {
+      for (Index t = 0; t < (sorts_ && !(all_twins && tests_roles_) ? 1 : std::ssize(own.twins)) &&
+                        t < (all_twins ? most_twins : 2);
+           ++t) {
         const Index twin = own.twins[t];
         if (t == std::ssize(faced)) faced.push_back(x_.situations(space, twin, pools_roles_));
         Contrast& contrast = claim.contrasts.emplace_back();
         const Profile by_twin = ProfileSpace::imitate(x_.likeliest(), twin, moved, own.player());
         for (const Term& term : x_.gain(space, twin, by_twin, faced[t])) {
-          const auto [profile, seat] =
-              sorts_ ? in_order(space, term.profile, twin) : std::pair{term.profile, twin};
+          const auto [profile, seat] = sorts_ && t == 0 ? in_order(space, term.profile, twin)
+                                                        : std::pair{term.profile, twin};
           contrast.push_back({profile, seat, term.weight});
         }
       }
@@ -209,6 +212,8 @@ class CandidateClaims {
   bool pools_roles_;
   /// An exact simulator is asked only one of the profiles that differ by swaps.
   bool sorts_;
+  /// Even so, twins repeat one deviation to test their role, unless every count has been tried.
+  bool tests_roles_;
   std::vector<PlayerClaims> players_;
 };
 

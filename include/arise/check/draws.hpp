@@ -32,7 +32,7 @@ struct DrawnGain {
 class Draws {
  public:
   /// With fewer players expected to draw an action, a second call samples it better.
-  static constexpr double fewest_takers = 0.25;
+  static constexpr double fewest_takers = 0.8;
 
   /// Without a `posterior` the model is zero, which keeps samples within the range of the values.
   Draws(const ProfileSpace& space, const MixedProfile& x, const Posterior* posterior, Random random)

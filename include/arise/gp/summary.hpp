@@ -20,8 +20,7 @@ namespace arise::detail {
 struct SummaryTuning {
   /// Up to this many sites, regression is exact.
   static constexpr Index exact_sites = 224;
-  /// A summary has at most this many, and takes this many more before the next.
-  static constexpr Index most_sites = 320;
+  /// A summary takes this many more before the next.
   static constexpr Index new_sites = 64;
   /// A point is left out if the kept ones fix its value to this share of its noise variance.
   static constexpr double negligible = 2e-3;
@@ -33,10 +32,11 @@ inline bool needs_summary(const Observations& data, Index new_sites = SummaryTun
 }
 
 /// k(X, X) ≈ Φ Φᵀ, by Cholesky's method on the points that are least explained for their noise.
-inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(
-    const Eigen::MatrixXd& gram, const std::vector<double>& noise) {
+inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(const Eigen::MatrixXd& gram,
+                                                                   const std::vector<double>& noise,
+                                                                   Index most_sites) {
   const Index size = gram.rows();
-  Eigen::MatrixXd root(size, std::min(size, SummaryTuning::most_sites));
+  Eigen::MatrixXd root(size, std::min(size, most_sites));
   Eigen::VectorXd unexplained = gram.diagonal();
   std::vector<Index> kept;
   for (Index c = 0; c < root.cols(); ++c) {
@@ -64,10 +64,10 @@ inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(
 /// is N = C - Φ Φᵀ. So w is measured with precision Λ = Φᵀ N⁻¹ Φ, and the kept values Φ_S w with
 /// noise Φ_S Λ⁻¹ Φ_Sᵀ.
 template <Kernel K>
-Observations summary(const Prior<K>& prior, const Observations& data) {
+Observations summary(const Prior<K>& prior, const Observations& data, Index most_sites) {
   const Eigen::MatrixXd gram = kernels::matrix(prior.kernel, data.points(), data.points());
   Eigen::MatrixXd noise = gram;
-  const auto [root, kept] = pivoted_root(gram, add_noise(noise, prior, data));
+  const auto [root, kept] = pivoted_root(gram, add_noise(noise, prior, data), most_sites);
   noise -= multiply_transposed(root, root);
 
   const Index count = std::ssize(kept);

@@ -47,7 +47,10 @@ struct FitTuning {
   static constexpr Index wide_patience = 3;
   static constexpr double wide_tolerance = 0.3;
   /// Seeds are taken to share noise if that explains the data better by this many nats.
-  static constexpr double sharing_evidence = 2;
+  static constexpr double sharing_evidence = 1;
+  /// Seeds make a fit dearer, so they are given up if they have shared nothing by this many
+  /// results.
+  static constexpr Index sharing_trial = 80;
 };
 
 /// The kernels that a fit starts from when the user gives none. A fit finds jumps only from a start
@@ -71,6 +74,15 @@ inline std::vector<AnyKernel> default_starts(const Encoding& encoding) {
   return starts;
 }
 
+/// How many sites a summary may keep. A small game keeps a site for every profile, since its
+/// payoffs may have no pattern, and a role's model must cover many crowds.
+inline Index summary_sites(const ProfileSpace& space) {
+  constexpr Index small_game = 1000;
+  constexpr Index with_roles = 320;
+  if (space.size() <= small_game) return small_game;
+  return space.has_shared_roles() ? with_roles : SummaryTuning::exact_sites;
+}
+
 inline void observe(Observations& data, const Dataset& dataset, Observations::Site result,
                     bool on_seed) {
   if (!dataset.is_ordinary(result)) return;
@@ -80,7 +92,8 @@ inline void observe(Observations& data, const Dataset& dataset, Observations::Si
 }
 
 /// All the ordinary results, summarised as they come if there are many.
-inline Observations regression_data(const Dataset& dataset, const Prior<AnyKernel>& prior) {
+inline Observations regression_data(const Dataset& dataset, const Prior<AnyKernel>& prior,
+                                    Index most_sites) {
   std::vector<Index> order(dataset.results.size());
   std::iota(order.begin(), order.end(), 0);
   // Repeats must meet before a summary to collapse, and so must the calls of one seed to pair.
@@ -89,14 +102,15 @@ inline Observations regression_data(const Dataset& dataset, const Prior<AnyKerne
   });
   Observations data;
   for (const Index k : order) {
-    if (needs_summary(data, SummaryTuning::most_sites)) data = summary(prior, data);
+    if (needs_summary(data, SummaryTuning::exact_sites)) data = summary(prior, data, most_sites);
     observe(data, dataset, dataset.results[k], prior.sharing.has_value());
   }
-  return needs_summary(data) ? summary(prior, data) : data;
+  return needs_summary(data) ? summary(prior, data, most_sites) : data;
 }
 
 /// How many of the latest results a fit takes with their seeds: none if they share no seed.
-inline Index results_on_seeds(const Dataset& dataset) {
+inline Index results_on_seeds(const Dataset& dataset, bool may_share) {
+  if (!may_share && std::ssize(dataset.results) > FitTuning::sharing_trial) return 0;
   const Index count = std::min(std::ssize(dataset.results), FitTuning::most_on_seeds);
   std::set<Seed> seen;
   for (auto each = dataset.results.end() - count; each != dataset.results.end(); ++each) {
@@ -107,8 +121,9 @@ inline Index results_on_seeds(const Dataset& dataset) {
 
 /// The data for a fit. `current` is the regression so far.
 inline Observations fitting_sample(const Dataset& dataset,
-                                   const GaussianProcess<AnyKernel>& current, Random random) {
-  const Index on_seeds = results_on_seeds(dataset);
+                                   const GaussianProcess<AnyKernel>& current, bool tries_seeds,
+                                   Random random) {
+  const Index on_seeds = results_on_seeds(dataset, tries_seeds || current.prior().sharing);
   const Index earlier = std::ssize(dataset.results) - on_seeds;
   Index count = 0;
   for (Index k = 0; k < earlier; ++k) count = std::max(count, dataset.results[k].label + 1);

@@ -189,7 +189,8 @@ inline void Posterior::refit(Index regression) {
   Prior<AnyKernel> prior = own.process.prior();
   const bool is_first = own.fitted_at == 0;
   if (options_.robust) own.dataset.screen(own.learnt_noise());
-  const Observations sample = detail::fitting_sample(own.dataset, own.process, random.stream(0));
+  const Observations sample = detail::fitting_sample(
+      own.dataset, own.process, is_first || space_.has_shared_roles(), random.stream(0));
   if (options_.standardise) prior.standardise(sample, fallback_scale());
   if (options_.fitting != Fitting::fixed)
     prior = own.selection.fit(prior, sample, options_,

@@ -88,7 +88,8 @@ inline void index_sites(Regression& regression, const std::vector<Profile>& call
 inline void rebuild(Regression& regression, Prior<AnyKernel> prior, const ModelOptions& options,
                     const std::vector<Profile>& calls) {
   if (options.robust) regression.dataset.screen(Regression::noise_of(prior));
-  Observations data = regression_data(regression.dataset, prior);
+  Observations data =
+      regression_data(regression.dataset, prior, summary_sites(regression.encoding().space()));
   regression.kernel.set_kernel(prior.kernel);
   regression.process = {std::move(prior), std::move(data)};
   index_sites(regression, calls, 0);
@@ -106,7 +107,9 @@ inline std::optional<RankOneUpdate> condition(Regression& regression, Observatio
   const Index before = process.data().size();
   std::optional<RankOneUpdate> update = process.add(point.at, result);
   const bool summarises = needs_summary(process.data());
-  if (summarises) process = {process.prior(), summary(process.prior(), process.data())};
+  if (summarises)
+    process = {process.prior(), summary(process.prior(), process.data(),
+                                        summary_sites(regression.encoding().space()))};
   if (summarises || process.data().size() > before)
     index_sites(regression, calls, summarises ? 0 : before);
   return summarises ? std::nullopt : update;

@@ -56,7 +56,7 @@ class MixedRule {
     static constexpr double lead_growth =
         1.04;  // one call moves a crowd's leader too little to solve again
     static constexpr double blur =
-        3;  // in standard errors of a share: the leader may yet move that far
+        1;  // in standard errors of a share: the leader may yet move that far
     static constexpr double explorers =
         0.02;  // the share of a crowd that tries an action that may gain
     static constexpr double least_appeal = 0.05;  // the model may be wrong to dismiss an action

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include <arise/core/types.hpp>
@@ -15,6 +17,8 @@ namespace arise::detail {
 struct GlitchTuning {
   /// Two repeats are suspect if they differ by this many times the median of the latest pairs.
   static constexpr double wild = 15;
+  /// The median of n pairs may be small by chance, so the factor is raised by this over n².
+  static constexpr double caution = 100;
   static constexpr Index fewest_pairs = 3;
   static constexpr Index latest_pairs = 64;
   /// The simulator is trusted once this many suspects have come out the same, and two more for each
@@ -25,17 +29,28 @@ struct GlitchTuning {
 /// A suspect call that is still to be settled. It may be under way.
 inline std::optional<Request> suspect_call(const SampleLog& log) {
   const SampleLog::Echoes& heard = log.echoes();
-  const Index count = std::min(std::ssize(log.steps()), GlitchTuning::latest_pairs);
-  if (count < GlitchTuning::fewest_pairs || log.has_ties() || heard.unrelated > 0 ||
+  if (log.has_ties() || heard.unrelated > 0 ||
       heard.same >= GlitchTuning::trusted + 2 * heard.glitches)
     return std::nullopt;
-  const std::vector<SampleLog::Step> latest(log.steps().end() - count, log.steps().end());
-  std::vector<double> sizes(count);
-  std::transform(latest.begin(), latest.end(), sizes.begin(),
-                 [](const SampleLog::Step& step) { return step.size; });
-  std::nth_element(sizes.begin(), sizes.begin() + (count - 1) / 2, sizes.end());
+  const std::vector<SampleLog::Step> latest(
+      log.steps().end() - std::min(std::ssize(log.steps()), GlitchTuning::latest_pairs),
+      log.steps().end());
+  // Two seeds may differ alike at every profile, so each pair of seeds counts once.
+  std::set<std::pair<Seed, Seed>> pairs;
+  std::vector<double> sizes;
   for (const SampleLog::Step& step : latest) {
-    if (step.size <= GlitchTuning::wild * sizes[(count - 1) / 2]) continue;
+    if (pairs.emplace(log.calls()[step.earlier].query.seed, log.calls()[step.later].query.seed)
+            .second)
+      sizes.push_back(step.size);
+  }
+  const Index count = std::ssize(sizes);
+  if (count < GlitchTuning::fewest_pairs) return std::nullopt;
+  std::nth_element(sizes.begin(), sizes.begin() + (count - 1) / 2, sizes.end());
+  const double most = GlitchTuning::wild *
+                      (1 + GlitchTuning::caution / static_cast<double>(count * count)) *
+                      sizes[(count - 1) / 2];
+  for (const SampleLog::Step& step : latest) {
+    if (step.size <= most) continue;
     for (const Index place : {step.later, step.earlier}) {
       const Query& query = log.calls()[place].query;
       if (query.id == Call::earlier || query.seed >= first_foreign_seed) continue;

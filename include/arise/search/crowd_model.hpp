@@ -34,7 +34,9 @@ inline Situations faced_in_crowd(const Crowd& crowd, Index player, const Eigen::
 /// Fewer situations, taken at even steps of the cumulative weight.
 inline Situations thinned(Situations all) {
   constexpr Index most = CrowdTuning::in_covariance;
-  if (all.weights.size() <= most || all.weights.minCoeff() < 0) return all;
+  // A negative weight would magnify what a summary has left out.
+  all.weights = all.weights.cwiseMax(0) / all.weights.cwiseMax(0).sum();
+  if (all.weights.size() <= most) return all;
   Situations few{Eigen::MatrixXd(all.counts.rows(), most), filled_vector(most, 1.0 / most)};
   double reached = all.weights[0];
   for (Index k = 0, s = 0; k < most; ++k) {

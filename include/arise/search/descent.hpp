@@ -74,6 +74,8 @@ class Descent {
     static constexpr double longest = 0.5;  // random step: from the middle, it reaches either end
   };
 
+  static constexpr Index few_players = 24;
+
   const Visit& visit(const Profile& x) {
     const auto [entry, is_new] = visits_.try_emplace(x, Visit{.responses = x});
     Visit& found = entry->second;
@@ -123,10 +125,27 @@ class Descent {
     return x;
   }
 
+  /// In a crowd one player's move changes little, so a log-uniform number of twins make it.
+  [[nodiscard]] Profile with_some_twins(const Profile& x, Index player, const Profile& responses,
+                                        Random& random) const {
+    auto left =
+        static_cast<Index>(std::pow(static_cast<double>(space_.players()), random.uniform()));
+    Profile moved = x;
+    for (Index i = space_.players() - 1; i >= 0 && left > 0; --i) {
+      if (space_.first_of_role(i) != space_.first_of_role(player) || x.compare(i, x, player) != 0)
+        continue;
+      moved = ProfileSpace::imitate(std::move(moved), i, responses, player);
+      --left;
+    }
+    return moved;
+  }
+
   /// One player's best response, or a random step by one player and perhaps their twins.
   [[nodiscard]] Profile other_move(const Profile& x, const Visit& here, bool most_tempted,
                                    Random& random) const {
     const Index player = most_tempted ? here.most_tempted : random.below(space_.players());
+    if (space_.players() > few_players && space_.has_shared_roles())
+      return with_some_twins(x, player, here.responses, random);
     if (most_tempted || random.uniform() < Tuning::lone_response)
       return ProfileSpace::imitate(x, player, here.responses, player);
     Profile moved = random_step(x, player, random);

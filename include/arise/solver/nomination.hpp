@@ -40,6 +40,9 @@ struct NominationTuning {
   static constexpr double second_look = 1.2;
   /// A crowd's equilibrium is dear to find, so the run grows by this factor between looks.
   static constexpr double crowd_look = 1.08;
+  /// A crowd's search gets this many calls for each that its check should take.
+  static constexpr double crowd_search = 0.8;
+  static constexpr double crowd_deviations = 100;
   /// Repeats of a candidate tell the model its noise, and so whether it is rough.
   static constexpr Index repeats = 3;
 };
@@ -61,7 +64,12 @@ inline double resolution(const Posterior& posterior) {
 /// model to be sure.
 inline double ripeness(const SearchState& state, Check::Kind kind) {
   if (kind == Check::Kind::quick_audit) return Claims::model_is_sure;
-  const double allowed = NominationTuning::patience * state.posterior.space().deviation_count();
+  const ProfileSpace& space = state.posterior.space();
+  // A crowd's players share their deviations.
+  const double deviations =
+      is_crowd(space) ? std::min(space.deviation_count(), NominationTuning::crowd_deviations)
+                      : space.deviation_count();
+  const double allowed = NominationTuning::patience * deviations;
   return NominationTuning::sure * std::min(allowed / std::max(state.round, 1), 1.0);
 }
 
@@ -73,6 +81,8 @@ inline double due_at(const LossCheck& check, const SearchState& state) {
   const double a_claim = calls / std::max<double>(check.claims().all.size(), 1);
   double due = std::min(calls * a_claim / NominationTuning::dear_claims,
                         NominationTuning::patience * space.deviation_count());
+  // A crowd's claims all have a gain near zero, and one that the search misjudged is ruinous.
+  if (check.claims().rounds.draws) due = calls * NominationTuning::crowd_search;
   for (Index i = 0; i < space.players(); ++i) {
     if (space.first_of_role(i) != i) continue;
     const Index untried = space.actions(i).is_finite() ? state.untried(i).count() : 0;

@@ -9,6 +9,7 @@
 #include <arise/samples/failure_policy.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/initial_design.hpp>
+#include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 #include <arise/space/roles.hpp>
@@ -67,10 +68,18 @@ class Opening {
 /// Before a requested check: the next call that its first bets need, to know the size of the noise
 /// and of the gains at `x`.
 inline std::optional<Profile> pilot_call(const ProfileSpace& space, const SampleLog& log,
-                                         const Profile& x, Random random) {
+                                         const MixedProfile& play, Random random) {
   constexpr Index repeats = 3;
   constexpr double deviations = 6;
   constexpr int tries = 100;
+  if (!play.is_pure() && is_crowd(space)) {
+    constexpr int draws = 20;
+    const Crowd crowd{space};
+    return log.ledger().asked() < draws
+               ? std::optional{crowd.draw(crowd.stacked(play.strategies()), random)}
+               : std::nullopt;
+  }
+  const Profile& x = play.likeliest();
   const Record& own = log.at(x);
   if (own.is_infeasible) return std::nullopt;
   if (std::ssize(own.results) + own.pending + own.failures.count < repeats) return x;

@@ -70,6 +70,11 @@ struct CheckedEquilibrium {
   std::map<std::string, Interval> measures{};
   /// The calls behind the intervals.
   Index calls = 0;
+
+  /// As for a `Result`.
+  [[nodiscard]] MixedProfile answer(const ProfileSpace& space) const {
+    return strategies.empty() ? profile : MixedProfile{space, strategies};
+  }
 };
 
 struct Result {

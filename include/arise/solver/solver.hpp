@@ -144,10 +144,6 @@ class Solver {
   [[nodiscard]] bool is_table_known() const {
     return is_exact() && detail::FailurePolicy{log_}.covers(space(), profiles_);
   }
-  /// That of the first equilibrium, or else the one under way.
-  [[nodiscard]] std::optional<detail::LossCheck> shown_check() const {
-    return checker_.passed().empty() ? checker_.check() : checker_.passed().front();
-  }
   Query open(const detail::Request& request);
 
   [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
@@ -403,7 +399,12 @@ Result Solver<R>::result() const {
   const Answer answer = detail::rules::answer(search_.rule, state);
   out.region = answer.region;
   const detail::Findings found{log_, model, options_.statements()};
-  std::optional<detail::LossCheck> check = shown_check();
+  const std::vector<CheckedEquilibrium> equilibria =
+      detail::appraise(checker_.passed(), found, options_);
+  std::optional<detail::LossCheck> check = checker_.check();
+  for (const detail::LossCheck& each : checker_.passed()) {
+    if (each.candidate() == equilibria.front().answer(space())) check = each;
+  }
   if (!check && commission_) {
     check.emplace(commission_->candidate, commissioned_terms(), model, found, random_);
   }
@@ -412,17 +413,19 @@ Result Solver<R>::result() const {
   detail::describe(out, is_shown ? check->candidate() : answer.profile, state, found, options_);
   if (is_shown) detail::describe_check(out, *check, model, found, options_);
   if (commission_) out.check->requested = true;
+  if (commission_) out.alternatives.clear();
   if (!opening_.can_fit(log_)) {
     out.model_loss = {0, infinity};
   } else if (!is_shown && options_.target()) {
     out.calls_to_target = detail::forecast(answer.profile, search_terms(), model, found);
   }
   if (options_.equilibria && !commission_) {
-    out.equilibria = detail::appraise(checker_.passed(), found, options_);
+    out.equilibria = equilibria;
     out.no_other_pure_equilibrium = phase_ == Phase::done &&
                                     std::ssize(out.equilibria) < *options_.equilibria &&
                                     (checker_.is_out_of_reach() || is_table_known());
     out.thoroughness = detail::thoroughness(out, options_, search_.mixes(), phase_ == Phase::done);
+    if (!out.equilibria.empty()) out.alternatives.clear();
   }
   if (commission_ || search_.mixes() || !checker_.passed().empty()) return out;
   out.no_pure_equilibrium =
@@ -500,7 +503,7 @@ std::optional<detail::Request> Solver<R>::choose_in_phase() {
 template <Rule R>
 std::optional<Seed> Solver<R>::early_seed(const Profile& x) const {
   constexpr int early_calls = 40;
-  constexpr int run = 5;
+  constexpr int run = 10;
   if (!posterior_.options().shared_seeds || is_exact() || asked() >= early_calls ||
       posterior_.shares_noise() || (search_.mixes() && detail::is_crowd(space())))
     return std::nullopt;
@@ -512,7 +515,7 @@ std::optional<Seed> Solver<R>::early_seed(const Profile& x) const {
 
 template <Rule R>
 std::optional<Profile> Solver<R>::pilot_call() const {
-  return detail::pilot_call(space(), log_, commission_->candidate.likeliest(), stream(rule_stream));
+  return detail::pilot_call(space(), log_, commission_->candidate, stream(rule_stream));
 }
 
 template <Rule R>
@@ -635,7 +638,7 @@ void Solver<R>::review_check(bool plans) {
   if (phase_ == Phase::done) return;
   if (commission_) {
     start_check(commission_->candidate, commissioned_terms());
-  } else if (checker_.is_out_of_reach()) {
+  } else if (checker_.is_out_of_reach() || is_table_known()) {
     conclude();
   } else if (checker_.successor() && !search_.mixes() && checker_.passed().empty()) {
     start_check(*checker_.successor(), search_terms());

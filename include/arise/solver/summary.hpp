@@ -231,8 +231,9 @@ inline std::string thoroughness(const Result& result, const Options& options, bo
            (mixes ? ", but there may be other mixtures" : "");
   if (std::ssize(result.equilibria) == *options.equilibria)
     return found + "it looked no further, so there may be others";
-  return found + (is_done ? "it could go no further" : "the search is not over") +
-         ", so there may be others";
+  const char* const why =
+      result.evaluations >= options.budget ? "the budget is spent" : "the search is not over";
+  return found + (is_done ? "it could go no further" : why) + ", so there may be others";
 }
 
 /// Why the run ends, once `check` has.
