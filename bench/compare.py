@@ -94,7 +94,7 @@ def growth_table(program: str) -> str:
             ("arise", 2, 101, 200), ("arise", 2, 320, 200), ("arise", 2, 1000, 200),
             ("deviation", 2, 101, 200), ("deviation", 2, 320, 200), ("deviation", 2, 1000, 200),
             ("deviation", 2, 101, 2000), ("deviation", 6, 101, 200), ("deviation", 6, 101, 2000),
-            ("deviation", 20, 101, 200), ("deviation", 60, 101, 200)]:
+            ("deviation", 6, 101, 20000), ("deviation", 20, 101, 200)]:
         run = output(program, "run", rule, players, actions, calls)
         rows.append([f"`{rule}`", f"{actions:,}^{players}", f"{calls:,}", f"{run['distinct']:,}",
                      duration(1000 * run["seconds"]), f"{run['megabytes']:.0f} MB"])

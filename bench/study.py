@@ -22,8 +22,10 @@ REACH = {"saddle-continuous": 40, "saddle-plane": 120, "p1-continuous": 30, "hot
 MIXED = ["rps3", "all-pay", "pennies3", "volunteer", "rough", "bertrand", "truckload"]
 MARKETS = ["newsvendor", "sealed", "merit", "sealed8"]
 TRAPS = ["clean", "cancelling", "sparse", "loud", "skewed", "jackpot10", "jackpot50", "ties",
-         "censored", "outage", "flaky", "spike", "cliff", "uneven_role", "constant_player",
-         "stated_variances"]
+         "censored", "outage", "flaky", "uneven_role", "constant_player",
+         "stated_variances", "bad_result", "zeros", "penalty", "binding_penalty", "infeasible"]
+SLOW_TRAPS = ["spike", "cliff"]
+CROWDS = ["crowd12", "crowd100", "crowd33x2"]
 P1_EQUILIBRIUM = (-3.786, 15)
 CURVE = [10, 15, 20, 30, 50, 70, 100]
 PROGRAM_BETA = 4  # what the authors' program runs, and our default
@@ -203,20 +205,43 @@ def stop_study(trials: Trials) -> dict[str, str]:
     stated: dict[str, object] = {"state-noise": 1}
     proven = ["p1", "rough", "budget2", "bertrand", "truckload"]
     return {
-        "full": stop_table(trials, "full", GAMES, seeds=50, floor=1),
-        "stated": stop_table(trials, "full", GAMES, "deviation", "stated", seeds=50, floor=1,
+        "full": stop_table(trials, "full", GAMES, seeds=20, floor=1),
+        "stated": stop_table(trials, "full", GAMES, "deviation", "stated", seeds=20, floor=1,
                              **stated),
-        "quick": stop_table(trials, "quick", GAMES, seeds=50, calls=1000),
+        "quick": stop_table(trials, "quick", GAMES, seeds=20, calls=1000),
         "verify": stop_table(trials, "verify", proven, "deviation", "verify", seeds=10, **stated)}
 
 
 def market_study(trials: Trials) -> dict[str, str]:
-    return {"markets": stop_table(trials, "full", MARKETS, seeds=50, floor=1)}
+    def loss(game: str, rule: str, shared: int) -> str:
+        options: dict[str, object] = {"shared-seeds": shared}
+        rows = trials.rows(f"loss-{rule}-{shared}", game, rules=rule, calls=100, **options,
+                           seeds=60 if rule == "deviation" and shared else 20)
+        return figure([float(row["loss"]) / float(row["epsilon"]) for row in rows])
+
+    rivals = ["arise", "ucb-pne", "random"]
+    losses = table(["Game", "`deviation`", "Without shared seeds", *(f"`{x}`" for x in rivals)], [
+        [f"`{game}`", loss(game, "deviation", 1), loss(game, "deviation", 0),
+         *(loss(game, rule, 0) for rule in rivals)] for game in MARKETS[:3]])
+    return {"markets": stop_table(trials, "full", MARKETS, seeds=20, floor=1),
+            "market losses": losses}
 
 
 def trap_study(trials: Trials) -> dict[str, str]:
     return {"traps": stop_table(trials, "full", TRAPS, seeds=100),
+            "slow traps": stop_table(trials, "full", SLOW_TRAPS, seeds=20),
             "traps verify": stop_table(trials, "verify", ["jackpot50"], seeds=100)}
+
+
+def crowd_study(trials: Trials) -> dict[str, str]:
+    def losses(game: str) -> list[str]:
+        rows = trials.rows("crowd", game, rules="mixed", calls=[300, 1000], seeds=10)
+        return [figure([float(row["loss"]) / float(row["epsilon"]) for row in rows
+                        if row["calls"] == calls]) for calls in ("300", "1000")]
+
+    return {"crowds": table(["Game", "300 calls", "1,000 calls"],
+                            [[f"`{game}`", *losses(game)] for game in CROWDS]),
+            "crowd stops": stop_table(trials, "full", CROWDS, "mixed", seeds=8)}
 
 
 def column(rows: list[Row], name: str) -> list[float]:
@@ -237,14 +262,14 @@ def simulator_study(trials: Trials) -> dict[str, str]:
 
 
 def reach_study(trials: Trials) -> dict[str, str]:
-    runs = {game: trials.rows("reach", game, calls=REACH[game], seeds=20) for game in REACH}
+    runs = {game: trials.rows("reach", game, calls=REACH[game], seeds=10) for game in REACH}
     losses = [[f"`{game}`", str(REACH[game]), figure(column(rows, "loss"))]
               for game, rows in runs.items()]
     gaps = [dist(literal_eval(row["profile"]), P1_EQUILIBRIUM) for row in runs["p1-continuous"]]
     return {"reach": table(["Game", "Calls", "Loss"], losses),
             "reach p1": f"On `p1-continuous` the answer lies {figure(gaps)} from the equilibrium "
                         f"{P1_EQUILIBRIUM}.",
-            "reach stops": stop_table(trials, "full", list(REACH), seeds=10)}
+            "reach stops": stop_table(trials, "full", list(REACH), seeds=4)}
 
 
 def mixed_study(trials: Trials) -> dict[str, str]:
@@ -252,7 +277,7 @@ def mixed_study(trials: Trials) -> dict[str, str]:
         "mixed", game, rules="mixed", calls=[100, 400], seeds=20)])
     rows = [[f"`{game}`", *(figure(losses[game, "mixed", calls]) for calls in (100, 400))]
             for game in MIXED]
-    checks = [("full", 50, 3000), ("quick", 50, 3000), ("verify", 10, 30000)]
+    checks = [("full", 20, 3000), ("quick", 20, 3000)]
     return {"mixed": table(["Game", "100 calls", "400 calls"], rows)} | {
         f"mixed {target}": stop_table(trials, target, MIXED, "mixed", seeds=seeds, calls=calls)
         for target, seeds, calls in checks}
@@ -260,7 +285,7 @@ def mixed_study(trials: Trials) -> dict[str, str]:
 
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
-           "mixed": mixed_study}
+           "mixed": mixed_study, "crowds": crowd_study}
 
 
 def main() -> None:

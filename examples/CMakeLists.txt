@@ -56,7 +56,7 @@ foreach(game saddle rps hotelling budget_allocation)
   add_dependencies(game_examples arise_${game})
 endforeach()
 
-foreach(sample first_solve own_game_and_kernel by_hand)
+foreach(sample first_solve own_game_and_kernel by_hand crowd)
   add_executable(arise_${sample} docs/${sample}.cpp)
   target_link_libraries(arise_${sample} PRIVATE arise_engine)
   target_precompile_headers(arise_${sample} REUSE_FROM arise_engine)

@@ -47,6 +47,7 @@ function(expect_output name pattern)
 endfunction()
 expect_output("the first solve finds Cournot's equilibrium" "^\\(0.4, 0.4\\).*at most" arise_first_solve)
 expect_output("the sample game and kernel find their equilibrium" "^\\(23, 1\\)" arise_own_game_and_kernel)
+expect_output("the drivers share out the roads" "^shares +0.4[0-9]* +0.4[0-9]* +0.[01].*nobody" arise_crowd)
 expect_output("the loop by hand finds the saddle point" "^\\(0.5, 0.5\\)" arise_by_hand)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -2,4 +2,5 @@
 
 template class arise::Solver<arise::NamedRule>;
 template class arise::Solver<arise::AriseRule>;
+template class arise::Solver<arise::MixedRule>;
 template class arise::Solver<>;

@@ -9,6 +9,7 @@
 // The library's solver, compiled once for all the programs here.
 extern template class arise::Solver<arise::NamedRule>;
 extern template class arise::Solver<arise::AriseRule>;
+extern template class arise::Solver<arise::MixedRule>;
 extern template class arise::Solver<>;
 
 namespace examples {
