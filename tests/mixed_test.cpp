@@ -259,7 +259,7 @@ TEST_CASE("a run of losses does not hide a rare win", "[statistics]") {
   int false_stops = 0;
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     const Result result =
-        trace(space, lottery, {.budget = 2000, .epsilon = 0.06, .seed = seed}, NamedRule{"mixed"})
+        trace(space, lottery, {.budget = 3000, .epsilon = 0.06, .seed = seed}, NamedRule{"mixed"})
             .result;
     stops += result.loss_bound ? 1 : 0;
     false_stops +=

@@ -218,7 +218,7 @@ TEST_CASE("huge, continuous and symmetric games keep their accuracy", "[statisti
   CHECK(mean_loss("cournot6", 100, 1) < 0.003);
   CHECK(mean_loss("cournot20", 60, 1) < 0.02);
   CHECK(mean_loss("saddle-continuous", 40, 3) < 1e-5);
-  CHECK(mean_loss("saddle-plane", 60, 2) < 0.005);
+  CHECK(mean_loss("saddle-plane", 60, 4) < 0.005);
   CHECK(mean_loss("p1-continuous", 30, 3) < 0.01);
   CHECK(mean_loss("hotelling3-role", 50, 6) < 0.13);
   CHECK(mean_loss("budget3-role", 50, 3) < 0.005);

@@ -148,7 +148,7 @@ class Command(unittest.TestCase):
             self.assertLessEqual(len(begun - set(told())), 2)
         with open("run.jsonl", "a") as journal:
             journal.write('{"tell":59,"util')
-        self.solved(solve(*options))
+        self.solved(solve(*options, "--same-payoffs"))
         self.assertEqual(sorted(told()), list(range(60)))
 
     def test_a_resumed_run_is_the_unbroken_one_and_keeps_its_settings(self):

@@ -31,6 +31,8 @@ class SymmetryTest {
   static constexpr Index most_glances = 20'000;
   /// The share of its wealth that a bet on a sum may win at once.
   static constexpr double sum_stake = 0.2;
+  /// A jump that comes one time in ten seldom misses this many.
+  static constexpr Index fewest_sums = 36;
 
   SymmetryTest(const ProfileSpace& space, const SampleLog& log, const Noise& noise, double delta)
       : log_{log}, noise_{noise} {
@@ -121,7 +123,7 @@ class SymmetryTest {
         const double worst = shorter.players.size() > 1 ? -1 / at_risk : -1;
         wealth *= 1 + at_risk * std::clamp(stake * gap, worst, 1.0);
       }
-      if (wealth >= threshold) return true;
+      if (wealth >= threshold && (shorter.players.size() == 1 || k >= fewest_sums)) return true;
       gaps.add(gap);
     }
     const auto pairs = static_cast<double>(shorter.size());

@@ -47,7 +47,7 @@ struct FitTuning {
   static constexpr Index wide_patience = 3;
   static constexpr double wide_tolerance = 0.3;
   /// Seeds are taken to share noise if that explains the data better by this many nats.
-  static constexpr double sharing_evidence = 1;
+  static constexpr double sharing_evidence = 2;
   /// Seeds make a fit dearer, so they are given up if they have shared nothing by this many
   /// results.
   static constexpr Index sharing_trial = 80;
