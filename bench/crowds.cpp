@@ -103,9 +103,7 @@ std::optional<Strategies> by_reduction(const examples::Case& game, Index few, in
                              .p);
 }
 
-void print_trial(const std::string& name, std::uint64_t seed) {
-  const examples::Case game =
-      name.ends_with(".json") ? double_auction(name) : examples::make_case(name, seed);
+void print_searches(const examples::Case& game, std::uint64_t seed) {
   const ProfileSpace& space = game.truth.space();
   const std::vector<int> marks{100, 300, 1000};
   Random random{seed};
@@ -126,6 +124,9 @@ void print_trial(const std::string& name, std::uint64_t seed) {
                  mean_gain(game, (is_uniform ? loaded : engine).result().strategies));
     }
   }
+}
+
+void print_reductions(const examples::Case& game, Random random) {
   for (const int calls : {300, 1000, 3000, 10'000, 30'000}) {
     for (const Index few : {1, 3}) {
       if (const auto found = by_reduction(game, few, calls, random))
@@ -142,5 +143,11 @@ int main(int argc, char** argv) {
     return 2;
   }
   fmt::print("method,calls,gain\n");
-  for (int seed = 0; seed < std::stoi(argv[2]); ++seed) print_trial(argv[1], seed);
+  for (int seed = 0; seed < std::stoi(argv[2]); ++seed) {
+    const std::string name = argv[1];
+    const examples::Case game =
+        name.ends_with(".json") ? double_auction(name) : examples::make_case(name, seed);
+    print_searches(game, seed);
+    print_reductions(game, Random(seed).stream(1));
+  }
 }

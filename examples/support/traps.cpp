@@ -237,7 +237,7 @@ Case stated_variances(std::uint64_t seed) {
   return made;
 }
 
-Case with_glitches(Case sound, std::function<bool(const Query&)> strikes, double nonsense) {
+Case with_glitches(Case sound, const std::function<bool(const Query&)>& strikes, double nonsense) {
   sound.simulator = [=, honest = sound.simulator](const Query& query) {
     return strikes(query) ? Outcome{Vector2d::Constant(nonsense)} : honest(query);
   };

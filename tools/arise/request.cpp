@@ -101,7 +101,7 @@ void add_check(CLI::App& app, Request& request) {
       "Action numbers from 0, as in 40,2,1; for a continuous player, the action [the "
       "journal's answer]");
   app.add_option("--strategies", request.strategies,
-                 "A list of probabilities a player, as in [0.5,0.5],[0.2,0,0.8]")
+                 "A list of probabilities a player or role, as in [0.5,0.5],[0.2,0,0.8]")
       ->excludes(profile);
   app.add_option("--budget", request.calls, "The most calls to add");
   add_simulator_facts(app, request);

@@ -35,6 +35,18 @@ io::Json parse_list(const char* option, const std::string& value, const char* fo
 MixedProfile read_strategies(const ProfileSpace& space, const io::Json& lists) {
   Strategies strategies;
   for (const io::Json& each : lists) strategies.push_back(io::to_vector(each));
+  if (space.has_shared_roles() && std::ssize(strategies) < space.players()) {
+    Strategies by_player;
+    std::size_t roles = 0;
+    for (Index i = 0; i < space.players(); ++i) {
+      const Index first = space.first_of_role(i);
+      detail::require(first < i || roles < strategies.size(),
+                      "it needs one list a role, or one a player");
+      by_player.push_back(first < i ? Eigen::VectorXd{by_player[first]} : strategies[roles++]);
+    }
+    detail::require(roles == strategies.size(), "it needs one list a role, or one a player");
+    strategies = std::move(by_player);
+  }
   return {space, std::move(strategies)};
 }
 

@@ -79,6 +79,7 @@ int import_table(const Request& request) {
   const bool is_new = !std::filesystem::exists(request.journal);
   io::Journal journal{request.journal, game.description, game.fingerprint,
                       io::Journal::Access::edit};
+  const bool is_changed = journal.history().has_new_actions();
   io::Imported counts;
   try {
     counts = io::at_place(request.table, [&] { return journal.import_calls(table.rows); });
@@ -87,6 +88,8 @@ int import_table(const Request& request) {
     throw;
   }
   const int next = journal.history().next_id();
+  if (counts.added > 0 && is_changed)
+    fmt::print("the journal's game is now that of {}\n", printable(request.game));
   fmt::print(
       "imported {} calls{}\n", counts.added,
       counts.added > 0 ? fmt::format(", with ids {} to {}", next - counts.added, next - 1) : "");

@@ -225,7 +225,7 @@ std::string equilibria_sentence(const Result& result, const Options& options) {
                      is_one ? "equilibrium" : "equilibria",
                      options.target() ? " checked to have " + target_in_words(options) : "",
                      result.no_other_pure_equilibrium
-                         ? "the samples show that there is no other pure one"
+                         ? "the samples show that any other pure one is a near-copy"
                          : "there may be others");
 }
 

@@ -108,11 +108,11 @@ std::vector<Group> groups_of(const io::GameDescription& game, const MixedProfile
     if (!is_named && group.size < in_role)
       group.title += " playing " + describe(space, x.likeliest(), i);
     group.gains = std::move(own[i]);
-    std::stable_sort(group.gains.begin(), group.gains.end(),
-                     [](const Gain& a, const Gain& b) { return a.upper() > b.upper(); });
+    arise::detail::sort_stably(group.gains,
+                               [](const Gain& a, const Gain& b) { return a.upper() > b.upper(); });
     groups.push_back(std::move(group));
   }
-  std::stable_sort(groups.begin(), groups.end(), [&](const Group& a, const Group& b) {
+  arise::detail::sort_stably(groups, [&](const Group& a, const Group& b) {
     return std::tuple{space.first_of_role(a.first), b.size} <
            std::tuple{space.first_of_role(b.first), a.size};
   });
@@ -125,8 +125,8 @@ std::vector<Group> most_tempted(const std::vector<Group>& groups, std::size_t mo
   const auto greatest = [&](std::size_t k) {
     return groups[k].gains.empty() ? -infinity : groups[k].gains.front().upper();
   };
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t a, std::size_t b) { return greatest(a) > greatest(b); });
+  arise::detail::sort_stably(
+      order, [&](std::size_t a, std::size_t b) { return greatest(a) > greatest(b); });
   order.resize(std::min(most, order.size()));
   std::sort(order.begin(), order.end());
   std::vector<Group> kept;

@@ -85,6 +85,15 @@ class Checker {
     table_.reset();
   }
 
+  /// Takes back the verdicts whose assumption later calls have belied. False if there are none.
+  bool drop_outdated() {
+    const bool any =
+        std::erase_if(passed_, [](const LossCheck& each) { return each.is_outdated(); }) > 0;
+    if (!check_ || check_->standing() != Standing::passed || !check_->is_outdated()) return any;
+    close();
+    return true;
+  }
+
   /// Files the check that has passed, so that another candidate can have a new share of δ.
   void file() {
     passed_.push_back(std::move(*check_));

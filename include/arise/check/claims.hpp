@@ -101,6 +101,7 @@ struct Claims {
                                         noise.variance(claim.drawn->player) +
                                     claim.prior.variance + noise.rounding() * noise.rounding())
                     : claim.predict(noise, base_calls, pairing_of(claim));
+    if (claim.drawn) next.reach = std::max(next.reach, rounds.draws->reach());
     if (assumption != Assumption::range) return next;
     next.reach = 0;
     for (const Addend& term : claim.contrast())

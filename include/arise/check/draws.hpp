@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
@@ -45,7 +46,14 @@ class Draws {
     const CrowdUtilities predicted = predicted_utilities(*posterior, crowd_);
     utilities_ = predicted(p_);
     slopes_ = utility_slopes(crowd_, predicted, p_, utilities_, p_.array() > 0);
+    for (const Crowd::Role& role : crowd_.roles()) {
+      if (posterior->has_penalties(role.first()))
+        reach_ = std::max(reach_, widest_miss(*posterior, role));
+    }
   }
+
+  /// How far a penalty that the mixture may meet would throw a sample.
+  [[nodiscard]] double reach() const { return reach_; }
 
   /// How many players are expected to draw this action.
   [[nodiscard]] double takers(Index player, Index action) const {
@@ -112,16 +120,31 @@ class Draws {
 
   void record(Tape& tape) {
     tape.new_row();
-    tape(random_, utilities_, slopes_);
+    tape(random_, utilities_, slopes_, reach_);
     if (tape.reads()) bases_.clear();
   }
 
  private:
+  /// Over far more draws than a check makes, which cost the model no call.
+  [[nodiscard]] double widest_miss(const Posterior& posterior, const Crowd::Role& role) const {
+    constexpr Index draws = 5000;
+    Random random = random_;
+    Eigen::MatrixXd counts(crowd_.size(), draws);
+    for (Index s = 0; s < draws; ++s) {
+      const Profile x = crowd_.draw(p_, random);
+      counts.col(s) = crowd_.counts(x);
+      --counts(role.offset + x.index(role.first()), s);
+    }
+    const Eigen::MatrixXd means = posterior.means_against(crowd_, role.first(), counts);
+    return means.maxCoeff() - means.minCoeff();
+  }
+
   Crowd crowd_;
   Eigen::VectorXd p_;
   Random random_;
   Eigen::VectorXd utilities_;
   Eigen::MatrixXd slopes_;
+  double reach_ = 0;
   mutable std::map<int, Profile> bases_;
 };
 

@@ -98,6 +98,7 @@ class LossCheck {
   [[nodiscard]] const std::vector<PlayerClaims>& players() const { return deviations_.players(); }
   [[nodiscard]] const CheckTerms& terms() const { return terms_; }
   [[nodiscard]] bool is_quick() const { return terms_.kind == Check::Kind::quick_audit; }
+  [[nodiscard]] bool is_outdated() const { return claims_.assumption != opened_under_; }
   [[nodiscard]] Standing standing() const { return standing_; }
   [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
   [[nodiscard]] Claims& claims() { return claims_; }

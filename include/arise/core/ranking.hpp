@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -24,6 +27,24 @@ namespace arise {
 }
 
 inline Index argmin(const Eigen::ArrayXd& values) { return argmax(-values); }
+
+namespace detail {
+
+/// Sorts, and keeps equals in their order. libstdc++ 12's `stable_sort` makes newer clangs warn.
+template <std::movable T, std::predicate<const T&, const T&> Precedes>
+void sort_stably(std::vector<T>& items, const Precedes& precedes) {
+  std::vector<std::size_t> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return a < b ? !precedes(items[b], items[a]) : a != b && precedes(items[a], items[b]);
+  });
+  std::vector<T> sorted;
+  sorted.reserve(items.size());
+  for (const std::size_t k : order) sorted.push_back(std::move(items[k]));
+  items = std::move(sorted);
+}
+
+}  // namespace detail
 
 /// The positions of the `count` least values, least first.
 inline std::vector<Index> least(const Eigen::ArrayXd& values, Index count) {

@@ -59,6 +59,7 @@ class Importer {
       }
     }
     mark_earlier_tables(table, earlier_tables);
+    mark_edited_table(table, earlier_tables);
     for (const Row& row : table) add(row);
   }
 
@@ -117,6 +118,22 @@ class Importer {
       std::sort(known.begin(), known.end());
       for (std::size_t k = 0; top == known && k < known.size(); ++k) (*next++)->is_known = true;
     }
+  }
+
+  /// A table most of whose rows are different from each other, and yet there already, is an earlier
+  /// one with a few corrections.
+  static void mark_edited_table(std::vector<Row>& table,
+                                const std::vector<std::vector<std::string>>& earlier) {
+    std::multiset<std::string> known;
+    for (const std::vector<std::string>& each : earlier) known.insert(each.begin(), each.end());
+    std::vector<Row*> matches;
+    std::set<std::string> different;
+    for (Row& row : table) {
+      if (row.given->seed || !known.extract(row.content)) continue;
+      matches.push_back(&row);
+      different.insert(row.content);
+    }
+    for (Row* row : matches) row->is_known = row->is_known || 2 * different.size() > table.size();
   }
 
   void add(const Row& row) {

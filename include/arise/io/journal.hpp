@@ -128,6 +128,8 @@ class Journal {
   /// Adds the rows that have results and are not there yet; none of them if any is bad.
   Imported import_calls(const std::vector<CallRow>& rows) {
     Imported counts;
+    // An import that adds nothing leaves the file's game as it was.
+    std::string unwritten;
     write_lines([&] {
       detail::Importer importer{history_, rows};
       for (const CallRow& row : rows) {
@@ -135,8 +137,10 @@ class Journal {
           at_place(detail::text("line ", row.line), [&] { require_in_range(*row.reply); });
       }
       counts = importer.counts;
+      if (importer.lines.empty()) unwritten = std::exchange(deferred_, "");
       return std::move(importer.lines);
     });
+    deferred_ = unwritten;
     return counts;
   }
 

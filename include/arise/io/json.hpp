@@ -135,7 +135,8 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   out["contradiction"] = result.contradiction ? Json(*result.contradiction) : Json();
   out["infeasible"] = result.infeasible;
   out["failures"] = result.failures;
-  out["last_error"] = result.failures > 0 ? Json(result.last_error) : Json();
+  out["last_error"] =
+      result.failures > 0 || !result.last_error.empty() ? Json(result.last_error) : Json();
   return out;
 }
 

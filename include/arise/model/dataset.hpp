@@ -72,7 +72,11 @@ class Dataset {
       sorted.emplace_back(each.sample.mean, each.label);
     std::sort(sorted.rbegin(), sorted.rend());
     fences_ = {};
-    if (const std::size_t kept = above_penalties(sorted); kept < sorted.size()) {
+    // A wild high value would widen the range that a gap is measured by.
+    std::size_t kept = sorted.size();
+    for (std::size_t top = 0; top <= ScreeningTuning::few_wild && kept == sorted.size(); ++top)
+      kept = above_penalties(sorted, top);
+    if (kept < sorted.size()) {
       fences_.lower = (sorted[kept - 1].first + sorted[kept].first) / 2;
       sorted.resize(kept);
     }
@@ -105,17 +109,20 @@ class Dataset {
     (is_ordinary(result) ? point.ordinary : wild).add(value);
   }
 
-  /// How many of the values, greatest first, lie above the first wide gap.
-  static std::size_t above_penalties(const std::vector<std::pair<double, Index>>& sorted) {
+  /// How many of the values, greatest first, lie above the first wide gap after the `top` ones.
+  static std::size_t above_penalties(const std::vector<std::pair<double, Index>>& sorted,
+                                     std::size_t top) {
     std::set<Index> early;
-    for (std::size_t k = 1; k < sorted.size(); ++k) {
+    for (std::size_t k = top + 1; k < sorted.size(); ++k) {
       if (sorted[k - 1].second < ScreeningTuning::early_points) early.insert(sorted[k - 1].second);
-      const double range = sorted[0].first - sorted[k - 1].first;
+      const double range = sorted[top].first - sorted[k - 1].first;
       const double gap = sorted[k - 1].first - sorted[k].first;
-      const double all = sorted[0].first - sorted.back().first;
+      if (top > 0 && sorted[top - 1].first - sorted[top].first <= ScreeningTuning::wide_gap * range)
+        break;
+      const double all = sorted[top].first - sorted.back().first;
       // Values that differ only by rounding have no range.
       if (std::ssize(early) >= ScreeningTuning::fewest_ordinary &&
-          range > 1e-12 * std::abs(sorted[0].first) &&
+          range > 1e-12 * std::abs(sorted[top].first) &&
           gap > std::max(ScreeningTuning::wide_gap * range, ScreeningTuning::least_gap * all))
         return k;
     }

@@ -97,7 +97,7 @@ inline Observations regression_data(const Dataset& dataset, const Prior<AnyKerne
   std::vector<Index> order(dataset.results.size());
   std::iota(order.begin(), order.end(), 0);
   // Repeats must meet before a summary to collapse, and so must the calls of one seed to pair.
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+  sort_stably(order, [&](Index a, Index b) {
     return !prior.sharing && dataset.results[a].label < dataset.results[b].label;
   });
   Observations data;

@@ -118,6 +118,10 @@ class Posterior {
     return found;
   }
 
+  [[nodiscard]] bool has_penalties(Index player) const {
+    return regression(player).dataset.has_hopeless();
+  }
+
   /// Whether some player's noise has proved to be shared between profiles on one seed.
   [[nodiscard]] bool shares_noise() const {
     return std::any_of(regressions_.begin(), regressions_.end(),

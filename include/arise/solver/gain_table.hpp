@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <arise/check/loss_check.hpp>
+#include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
 #include <arise/search/gains.hpp>
@@ -87,7 +88,7 @@ inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& post
       return log.at(each.profile).is_infeasible || !posterior.space().is_feasible(each.profile);
     });
     // Of two rows for one continuous action, the one with samples stays.
-    std::stable_sort(own.begin(), own.end(), [](const Gain& a, const Gain& b) {
+    sort_stably(own, [](const Gain& a, const Gain& b) {
       return a.profile == b.profile ? a.samples > b.samples : a.profile < b.profile;
     });
     std::unique_copy(own.begin(), own.end(), std::back_inserter(table),

@@ -25,11 +25,14 @@ class Opening {
 
   /// The profiles that `log` holds already stand in for as many of the `initial` calls.
   Opening(const ProfileSpace& space, int initial, const SampleLog& log, Random random)
-      : design_{initial_design(space, std::max(initial - log.working_profiles(), 0), random)},
+      : profiles_{space.distinct_size()},
+        design_{initial_design(space, std::max(initial - log.working_profiles(), 0), random)},
         enough_to_fit_{static_cast<int>(std::min(space.distinct_size(), (initial + 1.0) / 2))} {}
 
   [[nodiscard]] bool can_fit(const SampleLog& log) const {
-    return log.working_profiles() >= enough_to_fit_;
+    const auto known = static_cast<double>(log.working_profiles() + std::ssize(log.infeasible()));
+    return log.working_profiles() >= enough_to_fit_ ||
+           (log.working_profiles() > 0 && known >= profiles_);
   }
 
   [[nodiscard]] bool is_over(const SampleLog& log) const {
@@ -61,6 +64,7 @@ class Opening {
   /// Random profiles to try, where few are feasible.
   static constexpr int tries = 10'000;
 
+  double profiles_ = 1;
   std::vector<Profile> design_;
   int enough_to_fit_ = 1;
 };

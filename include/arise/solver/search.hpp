@@ -71,7 +71,8 @@ struct RunView {
 
 inline KnownEquilibria known_equilibria(const RunView& run) {
   // A ridge of half the target is seldom the model's error alone.
-  KnownEquilibria known{.ridge = run.options.target().value_or(0) / 2 + run.log.rounding()};
+  KnownEquilibria known{.ridge = run.log.rounding()};
+  if (!run.is_exact) known.ridge += run.options.target().value_or(0) / 2;
   for (const LossCheck& each : run.checker.passed()) known.all.push_back(each.candidate());
   return known;
 }
@@ -195,8 +196,8 @@ struct Search {
     for (int k = 0; k < random_tries; ++k) {
       if (Profile x = random_counts(space, random); !is_futile(x)) return Request{std::move(x)};
     }
-    require(run.log.successes() > 0 || !run.log.failures().empty() || !awaited.empty(),
-            "no feasible profile has been found, in ", random_tries, " random tries");
+    require(run.log.ledger().asked() > 0, "no feasible profile has been found, in ", random_tries,
+            " random tries");
     return space.is_feasible(chosen) && !run.is_exact ? std::optional{Request{chosen}}
                                                       : std::nullopt;
   }

@@ -141,6 +141,11 @@ class Solver {
   [[nodiscard]] std::optional<Profile> pilot_call() const;
   [[nodiscard]] std::optional<Seed> early_seed(const Profile& x) const;
   [[nodiscard]] Posterior fitted() const;
+  [[nodiscard]] bool has_nothing_feasible() const {
+    if (log_.successes() > 0) return false;
+    return commission_ ? log_.at(commission_->candidate.likeliest()).is_infeasible
+                       : static_cast<double>(log_.infeasible().size()) >= profiles_;
+  }
   [[nodiscard]] bool is_table_known() const {
     return is_exact() && detail::FailurePolicy{log_}.covers(space(), profiles_);
   }
@@ -364,7 +369,8 @@ Stop Solver<R>::stop() const {
   if (is_over && !checker_.passed().empty()) return Stop::target_reached;
   if (phase_ == Phase::done)
     return detail::verdict(*checker_.check(), options_, commission_.has_value());
-  if (detail::FailurePolicy{log_}.simulator_is_broken(forgiven_)) return Stop::simulator_failed;
+  if (has_nothing_feasible() || detail::FailurePolicy{log_}.simulator_is_broken(forgiven_))
+    return Stop::simulator_failed;
   if (log_.ledger().told() >= options_.budget)
     return log_.answers() > 0 ? Stop::budget_spent : Stop::simulator_failed;
   return interrupted_ ? Stop::interrupted : Stop::running;
@@ -391,6 +397,8 @@ Result Solver<R>::result() const {
              .infeasible = static_cast<int>(log_.infeasible().size()),
              .failures = static_cast<int>(log_.failures().size())};
   if (out.failures > 0) out.last_error = log_.calls()[log_.failures().back()].error;
+  if (has_nothing_feasible())
+    out.last_error = commission_ ? Infeasible::message : "every profile is infeasible";
   if (log_.successes() == 0) return out;
   const Posterior model = fitted();
   SearchState state = search_.state_of(model, view());
@@ -743,11 +751,13 @@ bool Solver<R>::record_progress(Tape& tape) {
   tape(search_);
   tape.new_row();
   checker_.record(tape, posterior_, log_, options_.statements());
-  if (withdrawn == withdrawn_.size()) return heard == log_.calls().size();
+  const bool is_outdated = tape.reads() && checker_.drop_outdated();
+  if (withdrawn == withdrawn_.size() && !is_outdated) return heard == log_.calls().size();
   // A search's last word on a whole table rests on every call.
   if (!commission_ && checker_.check() && checker_.check()->terms().is_requested) checker_.close();
   for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
-  if (!checker_.check() && std::ssize(checker_.passed()) < options_.equilibria.value_or(1))
+  if (!checker_.is_open() && !checker_.check() &&
+      std::ssize(checker_.passed()) < options_.equilibria.value_or(1))
     phase_ = commission_ ? Phase::pilot : Phase::design;
   return false;
 }

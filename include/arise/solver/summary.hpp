@@ -227,7 +227,9 @@ inline std::string thoroughness(const Result& result, const Options& options, bo
       text("found ", result.equilibria.size(), " of the ", *options.equilibria, " asked for, in ",
            result.evaluations, " calls; ");
   if (result.no_other_pure_equilibrium)
-    return found + "the samples show that no other pure profile meets the target" +
+    return found +
+           "the samples show that no other pure profile meets the target, near-copies of these "
+           "apart" +
            (mixes ? ", but there may be other mixtures" : "");
   if (std::ssize(result.equilibria) == *options.equilibria)
     return found + "it looked no further, so there may be others";

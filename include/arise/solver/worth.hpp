@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <arise/check/loss_check.hpp>
+#include <arise/core/ranking.hpp>
 #include <arise/gp/observations.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
@@ -113,10 +114,9 @@ inline std::vector<CheckedEquilibrium> appraise(const std::vector<LossCheck>& ch
                ? (options.minimise ? -1 : 1) * (each.welfare.lower + each.welfare.upper)
                : -infinity;
   };
-  std::stable_sort(all.begin(), all.end(),
-                   [&](const CheckedEquilibrium& a, const CheckedEquilibrium& b) {
-                     return worth(a) > worth(b);
-                   });
+  sort_stably(all, [&](const CheckedEquilibrium& a, const CheckedEquilibrium& b) {
+    return worth(a) > worth(b);
+  });
   return all;
 }
 
