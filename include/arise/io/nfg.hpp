@@ -1,14 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <locale>
 #include <map>
+#include <sstream>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -115,13 +115,12 @@ class NfgTokens {
     return text_.substr(at_, text_.find_first_of(" \t\r\n\f\v,{}\"", at_) - at_);
   }
 
-  /// NaN if `word` is no number.
+  /// NaN if `word` is no number. A stream, as libc++ 19 has no `from_chars` for doubles.
   static double decimal(std::string_view word) {
-    if (word.starts_with('+')) word.remove_prefix(1);
+    std::istringstream digits{std::string{word}};
+    digits.imbue(std::locale::classic());
     double value = 0;
-    const std::from_chars_result read =
-        std::from_chars(word.data(), word.data() + word.size(), value);
-    return read.ec == std::errc{} && read.ptr == word.data() + word.size() ? value : std::nan("");
+    return digits >> value && digits.eof() ? value : std::nan("");
   }
 
   std::string_view text_;
