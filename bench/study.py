@@ -235,13 +235,13 @@ def trap_study(trials: Trials) -> dict[str, str]:
 
 def crowd_study(trials: Trials) -> dict[str, str]:
     def losses(game: str) -> list[str]:
-        rows = trials.rows("crowd", game, rules="mixed", calls=[300, 1000], seeds=10)
+        rows = trials.rows("crowd", game, rules="mixed", calls=[300, 1000], seeds=20)
         return [figure([float(row["loss"]) / float(row["epsilon"]) for row in rows
                         if row["calls"] == calls]) for calls in ("300", "1000")]
 
     return {"crowds": table(["Game", "300 calls", "1,000 calls"],
                             [[f"`{game}`", *losses(game)] for game in CROWDS]),
-            "crowd stops": stop_table(trials, "full", CROWDS, "mixed", seeds=8)}
+            "crowd stops": stop_table(trials, "full", CROWDS, "mixed", seeds=12)}
 
 
 def column(rows: list[Row], name: str) -> list[float]:
@@ -283,9 +283,18 @@ def mixed_study(trials: Trials) -> dict[str, str]:
         for target, seeds, calls in checks}
 
 
+def equilibria_study(trials: Trials) -> dict[str, str]:
+    first = trials.rows("first", "conventions", target="full", seeds=20)
+    three = trials.rows("three", "conventions", target="full", seeds=20, equilibria=3)
+    one, every = (median(column(rows, "calls")) for rows in (first, three))
+    return {"equilibria": f"One checked equilibrium takes a median of {one:,g} calls, and three "
+                          f"take {every:,g}: {every / one:.2f} times as many. All three were found "
+                          f"in {column(three, 'equilibria').count(3)} of {len(three)} runs."}
+
+
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
-           "mixed": mixed_study, "crowds": crowd_study}
+           "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study}
 
 
 def main() -> None:

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -39,6 +40,7 @@ struct Plan {
   double failing = 0;
   double sleep = 0;
   int calls_at_once = 1;
+  std::optional<int> equilibria;
   unsigned jobs = std::thread::hardware_concurrency();
 };
 
@@ -74,6 +76,7 @@ Options options_for(const Plan& plan, const examples::Case& game) {
   if (!plan.calls.empty()) options.budget = plan.calls.back();
   options.model.shared_seeds = plan.shared_seeds;
   options.jobs = plan.calls_at_once;
+  options.equilibria = plan.equilibria;
   if (plan.target == "none") options.epsilon.reset();
   if (plan.target == "quick") options.audit = Audit::quick;
   if (plan.target == "verify" && !options.verify) options.verify = Verification{};
@@ -88,13 +91,13 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](const Result& result) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    rows +=
-        fmt::format("{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},\"{}\"\n", game_name, rule,
-                    plan.target, seed, result.evaluations, game.loss(result), name(result.stop),
-                    result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
-                    result.model_loss.upper, *game.options.epsilon, elapsed.count(),
-                    plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,
-                    detail::text(result.profile));
+    rows += fmt::format("{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{},\"{}\"\n",
+                        game_name, rule, plan.target, seed, result.evaluations, game.loss(result),
+                        name(result.stop),
+                        result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
+                        result.model_loss.upper, *game.options.epsilon, elapsed.count(),
+                        plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,
+                        result.equilibria.size(), detail::text(result.profile));
   };
   Options options = options_for(plan, game);
   options.observer = [&](const Progress& progress) {
@@ -118,7 +121,7 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
 void run_all(const Plan& plan) {
   fmt::print(
       "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,floor,"
-      "profile\n");
+      "equilibria,profile\n");
   std::vector<std::string> rows(plan.games.size() * plan.rules.size() * plan.seeds);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
@@ -159,6 +162,8 @@ int main(int argc, char** argv) {
   app.add_option("--calls-at-once", plan.calls_at_once)->check(CLI::Range(1, 1024));
   app.add_option("--failing", plan.failing, "The share of calls that fail at random")
       ->check(CLI::Range(0.0, 0.5));
+  app.add_option("--equilibria", plan.equilibria, "How many to look for")
+      ->check(CLI::Range(1, 100));
   app.add_option("--first-seed", plan.first_seed);
   app.add_option("--seeds", plan.seeds)->check(CLI::Range(1, 1'000'000));
   app.add_option("--jobs", plan.jobs, "Trials at once")->check(CLI::Range(1, 1024));

@@ -105,4 +105,17 @@ TEST_CASE("a bet forfeits its winnings to a jump that it did not allow for") {
   CHECK(detail::wealth(plays, {0, 1, 3, 100}) < 1);
 }
 
+TEST_CASE("rash bets keep a net loss, and a net win costs later bets nothing") {
+  const Bet rash = bet_of(Bet::Kind::close, 0.5);
+  const Bet careful = bet_of(Bet::Kind::close, 0.1);
+  const auto wealth_after = [&](const std::vector<double>& values) {
+    std::vector<detail::Play> plays(values.size(), {rash});
+    for (std::size_t k = 0; k < values.size(); ++k) plays[k].value = {values[k], values[k]};
+    plays.insert(plays.end(), 20, {careful, {-1, -1}});
+    return detail::wealth(plays, {0, 1, 3, 10});
+  };
+  CHECK_THAT(wealth_after({-2, 1, -2, 1}), near(wealth_after({0, 0, 0, 0})));
+  CHECK(wealth_after({-1, 2, -1, 2}) < wealth_after({0, 0, 0, 0}) / 2);
+}
+
 }  // namespace testing

@@ -126,14 +126,17 @@ TEST_CASE("a drawn sample has the true gain as its mean, whatever the model", "[
             (game.utilities(game.space().deviate(each.profile, 0, 1))[0] -
              game.utilities(each.profile)[0]);
   const detail::Draws draws{game.space(), x, &wrong, random};
-  for (const bool is_common : {true, false}) {
-    const detail::DrawnGain drawn{0, 1, is_common};
-    Sample samples;
-    for (int round = 0; round < 20'000; ++round)
-      samples.add(draws.sample(drawn, round, game.utilities(draws.base(round)),
-                               game.utilities(draws.moved(drawn, round))));
-    CHECK_THAT(samples.mean, near(gain, 4 * std::sqrt(samples.scatter) / samples.count));
+  const detail::DrawnGain drawn{0, 1};
+  std::vector<Sample> kinds(3);
+  for (int round = 0; round < 20'000; ++round) {
+    const Eigen::VectorXd at_base = game.utilities(draws.base(round));
+    const Eigen::VectorXd at_moved = game.utilities(draws.moved(drawn, round));
+    kinds[0].add(draws.paired(drawn, round, at_base, at_moved));
+    kinds[1].add(draws.pooled(drawn, round, at_base, &at_moved));
+    kinds[2].add(draws.pooled(drawn, round, at_base, nullptr));
   }
+  for (const Sample& samples : kinds)
+    CHECK_THAT(samples.mean, near(gain, 4 * std::sqrt(samples.scatter) / samples.count));
 }
 
 TEST_CASE("a crowd's check errs no more than delta when the regret is just above the target",

@@ -116,6 +116,29 @@ TEST_CASE("wild results, penalties and infeasible profiles cost little", "[stati
   CHECK(quick >= 7);
 }
 
+TEST_CASE("a glitch is outvoted even when it strikes the same call twice") {
+  const Profile x = ProfileSpace::repeated(ActionSet{0, 1}, 2).profile({0, 0});
+  detail::SampleLog log{2};
+  const auto call = [&](Seed seed, double value) {
+    log.tell(log.ask({log.ledger().next_id(), x, seed}).id, Outcome{Eigen::Vector2d{value, value}});
+  };
+  for (Seed seed = 1; seed <= 30; ++seed) call(seed, 1 + 1e-3 * std::sin(seed));
+  for (const auto& [seed, replies] : std::map<Seed, std::vector<double>>{
+           {50, {0, 1.001, 1.001, 1.001, 1.001}}, {51, {0, 0, 1, 1, 1, 1, 1}}}) {
+    auto reply = replies.begin();
+    call(seed, *reply++);
+    while (const auto again = detail::suspect_call(log)) {
+      const bool is_ours = again->seed == seed;
+      REQUIRE((!is_ours || reply != replies.end()));
+      call(*again->seed,
+           is_ours ? *reply++ : log.outcome(*log.at(x).on(*again->seed).result).utilities[0]);
+    }
+  }
+  CHECK(log.echoes().glitches == 2);
+  CHECK(log.successes() == 32);
+  CHECK(log.values().lower > 0.9);
+}
+
 TEST_CASE("a wild result that its seed gives again is kept, and a true spike is found") {
   const FormulaGame game{
       ProfileSpace{ActionSet::linspace(0, 1, 21)},

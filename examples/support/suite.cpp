@@ -33,6 +33,15 @@ FormulaGame duel(const ActionSet& both, Pair (*payoffs)(double, double), double 
   return duel(both, both, payoffs, noise);
 }
 
+/// Each wants to be near the other, and near one of three customary places.
+Pair conventions(double a, double b) {
+  const auto custom = [](double own) {
+    return 0.05 * own - 0.1 * std::cos(6 * std::numbers::pi * own);
+  };
+  const double discord = 2 * (a - b) * (a - b);
+  return {custom(a) - discord, custom(b) - discord};
+}
+
 /// 1 if a is above b, and a half if they tie.
 double wins(double a, double b) { return a == b ? 0.5 : static_cast<double>(a > b); }
 
@@ -180,6 +189,7 @@ const std::vector<SuiteGame>& reach_suite() {
   static const std::vector<SuiteGame> all{
       {"cournot6", oligopoly(Eigen::ArrayXd::LinSpaced(6, 0.1, 0.2), 0.25), 0.01, 12},
       {"cournot20", of_one_role(oligopoly(Eigen::ArrayXd::Constant(20, 0.1), 0.1)), 0.05},
+      {"conventions", duel(ActionSet::linspace(0, 1, 100), conventions, 0.01), 0.02},
       {"saddle-continuous", saddle_on(unit, {0.3137}, {0.7291}, 0), 0.001},
       {"saddle-plane", saddle_on(square, {0.3137, 0.7291}, {0.7291, 0.3137}, 0.025), 0.05},
       {"p1-continuous", duel(ActionSet::interval(-5, 10), ActionSet::interval(0, 15), p1, 0), 0.3,

@@ -21,7 +21,7 @@ struct BetTuning {
   static constexpr double most_at_risk = 0.9;
   /// Held back at first and released as 1 / √samples, so that ruin is not final.
   static constexpr double reserve = 0.04;
-  /// A bet forfeits its winnings when a later jump would have cost it this many times its wealth.
+  /// A bet was rash if a later jump would have cost it this many times its wealth.
   static constexpr double forfeit = 2;
   /// The far bet runs for this many samples. By then the close bet grows as fast.
   static constexpr int far_samples = 6;
@@ -123,8 +123,13 @@ inline double payout(const Play& play, const Hypothesis& hypothesis) {
     const double kelly = bet.slack / std::pow(std::hypot(bet.slack, bet.prediction.noise), 2);
     return std::max(1 + std::min(kelly, most) * slack, 0.0);
   }
-  const bool forfeited = bet.stake() * (hypothesis.reach - bet.slack) > BetTuning::forfeit;
-  return 1 + std::clamp(bet.stake() * slack, -1.0, forfeited ? 0.0 : 1.0);
+  return 1 + std::clamp(bet.stake() * slack, -1.0, 1.0);
+}
+
+/// Whether a jump that has shown since would have cost this bet far more than it could pay.
+inline bool was_rash(const Bet& bet, const Hypothesis& hypothesis) {
+  return bet.kind != Bet::Kind::stated_noise && bet.kind != Bet::Kind::range &&
+         bet.stake() * (hypothesis.reach - bet.slack) > BetTuning::forfeit;
 }
 
 /// The far bet's wealth after the first `count` plays.
@@ -152,7 +157,8 @@ inline double far_wealth(const std::vector<Play>& plays, Index count,
   return std::exp(std::min(log_density - log_rival, 50.0));
 }
 
-inline double wealth(const std::vector<Play>& plays, const Hypothesis& hypothesis) {
+inline double wealth_from(const std::vector<Play>& plays, const Hypothesis& hypothesis,
+                          bool counts_rash) {
   if (plays.empty()) return 1;
   double reserve = BetTuning::reserve;
   double on_far = 0;
@@ -161,12 +167,21 @@ inline double wealth(const std::vector<Play>& plays, const Hypothesis& hypothesi
   double in_play = 1 - reserve - on_far;
   const Index far_count = std::min<Index>(std::ssize(plays), BetTuning::far_samples);
   for (Index count = 1; count <= std::ssize(plays); ++count) {
-    in_play = std::min(in_play * payout(plays[count - 1], hypothesis), 1e100);
+    if (counts_rash || !was_rash(plays[count - 1].bet, hypothesis))
+      in_play = std::min(in_play * payout(plays[count - 1], hypothesis), 1e100);
     if (count == far_count && on_far > 0) in_play += on_far * far_wealth(plays, count, hypothesis);
     const double kept = BetTuning::reserve / std::sqrt(static_cast<double>(count + 1));
     in_play += std::exchange(reserve, kept) - kept;
   }
   return in_play + reserve;
+}
+
+/// Rash bets keep their net losses and forfeit their net winnings, so it stays at most a fair game.
+inline double wealth(const std::vector<Play>& plays, const Hypothesis& hypothesis) {
+  const double all = wealth_from(plays, hypothesis, /*counts_rash=*/true);
+  const bool any_rash = std::any_of(
+      plays.begin(), plays.end(), [&](const Play& play) { return was_rash(play.bet, hypothesis); });
+  return any_rash ? std::min(all, wealth_from(plays, hypothesis, /*counts_rash=*/false)) : all;
 }
 
 /// How many samples such a bet should take to gain `nats`.

@@ -102,10 +102,13 @@ class CandidateClaims {
           x_.is_pure() ? gains_along(posterior, own.line,
                                      posterior.covariance_with(own.player(), {{x_.likeliest(), 1}}))
                        : gains(posterior, x_, own.player());
+      const Eigen::ArrayXd unshared = posterior.unshared_noise(own.player(), own.line);
       for (const auto& [k, a] : own.claims) {
-        if (claims[k].wagers.empty())
-          claims[k].set_prior({predicted.mean[a], std::pow(predicted.standard_error[a], 2)},
-                              found.log, found.noise);
+        if (!claims[k].wagers.empty()) continue;
+        // A smooth model overrates pairing, and a rash bet costs more than a timid one.
+        if (x_.is_pure()) claims[k].modelled_share = std::sqrt(unshared[a]);
+        claims[k].set_prior({predicted.mean[a], std::pow(predicted.standard_error[a], 2)},
+                            found.log, found.noise);
       }
     }
   }

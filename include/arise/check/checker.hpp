@@ -16,8 +16,10 @@ namespace arise::detail {
 /// The check under way, what is left of δ, and the candidates that were dropped.
 class Checker {
  public:
-  /// The first check takes this share of δ, and the k-th after it 1 / (k (k + 1)) of the rest.
-  static constexpr double first_share = 0.8;
+  /// After k drops a check has the share m / ((m + k)(m + k + 1)) of δ, where m is this for each
+  /// equilibrium that is sought. One that passes hands its share on: up to the first wrong verdict,
+  /// every wrong candidate was dropped, and so had a share of its own.
+  static constexpr double drops_an_answer = 0.25;
   /// After a drop, the search goes on for this share of the run so far before the next check.
   static constexpr double pause = 0.1;
 
@@ -43,10 +45,11 @@ class Checker {
   [[nodiscard]] const std::optional<Profile>& successor() const { return successor_; }
 
   /// For a search's next check.
-  [[nodiscard]] CheckTerms terms(Check::Kind kind, std::optional<double> epsilon,
-                                 double delta) const {
-    const double share = spent_ == 0 ? first_share : (1 - first_share) / (spent_ * (spent_ + 1.0));
-    return {.kind = kind, .epsilon = epsilon, .delta = share * delta, .is_retry = spent_ > 0};
+  [[nodiscard]] CheckTerms terms(Check::Kind kind, std::optional<double> epsilon, double delta,
+                                 int equilibria) const {
+    const double m = drops_an_answer * equilibria;
+    const double share = m / ((m + spent_) * (m + spent_ + 1));
+    return {.kind = kind, .epsilon = epsilon, .delta = share * delta};
   }
 
   /// The loss that each dropped candidate showed. Noise may have wronged it, so it is forgotten
@@ -94,10 +97,9 @@ class Checker {
     return true;
   }
 
-  /// Files the check that has passed, so that another candidate can have a new share of δ.
+  /// Files the check that has passed, so that another candidate can have one.
   void file() {
     passed_.push_back(std::move(*check_));
-    spent_ = 0;
     successor_.reset();
     close();
   }

@@ -21,6 +21,10 @@ struct PredictionTuning {
   static constexpr double conflict = 3;
   /// However sure it is, the model counts as no more than this many of a claim's samples.
   static constexpr double most_model_weight = 8;
+  /// A crowd's model has had hundreds of a drawn gain's samples, so only its variance is raised.
+  static constexpr double drawn_doubt = 2;
+  /// The search's calls count as this many of a drawn gain's samples, for its noise.
+  static constexpr double drawn_variance_weight = 10;
   /// What a player's other claims show of pairing counts as this many of a claim's own repeats.
   static constexpr double pairing_weight = 2.5;
   /// Seeds share nothing if, after this many repeats, pairing leaves this much of the variance.
@@ -60,14 +64,12 @@ struct Pairing {
   double paired = 0;
   double unpaired = 0;
   double freedom = 0;
+  /// What the model expected of `paired`.
+  double modelled = 0;
 
   void add(const Pairing& other) {
-    *this = {paired + other.paired, unpaired + other.unpaired, freedom + other.freedom};
-  }
-
-  [[nodiscard]] bool is_useless() const {
-    return freedom >= PredictionTuning::pairing_trial &&
-           paired > PredictionTuning::useless_pairing * unpaired;
+    *this = {paired + other.paired, unpaired + other.unpaired, freedom + other.freedom,
+             modelled + other.modelled};
   }
 
   /// The share of the variance that pairing leaves, as seen and as shrunk towards the `usual`.
@@ -102,6 +104,8 @@ struct Claim {
   double allowance = 0;
   /// The model's, from before the first wager.
   Estimate prior{};
+  /// The share of the variance that the model expects pairing to leave.
+  double modelled_share = 1;
   /// The model's word will do, if it is sure enough.
   bool optional = false;
   std::vector<Wager> wagers{};
@@ -120,6 +124,9 @@ struct Claim {
     Sample paired{};
     Sample gained{};
     Sample forgone{};
+    /// Of a drawn gain's rounds with no second call. Its `gained` and `forgone` are the two samples
+    /// that each paired value blends.
+    Sample unpaired{};
   };
   Samples samples{};
   Prediction now{};
@@ -129,7 +136,7 @@ struct Claim {
 
   void record(Tape& tape) {
     tape.new_row();
-    tape(contrasts, drawn, optional, wagers, allowance, prior.mean, prior.variance);
+    tape(contrasts, drawn, optional, wagers, allowance, prior.mean, prior.variance, modelled_share);
   }
 
   [[nodiscard]] const Contrast& contrast(Index turn = 0) const {
@@ -143,8 +150,20 @@ struct Claim {
   }
 
   [[nodiscard]] Pairing pairing() const {
-    return {samples.paired.scatter, samples.gained.scatter + samples.forgone.scatter,
-            std::max(samples.paired.count - 1, 0.0)};
+    const double unpaired = samples.gained.scatter + samples.forgone.scatter;
+    return {samples.paired.scatter, unpaired, std::max(samples.paired.count - 1, 0.0),
+            modelled_share * unpaired};
+  }
+
+  /// The share that pairing should leave here: the model's, as `all` the player's claims correct
+  /// it.
+  [[nodiscard]] double usual_share(const Pairing& all) const {
+    return modelled_share * Pairing{all.paired, all.modelled, all.freedom}.share(1);
+  }
+
+  [[nodiscard]] bool may_gain_by_pairing(const Pairing& all) const {
+    return all.freedom < PredictionTuning::pairing_trial ||
+           modelled_share * all.paired <= PredictionTuning::useless_pairing * all.modelled;
   }
 
   /// Takes the model's `estimate`, unless earlier calls of the same profiles contradict it. One
@@ -178,12 +197,13 @@ struct Claim {
     }
     const double unpaired = std::sqrt(variance);
     Prediction next{.noise = unpaired};
-    if (base_calls == 0 && !all.is_useless()) {
+    if (base_calls == 0 && may_gain_by_pairing(all)) {
       const Pairing own = pairing();
-      next.noise *= std::sqrt(own.share(all.share(1)));
+      const double usual = usual_share(all);
+      next.noise *= std::sqrt(own.share(usual));
       jump -= PredictionTuning::cancelled_deviations * std::max(unpaired - next.noise, 0.0);
       // The step of a fair coin is √2 deviations of an unpaired difference.
-      const double left = std::sqrt(own.freedom > 0 ? own.share() : all.share(1));
+      const double left = std::sqrt(own.freedom > 0 ? own.share() : usual);
       next.reach = std::numbers::sqrt2 * unpaired * (1 - left / PredictionTuning::near_ties);
       for (const Play& play : samples.plays)
         next.reach = std::max(next.reach, std::abs(play.value.upper - samples.paired.mean));
@@ -194,21 +214,25 @@ struct Claim {
   }
 
   /// For a drawn gain, whose samples may have this `variance`, and soon show their own.
-  [[nodiscard]] Prediction predict(double variance) const {
-    const double freedom = std::max(samples.paired.count - 1, 0.0);
-    Prediction next{
-        .noise = std::sqrt((samples.paired.scatter + PredictionTuning::pairing_weight * variance) /
-                           (freedom + PredictionTuning::pairing_weight))};
+  [[nodiscard]] Prediction predict(double variance, int base_calls) const {
+    const Sample& own = base_calls == 0 ? samples.paired : samples.unpaired;
+    const double weight = PredictionTuning::drawn_variance_weight;
+    Prediction next{.noise = std::sqrt((own.scatter + weight * variance) /
+                                       (std::max(own.count - 1, 0.0) + weight))};
     next.reach = BetTuning::reach_in_deviations * next.noise;
-    for (const Play& play : samples.plays)
-      next.reach = std::max(next.reach, std::abs(play.value.upper - samples.paired.mean));
+    for (Index k = 0; k < count(); ++k) {
+      if (wagers[k].base_calls == base_calls)
+        next.reach = std::max(next.reach, std::abs(samples.plays[k].value.upper - own.mean));
+    }
     return with_mean(next);
   }
 
   [[nodiscard]] Prediction with_mean(Prediction next) const {
     const double variance = next.noise * next.noise;
     const Estimate humbled{
-        prior.mean, std::max(prior.variance, variance / PredictionTuning::most_model_weight)};
+        prior.mean, drawn
+                        ? PredictionTuning::drawn_doubt * prior.variance
+                        : std::max(prior.variance, variance / PredictionTuning::most_model_weight)};
     const Estimate estimate = count() == 0 ? prior : humbled.revised_by(sample_mean(variance));
     next.mean = estimate.mean;
     next.error = std::sqrt(estimate.variance);

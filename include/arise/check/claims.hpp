@@ -96,12 +96,8 @@ struct Claims {
         known.mean = std::max(known.mean, play.value.upper);
       return known;
     }
-    Prediction next =
-        claim.drawn ? claim.predict(rounds.draws->variance(*claim.drawn) *
-                                        noise.variance(claim.drawn->player) +
-                                    claim.prior.variance + noise.rounding() * noise.rounding())
-                    : claim.predict(noise, base_calls, pairing_of(claim));
-    if (claim.drawn) next.reach = std::max(next.reach, rounds.draws->reach());
+    Prediction next = claim.drawn ? predict_drawn(claim, noise, base_calls)
+                                  : claim.predict(noise, base_calls, pairing_of(claim));
     if (assumption != Assumption::range) return next;
     next.reach = 0;
     for (const Addend& term : claim.contrast())
@@ -195,8 +191,23 @@ struct Claims {
   }
 
  private:
+  [[nodiscard]] Prediction predict_drawn(const Claim& claim, const Noise& noise,
+                                         int base_calls) const {
+    const DrawnGain& gain = *claim.drawn;
+    const double players =
+        rounds.draws->takers(gain.player, gain.action) + (base_calls == 0 ? Draws::second_call : 0);
+    Prediction next = claim.predict(
+        std::max(noise.variance(gain.player), rounds.draws->variance(gain.player)) / players +
+            claim.prior.variance + std::pow(noise.rounding(), 2),
+        base_calls);
+    next.reach =
+        std::max({next.reach, rounds.draws->reach(), Draws::reach_in_deviations * next.noise});
+    return next;
+  }
+
   [[nodiscard]] int base_calls_of(const Claim& claim) const {
     if (!claim.wagers.empty()) return claim.wagers.back().base_calls;
+    if (claim.drawn) return claim.drawn->is_common ? 1 : 0;
     return assumption == Assumption::stated_noise ? 1 : 0;
   }
 

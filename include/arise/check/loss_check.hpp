@@ -29,6 +29,9 @@ struct CheckTuning {
   /// In splitting ε: the weight of a sample's noise beside the model's error, and the even share.
   static constexpr double noise_weight = 0.5;
   static constexpr double even_share = 0.6;
+  /// The share of δ that is kept for allowances that follow the samples, in case the model's split
+  /// leaves a claim almost no slack.
+  static constexpr double second_split = 0.1;
   /// A check is noisy if it needs this many samples a claim. Its samples then outdo the model.
   static constexpr double noisy = 10;
   /// A new check has less of δ, which costs it about this many nats.
@@ -55,21 +58,22 @@ struct CheckTerms {
   double delta = 0;
   /// The candidate is not the search's to replace, so it is never dropped.
   bool is_requested = false;
-  /// An earlier check of this search was dropped.
-  bool is_retry = false;
+  /// It is where a dropped check's best deviation led, and so only a guess at an equilibrium.
+  bool is_successor = false;
   /// `epsilon` is for the greatest gain of any one player.
   bool by_regret = false;
   /// Once it would pass, more calls measure what the candidate is worth.
   bool appraises = false;
 
   void record(Tape& tape) {
-    tape(kind, epsilon, delta, is_requested, is_retry, by_regret, appraises);
+    tape(kind, epsilon, delta, is_requested, is_successor, by_regret, appraises);
   }
 };
 
 /// Bounds the loss of one candidate. The loss is within ε if no deviation gains more than its
 /// player's allowance. If it is not, one fixed claim is false, so each is tested at the whole δ.
-/// Where the model cannot be trusted to split ε, allowances follow the samples, at δ / players.
+/// Allowances that follow the samples cost δ / players. A search's check hedges: it may pass by the
+/// model's split or by those, each with its share of δ.
 class LossCheck {
  public:
   LossCheck(MixedProfile x, const CheckTerms& terms, const Posterior& posterior,
@@ -87,11 +91,15 @@ class LossCheck {
                       .trusts_model = is_quick(),
                       .may_pair_stated_noise = !verifies()};
     read(posterior, found);
-    allow();
-    for (const Temptations& each : temptations(now_mean)) expected_.push_back(each.top(0));
+    split_anew();
+    for (const Temptations& each : temptations(now_mean))
+      expected_.push_back(terms.is_successor ? 0 : each.top(0));
     is_noisy_ =
         claims_.calls_lacking() > std::max<double>(CheckTuning::noisy * claims_.all.size(), fewest);
-    if (follows_samples()) claims_.rigour.nats = nats_for_any_split();
+    for (const PlayerClaims& own : players()) first_split_.push_back(own.allowance);
+    follows_samples_ = terms.is_requested || is_quick() || opened_under_ == Assumption::exact;
+    hedges_ = !follows_samples_ && !terms.by_regret && players().size() > 1;
+    allow(follows_samples_);
   }
 
   [[nodiscard]] const MixedProfile& candidate() const { return deviations_.candidate(); }
@@ -130,8 +138,8 @@ class LossCheck {
 
   /// All but the candidate and the terms.
   void record(Tape& tape) {
-    tape(opened_under_, expected_, is_noisy_, standing_, bound_, other_bound_, first_worth_call_,
-         obstacle_, deviations_, claims_);
+    tape(opened_under_, expected_, first_split_, is_noisy_, hedges_, follows_samples_, standing_,
+         bound_, other_bound_, first_worth_call_, obstacle_, deviations_, claims_);
   }
 
   /// Takes in the latest samples, without judging them.
@@ -145,19 +153,19 @@ class LossCheck {
     const Findings found = as_it_bears(general);
     do {
       read(posterior, found);
-      if (follows_samples()) allow();
-      if (meets_obstacle(found) || falls(found)) return;
+      revise_allowances();
+      if (meets_obstacle(found)) return;
+      if (const std::optional<Standing> fall = falls(found)) {
+        // A false declaration misleads the model, and would bring down one candidate after another.
+        if (are_declarations_sound(found, plans)) halt(*fall);
+        return;
+      }
       SamplingPlan plan{claims_, found};
       if (plan.is_complete()) continue;
       if (plans) plan.carry_out();
       return;
     } while (deviations_.add_threats(posterior, claims_.all));
-    const SymmetryTest symmetry{posterior.space(), found.log, found.noise, terms_.delta};
-    if (symmetry.contradiction() || !symmetry.wanted()) {
-      if (symmetry.contradiction() || is_appraised(found, plans)) pass(symmetry);
-    } else if (plans && found.log.at(*symmetry.wanted()).pending == 0) {
-      claims_.rounds.add_round_of(*symmetry.wanted());
-    }
+    if (are_declarations_sound(found, plans) && is_appraised(found, plans)) pass();
   }
 
   /// Ends an audit with the bound that it has earned so far, if it has one and the run has had an
@@ -167,15 +175,20 @@ class LossCheck {
     if (verifies() || found.log.successes() < claims_.fewest_calls() ||
         claims_.assumption != opened_under_ || meets_obstacle(found))
       return;
-    if (earned_bound(false) < infinity)
-      pass({posterior.space(), found.log, found.noise, terms_.delta});
+    if (earned_bound(false) == infinity) return;
+    const SymmetryTest symmetry{found.space, found.log, found.noise, terms_.delta};
+    if (symmetry.contradiction()) {
+      halt(Standing::blocked, *symmetry.contradiction());
+    } else {
+      pass();
+    }
   }
 
   /// The calls that it would take if no deviation paid, and the model knew the gains.
   [[nodiscard]] double calls_for_an_equilibrium(const Findings& found) && {
     for (Claim& claim : claims_.all) claim.prior = {std::min(claim.prior.mean, 0.0), 0};
     claims_.read(as_it_bears(found));
-    allow();
+    split_anew();
     return claims_.calls_lacking();
   }
 
@@ -242,7 +255,18 @@ class LossCheck {
   static std::optional<Draws> draws_for(const MixedProfile& x, const Posterior& posterior,
                                         const Findings& found, Random random) {
     if (!is_drawn(posterior.space(), x, found.is_exact())) return std::nullopt;
-    return Draws{posterior.space(), x, found.stated.range ? nullptr : &posterior, random};
+    Draws draws{posterior.space(), x, found.stated.range ? nullptr : &posterior, random};
+    draws.gauge(found.log);
+    return draws;
+  }
+
+  /// False while a suspicion against them is open, and if one has blocked the check.
+  bool are_declarations_sound(const Findings& found, bool plans) {
+    const SymmetryTest symmetry{found.space, found.log, found.noise, terms_.delta};
+    if (symmetry.contradiction()) return !halt(Standing::blocked, *symmetry.contradiction());
+    if (symmetry.wanted() && plans && found.log.at(*symmetry.wanted()).pending == 0)
+      claims_.rounds.add_round_of(*symmetry.wanted());
+    return !symmetry.wanted();
   }
 
   /// Lays out the calls that measure the candidate's worth, and is true once none is awaited.
@@ -262,14 +286,10 @@ class LossCheck {
 
   [[nodiscard]] bool verifies() const { return terms_.kind == Check::Kind::verification; }
 
-  [[nodiscard]] bool follows_samples() const {
-    return terms_.is_requested || is_quick() || opened_under_ == Assumption::exact ||
-           (is_noisy_ && terms_.is_retry);
-  }
-
   /// A quick audit's error rate is the model's, so a union would add nothing but calls.
   [[nodiscard]] double nats_for_any_split() const {
-    return std::log((is_quick() ? 1 : std::max<double>(players().size(), 1)) / terms_.delta);
+    const double delta = terms_.delta * (hedges_ ? CheckTuning::second_split : 1);
+    return std::log((is_quick() ? 1 : std::max<double>(players().size(), 1)) / delta);
   }
 
   template <std::invocable<const Claim&> Mean>
@@ -293,19 +313,46 @@ class LossCheck {
   }
 
   /// A requested audit with no target in reach settles for a bound within the noise of the loss.
-  void allow() {
+  void split_anew() {
     const std::vector<Temptations> all = temptations(now_mean);
     const bool settles = terms_.is_requested && !verifies() &&
                          total_gain(all, 0, terms_.by_regret) >= terms_.epsilon.value_or(0);
     const std::vector<double> shares = split(all);
     for (Index i = 0; i < std::ssize(all); ++i) {
-      PlayerClaims& own = deviations_.players()[i];
       double margin = infinity;
-      for (const auto& [k, a] : own.claims)
+      for (const auto& [k, a] : players()[i].claims)
         margin = std::min(margin, claims_.all[k].now.reach / BetTuning::reach_in_deviations);
-      own.allowance = settles ? all[i].top(0) + margin : shares[i];
-      for (const auto& [k, a] : own.claims) claims_.all[k].allowance = own.allowance;
+      give(i, settles ? all[i].top(0) + margin : shares[i]);
     }
+  }
+
+  /// Both of a hedge's tests hold throughout, so it goes on with whichever lacks fewer calls.
+  void revise_allowances() {
+    const auto is_dear = [](const Claim& claim) { return claim.count() > CheckTuning::noisy; };
+    if (hedges_ && std::any_of(claims_.all.begin(), claims_.all.end(), is_dear)) {
+      allow(/*follows_samples=*/true);
+      const double following = claims_.calls_lacking();
+      allow(/*follows_samples=*/false);
+      if (following < claims_.calls_lacking()) allow(/*follows_samples=*/true);
+    } else if (follows_samples_) {
+      split_anew();
+    }
+  }
+
+  /// Sets the allowances, and the wealth at which a claim stands under them.
+  void allow(bool follows_samples) {
+    follows_samples_ = follows_samples;
+    claims_.rigour.nats =
+        follows_samples ? nats_for_any_split()
+                        : -std::log(terms_.delta * (hedges_ ? 1 - CheckTuning::second_split : 1));
+    if (follows_samples) return split_anew();
+    for (Index i = 0; i < std::ssize(first_split_); ++i) give(i, first_split_[i]);
+  }
+
+  void give(Index i, double allowance) {
+    PlayerClaims& own = deviations_.players()[i];
+    own.allowance = allowance;
+    for (const auto& [k, a] : own.claims) claims_.all[k].allowance = allowance;
   }
 
   bool halt(Standing standing, std::string obstacle = "") {
@@ -339,16 +386,18 @@ class LossCheck {
     return false;
   }
 
-  /// Whether the check ends here, because the loss is or seems to be above the target.
-  bool falls(const Findings& found) {
+  /// How the check ends, if the loss is or seems to be above the target.
+  [[nodiscard]] std::optional<Standing> falls(const Findings& found) const {
     const double epsilon = terms_.epsilon.value_or(infinity);
     const auto is_shown = [&] {
       return predicted_loss() > epsilon && shown_loss(found).first > epsilon;
     };
-    if (!terms_.is_requested)
-      return (found.is_exact() ? is_shown() : is_outbid()) && halt(Standing::dropped);
-    return verifies() && claims_.rounds.ended(found.log) >= claims_.fewest_calls() && is_shown() &&
-           halt(Standing::refuted);
+    if (!terms_.is_requested && (found.is_exact() ? is_shown() : is_outbid()))
+      return Standing::dropped;
+    if (terms_.is_requested && verifies() &&
+        claims_.rounds.ended(found.log) >= claims_.fewest_calls() && is_shown())
+      return Standing::refuted;
+    return std::nullopt;
   }
 
   /// Whether the open claims would take more samples, even with luck, than a new check of a
@@ -363,6 +412,7 @@ class LossCheck {
     const std::vector<double> hoped_split = split(hoped);
     const std::vector<double> fresh_split = split(fresh);
     const double nats = claims_.rigour.nats;
+    const double first_nats = hedges_ ? -std::log(terms_.delta) : nats;
     double going_on = 0;
     double anew = 0;
     double to_back_model = 0;
@@ -370,11 +420,11 @@ class LossCheck {
       for (Index c = 0; c < std::ssize(hoped[i].gains); ++c) {
         const Claim& claim = claims_.all[players()[i].claims[c].first];
         const double lacking = claims_.lacking(claim);
-        const double allowance = follows_samples() ? hoped_split[i] : claim.allowance;
+        const double allowance = follows_samples_ ? hoped_split[i] : claim.allowance;
         if (lacking > 0)
           going_on += claims_.samples_for(claim, allowance - hoped[i].gains[c].mean, nats);
         anew += claims_.samples_for(claim, fresh_split[i] - fresh[i].gains[c].mean,
-                                    nats + CheckTuning::nats_to_restart);
+                                    first_nats + CheckTuning::nats_to_restart);
         to_back_model += claim.optional || claim.count() > 0 ? lacking : 0;
       }
     }
@@ -382,17 +432,15 @@ class LossCheck {
                       : going_on > anew || going_on == infinity;
   }
 
-  void pass(const SymmetryTest& symmetry) {
+  void pass() {
     // Against a mixture, a deviation that fails at one profile may well work at the others.
     const auto fails = [](const Claim& claim) { return claim.fails && !claim.is_void; };
     const double epsilon = terms_.epsilon.value_or(-infinity);
-    double bound = follows_samples() ? earned_bound(false) : epsilon;
+    double bound = follows_samples_ ? earned_bound(false) : epsilon;
     // Claims that stand at their allowances have earned ε itself, whatever a bisection leaves over.
     if (!claims_.is_exact() && bound <= epsilon * (1 + 1e-6)) bound = std::min(bound, epsilon);
-    if (symmetry.contradiction()) {
-      halt(Standing::blocked, *symmetry.contradiction());
-    } else if ((verifies() || !candidate().is_pure() || claims_.assumption == Assumption::range) &&
-               std::any_of(claims_.all.begin(), claims_.all.end(), fails)) {
+    if ((verifies() || !candidate().is_pure() || claims_.assumption == Assumption::range) &&
+        std::any_of(claims_.all.begin(), claims_.all.end(), fails)) {
       halt(Standing::blocked,
            "a deviation keeps failing, and this check needs them all; have the simulator return "
            "payoffs there");
@@ -401,8 +449,8 @@ class LossCheck {
     } else {
       halt(Standing::passed);
       bound_ = bound;
-      other_bound_ = follows_samples() ? earned_bound(false, !terms_.by_regret) : 0;
-      for (const PlayerClaims& each : follows_samples() ? std::vector<PlayerClaims>{} : players())
+      other_bound_ = follows_samples_ ? earned_bound(false, !terms_.by_regret) : 0;
+      for (const PlayerClaims& each : follows_samples_ ? std::vector<PlayerClaims>{} : players())
         other_bound_ = with_gain(*other_bound_, each.players(), each.allowance, !terms_.by_regret);
     }
   }
@@ -411,9 +459,12 @@ class LossCheck {
   Claims claims_;
   Assumption opened_under_;
   CandidateClaims deviations_;
-  /// Each player's greatest gain, as the model saw it at first.
+  /// Each player's greatest gain, as it was hoped to be at first.
   std::vector<double> expected_;
+  std::vector<double> first_split_;
   bool is_noisy_ = false;
+  bool hedges_ = false;
+  bool follows_samples_ = false;
   Standing standing_ = Standing::open;
   std::optional<double> bound_;
   std::optional<double> other_bound_;

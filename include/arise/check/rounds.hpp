@@ -67,8 +67,8 @@ class Rounds {
   void place(Claim& claim, Wager wager, const Findings& found) {
     wager.round = count_;
     if (claim.drawn) {
-      lay_out(draws->base(count_), seed(wager, {}, 0));
-      lay_out(draws->moved(*claim.drawn, count_), seed(wager, {}, 0));
+      lay_out(draws->base(count_), round_seed(count_));
+      if (wager.base_calls == 0) lay_out(draws->moved(*claim.drawn, count_), round_seed(count_));
       claim.wagers.push_back(wager);
       return;
     }
@@ -151,6 +151,8 @@ class Rounds {
     return term.profile == base_ ? std::max(wager.base_calls, 1) : 1;
   }
 
+  [[nodiscard]] Seed round_seed(int round) const { return draw_seed(random_.stream(round)); }
+
   [[nodiscard]] Seed seed(const Wager& wager, const Addend& term, int copy) const {
     const Random round = random_.stream(wager.round);
     const bool shared = wager.base_calls == 0 || (copy == 0 && term.profile == base_);
@@ -197,14 +199,28 @@ class Rounds {
     };
     for (claim.fails = false; claim.unread() > 0; ++claim.samples.read) {
       const Wager& wager = claim.wagers[claim.samples.read];
-      const Outcome* const at_base = result(draws->base(wager.round), seed(wager, {}, 0));
+      const bool is_paired = wager.base_calls == 0;
+      const DrawnGain& gain = *claim.drawn;
+      const Outcome* const at_base = result(draws->base(wager.round), round_seed(wager.round));
       const Outcome* const at_moved =
-          result(draws->moved(*claim.drawn, wager.round), seed(wager, {}, 0));
+          is_paired ? result(draws->moved(gain, wager.round), round_seed(wager.round)) : at_base;
       if (at_base == nullptr || at_moved == nullptr) return;
-      const double value =
-          draws->sample(*claim.drawn, wager.round, at_base->utilities, at_moved->utilities);
-      claim.samples.plays.push_back({wager.bet, {value, value}});
-      claim.samples.paired.add(value);
+      Claim::Samples& samples = claim.samples;
+      const double expected = std::pow(wager.bet.prediction.noise, 2);
+      double value = draws->pooled(gain, wager.round, at_base->utilities,
+                                   is_paired ? &at_moved->utilities : nullptr);
+      if (is_paired) {
+        // Earlier rounds weigh the two samples. Only the paired one keeps within a stated range.
+        const double paired =
+            draws->paired(gain, wager.round, at_base->utilities, at_moved->utilities);
+        const double weight = (samples.forgone.scatter + expected) /
+                              (samples.forgone.scatter + samples.gained.scatter + 2 * expected);
+        samples.gained.add(paired);
+        samples.forgone.add(value);
+        value = std::lerp(value, paired, found.stated.range ? 1 : weight);
+      }
+      samples.plays.push_back({wager.bet, {value, value}, expected});
+      (is_paired ? samples.paired : samples.unpaired).add(value);
     }
   }
 

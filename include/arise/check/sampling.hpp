@@ -62,9 +62,11 @@ class SamplingPlan {
     const auto unpaired = std::count_if(order_.begin(), order_.end(),
                                         [&](Index k) { return !is_paired(claims_.all[k]); });
     std::vector<Wager> wagers(claims_.all.size());
+    const bool moves = claims_.rounds.draws && second_calls_pay();
     for (const Index k : order_) {
       const Claim& claim = claims_.all[k];
-      const int calls = base_calls(claim, static_cast<double>(unpaired));
+      int calls = claim.drawn && claim.drawn->is_common && !moves ? 1 : 0;
+      if (!claim.drawn) calls = base_calls(claim, static_cast<double>(unpaired));
       wagers[k] = {claims_.bet_on(claim, claims_.predict(claim, found_.noise, calls), calls),
                    calls};
     }
@@ -78,12 +80,26 @@ class SamplingPlan {
  private:
   /// Stated noise gains nothing by pairing and says nothing of it, so only a dear claim tries it.
   [[nodiscard]] bool is_paired(const Claim& claim) const {
-    const bool may_help = !claims_.pairing_of(claim).is_useless();
+    const bool may_help = claim.may_gain_by_pairing(claims_.pairing_of(claim));
     if (claims_.assumption != Assumption::stated_noise)
       return may_help || !claims_.rounds.has_base();
     return claims_.rigour.may_pair_stated_noise && claims_.rounds.has_base() && may_help &&
            (claim.samples.paired.count > 0 ||
             claims_.lacking(claim) > SamplingTuning::worth_pairing);
+  }
+
+  /// A crowd's first call serves every open claim, and a second call only one. The second calls pay
+  /// when together they cost less than the first calls that would teach those claims as much.
+  [[nodiscard]] bool second_calls_pay() const {
+    double cost = 0;
+    for (const Index k : order_) {
+      const Claim& claim = claims_.all[k];
+      if (!claim.drawn->is_common) continue;
+      const double ratio = claims_.predict(claim, found_.noise, 1).noise /
+                           claims_.predict(claim, found_.noise, 0).noise;
+      cost += 1 / std::max(ratio * ratio - 1, 1e-9);
+    }
+    return cost < 1;
   }
 
   /// k unpaired claims that share m calls of the base have the least variance for their cost at

@@ -128,6 +128,20 @@ class Posterior {
                        [](const detail::Regression& each) { return each.process.prior().sharing; });
   }
 
+  /// For each profile of the `line`, the share of the variance of its difference from the line's
+  /// base that is left when both are simulated on one seed.
+  [[nodiscard]] Eigen::ArrayXd unshared_noise(Index player, const Grid& line) const {
+    const Prior<AnyKernel>& prior = process(player).prior();
+    Eigen::ArrayXd out = detail::filled_array(line.size(), 1);
+    if (!prior.sharing) return out;
+    const Eigen::MatrixXd likeness = kernels::matrix(
+        prior.kernel, regression(player).encoding().points(line, 0, line.size(), player),
+        points(player, {line.base()}));
+    for (Index a = 0; a < out.size(); ++a)
+      out[a] -= prior.sharing->correlation(std::min(likeness(a), 1.0));
+    return out;
+  }
+
   // At named profiles.
 
   [[nodiscard]] double mean(Index player, const Profile& x) const {

@@ -24,6 +24,8 @@ struct GlitchTuning {
   /// The simulator is trusted once this many suspects have come out the same, and two more for each
   /// glitch: one of a suspect pair is innocent.
   static constexpr int trusted = 4;
+  /// Calls of one profile on one seed, which leaves room for two glitches among them.
+  static constexpr Index most_votes = 7;
 };
 
 /// A suspect call that is still to be settled. It may be under way.
@@ -55,8 +57,9 @@ inline std::optional<Request> suspect_call(const SampleLog& log) {
       const Query& query = log.calls()[place].query;
       if (query.id == Call::earlier || query.seed >= first_foreign_seed) continue;
       const Attempts& attempts = log.at(query.profile).on(query.seed);
-      const bool is_open = attempts.echoes.empty() || (attempts.echoes.size() == 1 &&
-                                                       !log.are_equal(place, attempts.echoes[0]));
+      // A machine that has erred once may err twice alike.
+      const bool is_open = attempts.lead < (heard.glitches > 0 ? 3 : 2) &&
+                           std::ssize(attempts.votes) < GlitchTuning::most_votes;
       if (is_open && attempts.failures.count == 0) return Request{query.profile, query.seed};
     }
   }

@@ -40,8 +40,10 @@ struct Attempts {
   Failures failures{};
   /// Where in the log the first success is. A later one would repeat its noise, and never counts.
   std::optional<Index> result{};
-  /// The later ones. If two of them agree against the first, that was a glitch.
-  std::vector<Index> echoes{};
+  /// Every success, once there are several. They vote on which is the seed's true result.
+  std::vector<Index> votes{};
+  /// By how many votes `result` is ahead of any other value.
+  int lead = 1;
 };
 
 /// One player's results at one profile.
@@ -120,8 +122,11 @@ class SampleLog {
   };
   [[nodiscard]] const Echoes& echoes() const { return echoes_; }
 
-  /// Whether different seeds have ever given the very same values, so that equality proves nothing.
-  [[nodiscard]] bool has_ties() const { return has_ties_; }
+  /// Whether different seeds often give the very same values, so that equality proves nothing.
+  [[nodiscard]] bool has_ties() const {
+    constexpr Index often = 25;
+    return often * ties_ > std::ssize(steps_);
+  }
 
   [[nodiscard]] bool are_equal(Index a, Index b) const {
     return outcome(a).utilities == outcome(b).utilities;
@@ -192,19 +197,28 @@ class SampleLog {
   }
 
   void hear_echo(Attempts& attempts, Index place) {
-    std::vector<Index>& echoes = attempts.echoes;
-    echoes.push_back(place);
-    if (echoes.size() == 1 && are_equal(*attempts.result, place)) ++echoes_.same;
-    if (echoes.size() != 2 || are_equal(*attempts.result, echoes[0]) ||
-        are_equal(*attempts.result, place))
-      return;
-    if (!are_equal(echoes[0], place) || has_ties_ || steps_.empty()) {
+    std::vector<Index>& votes = attempts.votes;
+    if (votes.empty()) votes.push_back(*attempts.result);
+    votes.push_back(place);
+    const auto backing = [&](Index value) {
+      return std::count_if(votes.begin(), votes.end(),
+                           [&](Index k) { return are_equal(k, value); });
+    };
+    // More values than this that all differ are no glitches: the simulator ignores its seed.
+    const std::size_t most_unlike = echoes_.glitches > 0 ? 3 : 2;
+    const bool overturns = backing(place) > backing(*attempts.result);
+    if (votes.size() == 2 && backing(place) == 2) ++echoes_.same;
+    if (overturns && !has_ties() && !steps_.empty()) {
+      ++echoes_.glitches;
+      attempts.result = place;
+      count_anew();
+    } else if (overturns || (votes.size() > most_unlike && backing(*attempts.result) == 1)) {
       ++echoes_.unrelated;
-      return;
     }
-    ++echoes_.glitches;
-    attempts.result = echoes[0];
-    count_anew();
+    Index rival = 0;
+    for (const Index k : votes)
+      rival = std::max(rival, are_equal(k, *attempts.result) ? 0 : backing(k));
+    attempts.lead = static_cast<int>(backing(*attempts.result) - rival);
   }
 
   void count_anew() {
@@ -214,6 +228,7 @@ class SampleLog {
     }
     repeats_ = misfits_ = std::vector<Scatter>(players());
     steps_.clear();
+    ties_ = 0;
     values_ = {infinity, -infinity};
     successes_ = working_profiles_ = unstated_ = 0;
     for (Index place = 0; place < std::ssize(calls_); ++place) {
@@ -228,7 +243,7 @@ class SampleLog {
       const Index earlier = record.results.back();
       steps_.push_back({(outcome.utilities - calls_[earlier].outcome->utilities).cwiseAbs().sum(),
                         earlier, place});
-      has_ties_ = has_ties_ || steps_.back().size == 0;
+      ties_ += steps_.back().size == 0 ? 1 : 0;
     }
     working_profiles_ += record.works() ? 0 : 1;
     ++successes_;
@@ -269,7 +284,7 @@ class SampleLog {
   std::vector<Profile> infeasible_;
   std::vector<Step> steps_;
   Echoes echoes_;
-  bool has_ties_ = false;
+  Index ties_ = 0;
   std::vector<Scatter> repeats_;
   std::vector<Scatter> misfits_;
   Interval values_{infinity, -infinity};

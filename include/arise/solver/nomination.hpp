@@ -41,7 +41,7 @@ struct NominationTuning {
   /// A crowd's equilibrium is dear to find, so the run grows by this factor between looks.
   static constexpr double crowd_look = 1.08;
   /// A crowd's search gets this many calls for each that its check should take.
-  static constexpr double crowd_search = 0.8;
+  static constexpr double crowd_search = 1;
   static constexpr double crowd_deviations = 100;
   /// Repeats of a candidate tell the model its noise, and so whether it is rough.
   static constexpr Index repeats = 3;

@@ -464,7 +464,7 @@ template <Rule R>
 detail::CheckTerms Solver<R>::search_terms() const {
   detail::CheckTerms terms =
       checker_.terms(options_.verify ? Check::Kind::verification : options_.audit_kind(),
-                     options_.target(), options_.delta / options_.equilibria.value_or(1));
+                     options_.target(), options_.delta, options_.equilibria.value_or(1));
   terms.by_regret = options_.regret.has_value();
   terms.appraises = options_.equilibria.has_value();
   return terms;
@@ -649,7 +649,9 @@ void Solver<R>::review_check(bool plans) {
   } else if (checker_.is_out_of_reach() || is_table_known()) {
     conclude();
   } else if (checker_.successor() && !search_.mixes() && checker_.passed().empty()) {
-    start_check(*checker_.successor(), search_terms());
+    detail::CheckTerms terms = search_terms();
+    terms.is_successor = true;
+    start_check(*checker_.successor(), terms);
   }
   if (phase_ == Phase::check) review_check(plans);
 }
