@@ -1,0 +1,144 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <arise/solver/solver.hpp>
+
+// The members of `Solver` that record its state and take it up again.
+namespace arise {
+
+template <Rule R>
+void Solver<R>::restore(Past past) {
+  detail::require(asked() == 0, "a solver can only be restored before it has asked anything");
+  if (past.next_id == 0) return;
+  detail::SampleLog log = log_;
+  for (const Call& call : past.ended) {
+    space().require_member(call.query.profile);
+    const int id = log.ask(call.query).id;
+    call.outcome ? log.tell(id, as_utilities(*call.outcome)) : log.fail(id, call.error);
+  }
+  for (const Query& query : past.pending) log.ask(query);
+  log.skip_to(past.next_id);
+  log_ = std::move(log);
+  withdrawn_ = std::move(past.withdrawn);
+  unused_ = std::move(past.state);
+  if (past.salt != 0) random_ = random_.stream(past.salt);
+  if (commission_)
+    options_.budget += std::min(asked(), std::numeric_limits<int>::max() - options_.budget);
+
+  checker_ = {};
+  phase_ = commission_ ? Phase::pilot : Phase::design;
+  const Index heard = restore_model();
+  std::optional<Tape> tape = log_.successes() > 0 ? take_part(progress_part()) : std::nullopt;
+  const bool is_current = tape && record_progress(*tape);
+  for (Index place = heard; place < std::ssize(log_.calls()); ++place) learn(place);
+  if (!is_current) advance();
+}
+
+template <Rule R>
+State Solver<R>::state() {
+  Tape model{space()};
+  model.echo(std::ssize(log_.calls()));
+  posterior_.record(model);
+  Tape progress{space()};
+  record_progress(progress);
+  State parts;
+  parts[model_part()] = std::move(model).rows();
+  parts[progress_part()] = std::move(progress).rows();
+  return parts;
+}
+
+template <Rule R>
+std::optional<std::vector<int>> Solver<R>::evidence() const {
+  if (phase_ != Phase::done && stop() != Stop::target_reached) return std::nullopt;
+  std::vector<detail::LossCheck> checks = checker_.passed();
+  if (checks.empty()) checks.push_back(*checker_.check());
+  std::vector<int> ids;
+  for (const Call& call : log_.calls()) {
+    const auto rests_on_it = [&](const detail::LossCheck& check) {
+      return (!commission_ && check.terms().is_requested) || check.claims().rest_on(call.query);
+    };
+    if (std::any_of(checks.begin(), checks.end(), rests_on_it)) ids.push_back(call.query.id);
+  }
+  return ids;
+}
+
+template <Rule R>
+std::string Solver<R>::model_part() const {
+  const ModelOptions& model = prior_.options();
+  std::vector<double> numbers{
+      static_cast<double>(model.fitting),     model.standardise ? 1.0 : 0.0,
+      model.shared_seeds ? 1.0 : 0.0,         model.robust ? 1.0 : 0.0,
+      static_cast<double>(withdrawn_.size()), static_cast<double>(log_.echoes().glitches)};
+  for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
+    numbers.push_back(each.value);
+  return detail::part_name("model", detail::stream_of(units_digest_, numbers));
+}
+
+template <Rule R>
+std::string Solver<R>::progress_part() const {
+  Random digest = detail::digest_of_terms(units_digest_, options_,
+                                          commission_ ? commission_->kind : search_terms().kind);
+  if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
+  for (const Eigen::VectorXd& each : commission_->candidate.strategies())
+    digest = digest.stream(each);
+  return detail::part_name("check", commission_->candidate.likeliest().stream(digest));
+}
+
+template <Rule R>
+std::optional<Tape> Solver<R>::take_part(const std::string& name) {
+  auto part = unused_.extract(name);
+  return part ? std::optional{Tape{space(), std::move(part.mapped())}} : std::nullopt;
+}
+
+template <Rule R>
+Index Solver<R>::restore_model() {
+  // More news than this is cheaper to take in one fit than one by one.
+  constexpr Index few_calls = 16;
+  const Index logged = std::ssize(log_.calls());
+  std::optional<Tape> tape = take_part(model_part());
+  Index heard = 0;
+  if (tape) (*tape)(heard);
+  if (!tape || heard > logged ||
+      static_cast<double>(logged - few_calls) >
+          options_.model.refit_growth * static_cast<double>(heard)) {
+    tape.reset();
+    heard = logged;
+  }
+  posterior_ = prior_;
+  std::vector<Evaluation> samples;
+  for (Index place = 0; place < heard; ++place) {
+    const Call& call = log_.calls()[place];
+    if (call.is_infeasible()) posterior_.exclude(call.query.profile);
+    if (log_.counts(place))
+      samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
+  }
+  tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
+  return heard;
+}
+
+template <Rule R>
+bool Solver<R>::record_progress(Tape& tape) {
+  const std::size_t withdrawn = tape.echo(withdrawn_.size());
+  tape(phase_, repeat_);
+  const std::size_t heard = tape.echo(log_.calls().size());
+  tape(search_);
+  tape.new_row();
+  checker_.record(tape, posterior_, log_, options_.statements());
+  const bool is_outdated = tape.reads() && checker_.drop_outdated();
+  if (withdrawn == withdrawn_.size() && !is_outdated) return heard == log_.calls().size();
+  // A search's last word on a whole table rests on every call.
+  if (!commission_ && checker_.check() && checker_.check()->terms().is_requested) checker_.close();
+  for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
+  if (!checker_.is_open() && !checker_.check() &&
+      std::ssize(checker_.passed()) < options_.equilibria.value_or(1))
+    phase_ = commission_ ? Phase::pilot : Phase::design;
+  return false;
+}
+
+}  // namespace arise
