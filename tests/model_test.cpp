@@ -116,6 +116,21 @@ TEST_CASE("wild results, penalties and infeasible profiles cost little", "[stati
   CHECK(quick >= 7);
 }
 
+TEST_CASE("a lottery's win is no glitch, although its simulator ignores the seed") {
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet{0, 1}, 2);
+  detail::SampleLog log{2};
+  const auto call = [&](Index action, Seed seed, double value) {
+    log.tell(log.ask({log.ledger().next_id(), space.profile({action, 0}), seed}).id,
+             Outcome{Eigen::Vector2d{value, value}});
+  };
+  for (Seed seed = 1; seed <= 200; ++seed) call(0, seed, 1 + 1e-3 * std::sin(seed));
+  for (Seed seed = GENERATE(1, 3); seed > 0; --seed) call(1, seed, 0.1);
+  for (const double value : {4.0, 0.1, 0.1}) call(1, 9, value);
+  CHECK(log.echoes().glitches == 0);
+  CHECK(log.values().upper == 4);
+  CHECK_FALSE(detail::suspect_call(log));
+}
+
 TEST_CASE("a glitch is outvoted even when it strikes the same call twice") {
   const Profile x = ProfileSpace::repeated(ActionSet{0, 1}, 2).profile({0, 0});
   detail::SampleLog log{2};

@@ -214,15 +214,21 @@ struct Claim {
   }
 
   /// For a drawn gain, whose samples may have this `variance`, and soon show their own.
-  [[nodiscard]] Prediction predict(double variance, int base_calls) const {
+  [[nodiscard]] Prediction predict(double variance, int base_calls, double takers) const {
     const Sample& own = base_calls == 0 ? samples.paired : samples.unpaired;
     const double weight = PredictionTuning::drawn_variance_weight;
     Prediction next{.noise = std::sqrt((own.scatter + weight * variance) /
                                        (std::max(own.count - 1, 0.0) + weight))};
     next.reach = BetTuning::reach_in_deviations * next.noise;
     for (Index k = 0; k < count(); ++k) {
-      if (wagers[k].base_calls == base_calls)
-        next.reach = std::max(next.reach, std::abs(samples.plays[k].value.upper - own.mean));
+      const Play& play = samples.plays[k];
+      const bool was_paired = wagers[k].base_calls == 0;
+      const double departure =
+          std::abs(play.value.upper - (was_paired ? samples.paired : samples.unpaired).mean);
+      // A jump that the other kind of round has shown can reach this kind too, and undiluted.
+      const double jump = (departure - Draws::reach_in_deviations * play.bet.prediction.noise) *
+                          (was_paired ? 1 : std::max(takers, 1.0));
+      next.reach = std::max(next.reach, wagers[k].base_calls == base_calls ? departure : jump);
     }
     return with_mean(next);
   }

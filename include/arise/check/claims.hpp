@@ -194,12 +194,11 @@ struct Claims {
   [[nodiscard]] Prediction predict_drawn(const Claim& claim, const Noise& noise,
                                          int base_calls) const {
     const DrawnGain& gain = *claim.drawn;
-    const double players =
-        rounds.draws->takers(gain.player, gain.action) + (base_calls == 0 ? Draws::second_call : 0);
-    Prediction next = claim.predict(
-        std::max(noise.variance(gain.player), rounds.draws->variance(gain.player)) / players +
-            claim.prior.variance + std::pow(noise.rounding(), 2),
-        base_calls);
+    const double takers = rounds.draws->takers(gain.player, gain.action);
+    const double one = std::max(noise.variance(gain.player), rounds.draws->variance(gain.player));
+    const double variance = one / (takers + (base_calls == 0 ? Draws::second_call : 0)) +
+                            claim.prior.variance + std::pow(noise.rounding(), 2);
+    Prediction next = claim.predict(variance, base_calls, takers);
     next.reach =
         std::max({next.reach, rounds.draws->reach(), Draws::reach_in_deviations * next.noise});
     return next;

@@ -439,6 +439,8 @@ class LossCheck {
     double bound = follows_samples_ ? earned_bound(false) : epsilon;
     // Claims that stand at their allowances have earned ε itself, whatever a bisection leaves over.
     if (!claims_.is_exact() && bound <= epsilon * (1 + 1e-6)) bound = std::min(bound, epsilon);
+    // A share of δ that is handed on covers the target, and no closer bound.
+    if (hedges_ && terms_.appraises) bound = std::max(bound, epsilon);
     if ((verifies() || !candidate().is_pure() || claims_.assumption == Assumption::range) &&
         std::any_of(claims_.all.begin(), claims_.all.end(), fails)) {
       halt(Standing::blocked,

@@ -122,7 +122,7 @@ class SampleLog {
   };
   [[nodiscard]] const Echoes& echoes() const { return echoes_; }
 
-  /// Whether different seeds often give the very same values, so that equality proves nothing.
+  /// Whether different seeds often give the very same values, so that no vote is worth its calls.
   [[nodiscard]] bool has_ties() const {
     constexpr Index often = 25;
     return often * ties_ > std::ssize(steps_);
@@ -208,7 +208,7 @@ class SampleLog {
     const std::size_t most_unlike = echoes_.glitches > 0 ? 3 : 2;
     const bool overturns = backing(place) > backing(*attempts.result);
     if (votes.size() == 2 && backing(place) == 2) ++echoes_.same;
-    if (overturns && !has_ties() && !steps_.empty()) {
+    if (overturns && shows_glitch(place, *attempts.result)) {
       ++echoes_.glitches;
       attempts.result = place;
       count_anew();
@@ -219,6 +219,18 @@ class SampleLog {
     for (const Index k : votes)
       rival = std::max(rival, are_equal(k, *attempts.result) ? 0 : backing(k));
     attempts.lead = static_cast<int>(backing(*attempts.result) - rival);
+  }
+
+  /// Whether repeats that agree on `value` prove `suspect` false. They do not if the simulator has
+  /// given equal values on different seeds, unless those were the suspect's.
+  [[nodiscard]] bool shows_glitch(Index value, Index suspect) const {
+    const std::vector<Index>& results = at(calls_[value].query.profile).results;
+    const auto is_like = [&](Index place) { return are_equal(place, value); };
+    const auto is_tie = [&](const Step& step) {
+      return step.size == 0 && !are_equal(step.later, suspect);
+    };
+    return results.size() > 1 && std::none_of(results.begin(), results.end(), is_like) &&
+           std::none_of(steps_.begin(), steps_.end(), is_tie);
   }
 
   void count_anew() {

@@ -123,7 +123,7 @@ template <Rule R>
 std::optional<detail::Request> Solver<R>::choose() {
   const detail::FailurePolicy failures{log_};
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
-  if (auto suspect = detail::suspect_call(log_);
+  if (auto suspect = suspect_call();
       suspect && log_.at(suspect->profile).on(*suspect->seed).pending == 0)
     return suspect;
   if (auto again = failures.retry(checker_.seeds(), /*at_once=*/false)) return again;

@@ -22,7 +22,7 @@ detail::CheckTerms Solver<R>::search_terms() const {
 
 template <Rule R>
 void Solver<R>::advance() {
-  if (phase_ == Phase::check && detail::suspect_call(log_)) return;
+  if (phase_ == Phase::check && suspect_call()) return;
   if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
   if (phase_ == Phase::pilot &&
       (is_exact() || (log_.ledger().is_idle() && log_.successes() > 0 && !pilot_call())))

@@ -135,6 +135,10 @@ class Solver {
   std::optional<detail::Request> choose();
   std::optional<detail::Request> choose_in_phase();
   [[nodiscard]] std::optional<Profile> pilot_call() const;
+  /// A stated range promises that every value within it counts, however wild.
+  [[nodiscard]] std::optional<detail::Request> suspect_call() const {
+    return options_.statements().range ? std::nullopt : detail::suspect_call(log_);
+  }
   [[nodiscard]] std::optional<Seed> early_seed(const Profile& x) const;
   [[nodiscard]] Posterior fitted() const;
   [[nodiscard]] bool has_nothing_feasible() const {
