@@ -1,5 +1,6 @@
 """What the command shows: roles, gains, equilibria, numbers and the report."""
 
+import csv
 import json
 import os
 import re
@@ -83,6 +84,39 @@ class Output(unittest.TestCase):
         self.assertEqual(len({line.rindex(" ") for line in table}), 1)
         for words in (text, Page("page.html").text):
             self.assertIn("found 2 of the 3 asked for", words)
+
+    def exported_equilibria(self):
+        text = self.shown("export", "--journal", "run.jsonl", "equilibria")
+        return list(csv.DictReader(text.splitlines()))
+
+    def test_pure_and_mixed_equilibria_are_exported(self):
+        Path("sexes.nfg").write_text(SEXES.replace("Al", "=Al"))
+        self.shown("solve", "sexes.nfg", "--mixed", "--equilibria", 3, "--journal", "run.jsonl")
+        expected = [("1", "Zoë", "ring", 1, 2, 6), ("1", "'=Al", "ring", 1, 4, 6),
+                    ("2", "Zoë", "opéra", 1, 3, 5), ("2", "'=Al", "opéra", 1, 2, 5),
+                    ("3", "Zoë", "opéra", 2 / 3, 6 / 5, 38 / 15),
+                    ("3", "Zoë", "ring", 1 / 3, 6 / 5, 38 / 15),
+                    ("3", "'=Al", "opéra", 2 / 5, 4 / 3, 38 / 15),
+                    ("3", "'=Al", "ring", 3 / 5, 4 / 3, 38 / 15)]
+        for row, truth in zip(self.exported_equilibria(), expected, strict=True):
+            self.assertEqual((row["equilibrium"], row["player"], row["action"]), truth[:3])
+            for column, value in zip(("probability", "utility lower", "welfare upper"), truth[3:]):
+                self.assertAlmostEqual(float(row[column]), value, places=3)
+
+    def test_a_crowds_equilibria_are_exported_by_role(self):
+        write_game({"name": "driver", "count": 10, "actions": ["left", "right"]})
+        search = ["solve", "game.json", "--journal", "run.jsonl", "--regret", 0.2]
+        self.shown(*search, "--budget", 5, *crowd())
+        refused = arise("export", "--journal", "run.jsonl", "equilibria")
+        self.assertEqual((refused.returncode, refused.output), (2, ""))
+        self.assertIn("--equilibria", refused.errors)
+        self.shown(*search, "--budget", 600, "--equilibria", 2, *crowd())
+        rows = self.exported_equilibria()
+        self.assertEqual([(row["player"], row["count"], row["action"]) for row in rows],
+                         [("driver", "10", "right"), ("driver", "10", "left")])
+        for row, volume in zip(rows, (16, 15)):
+            for end in ("lower", "upper"):
+                self.assertAlmostEqual(float(row[f"measure volume {end}"]), volume, delta=0.1)
 
     def test_large_noisy_numbers_read_well_and_bounds_round_up(self):
         write_game(*[{"name": name, "actions": [1, 2]} for name in "ab"])

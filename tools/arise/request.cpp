@@ -123,9 +123,12 @@ void add_study_verbs(CLI::App& app, Request& request) {
   imports.add_option("--journal", request.journal, "The study's journal, old or new")->required();
 
   CLI::App& exports = *app.add_subcommand("export", "Print a CSV table");
-  exports.add_option("TABLE", request.table, "Every call, or each deviation's gain at the answer")
+  exports
+      .add_option(
+          "TABLE", request.table,
+          "Every call, each deviation's gain at the answer, or what each equilibrium is worth")
       ->required()
-      ->check(CLI::IsMember({"calls", "gains"}));
+      ->check(CLI::IsMember({"calls", "gains", "equilibria"}));
   exports.add_option("--journal", request.journal, "The study's journal")->required();
 
   add_journal_verb(app, request, "withdraw", "Take back results or pending queries")

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <arise/io/calls_table.hpp>
-#include <arise/io/gains_table.hpp>
 #include <arise/io/journal.hpp>
+#include <arise/io/result_tables.hpp>
 
 #include "display.hpp"
 #include "presentation.hpp"
@@ -64,6 +64,13 @@ int export_table(const Request& request) {
   }
   const examples::Engine engine = restored(history);
   const Result result = engine.result();
+  if (request.table == "equilibria") {
+    detail::require(!result.equilibria.empty(),
+                    "the journal lists no checked equilibrium; solve with --equilibria, a target "
+                    "and enough budget");
+    fmt::print("{}", io::write_equilibria(history.game(), result.equilibria));
+    return exit_code::done;
+  }
   detail::require(!result.profile.empty(), "the journal has no result yet, and so no gains");
   fmt::print("{}", io::write_gains(history.game(), engine.gains(result.answer(engine.space()))));
   return exit_code::done;
