@@ -30,7 +30,7 @@ class MixedRule {
 
   static bool mixes() { return true; }
 
-  void record(Tape& tape) { tape(leader_, appeal_, led_at_); }
+  void record(Tape& tape) { tape(leader_, safest_, appeal_, led_at_); }
 
   Proposal next(const SearchState& state, Random& random) {
     if (detail::is_crowd(state.posterior.space())) return near_leader(state, random);
@@ -44,7 +44,9 @@ class MixedRule {
     return detail::sharpen(state, leader_, best.gains, z, random, explore);
   }
 
-  [[nodiscard]] Answer answer(const SearchState& state) const { return {lead(state, true).play}; }
+  [[nodiscard]] Answer answer(const SearchState& state) const {
+    return {safer(state, lead(state, true))};
+  }
 
  private:
   struct Tuning {
@@ -101,6 +103,15 @@ class MixedRule {
     return best;
   }
 
+  /// A crowd's leader may leap to where the model knows little. That suits the search, but an
+  /// earlier leader with a lower bound is the better answer.
+  [[nodiscard]] MixedProfile safer(const SearchState& state, const Nominee& nominee) const {
+    if (safest_.strategies().empty() || !state.known.all.empty()) return nominee.play;
+    return detail::paired_bound(state.gains(safest_), 1) < detail::paired_bound(nominee.gains, 1)
+               ? safest_
+               : nominee.play;
+  }
+
   /// Where every equilibrium of the means is known, a random mixture, which leads the search on.
   [[nodiscard]] MixedProfile lead_by_roles(const SearchState& state, bool look_around) const {
     const ProfileSpace& space = state.posterior.space();
@@ -133,6 +144,7 @@ class MixedRule {
     if (state.round >= Tuning::lead_growth * led_at_) {
       const Nominee best = lead(state, true);
       leader_ = best.play;
+      safest_ = safer(state, best);
       led_at_ = state.round;
       appeal_.resize(crowd.size());
       for (const detail::Crowd::Role& role : crowd.roles()) {
@@ -156,6 +168,8 @@ class MixedRule {
   }
 
   MixedProfile leader_;
+  /// For a crowd: the leader of lowest bound so far.
+  MixedProfile safest_;
   /// For a crowd: how well each action may do, from 0 to 1, as of this round.
   Eigen::VectorXd appeal_;
   int led_at_ = 0;
