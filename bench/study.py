@@ -292,9 +292,19 @@ def equilibria_study(trials: Trials) -> dict[str, str]:
                           f"in {column(three, 'equilibria').count(3)} of {len(three)} runs."}
 
 
+def time_study(trials: Trials) -> dict[str, str]:
+    calls = 500
+    rules = dict.fromkeys(MARKETS[:3], "deviation") | dict.fromkeys([*CROWDS, "crowd1000"], "mixed")
+    seconds = [column(trials.rows("time", game, rules=rule, calls=calls, seeds=3, jobs=1),
+                      "seconds") for game, rule in rules.items()]
+    return {"time a call": table([f"`{game}`" for game in rules],
+                                 [[f"{1000 * mean(each) / calls:.1f} ms" for each in seconds]])}
+
+
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
-           "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study}
+           "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study,
+           "time": time_study}
 
 
 def main() -> None:
