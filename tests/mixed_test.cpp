@@ -243,6 +243,21 @@ TEST_CASE("a mixed search that hangs on a failing profile ends early, and says w
   CHECK_THAT(result.check.value().obstacle, mentions("keeps failing"));
 }
 
+TEST_CASE("a pure profile that only just meets the target gives way to a mixture") {
+  // Every pure profile loses 0.1, and the thin slack of its check would take thousands of calls.
+  const FormulaGame pennies{ProfileSpace::repeated(ActionSet::named({"heads", "tails"}), 2),
+                            [](const Profile& x) -> VectorXd {
+                              return x.index(0) == x.index(1) ? Vector2d{0.1, 0} : Vector2d{0, 0.1};
+                            },
+                            0.05};
+  int reached = 0;
+  for (Options options{.budget = 600, .epsilon = 0.11}; options.seed < 10; ++options.seed) {
+    const Result result = trace(pennies, options, NamedRule{"mixed"}).result;
+    reached += result.stop == Stop::target_reached ? 1 : 0;
+  }
+  CHECK(reached >= 8);
+}
+
 TEST_CASE("a run of losses does not hide a rare win", "[statistics]") {
   // Matching pennies, where the winner is paid one time in ten. Every pure profile loses 0.1.
   const ProfileSpace space = ProfileSpace::repeated(ActionSet::named({"heads", "tails"}), 2);

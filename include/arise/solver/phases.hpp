@@ -48,14 +48,14 @@ void Solver<R>::nominate() {
     return;
   posterior_.fit_if_due();
   const SearchState state = search_.state_of(posterior_, view());
-  const bool is_ripe = search_.ripe_candidate(state, search_terms()).has_value();
+  const bool is_ripe = search_.ripe_candidate(state, search_terms(), findings()).has_value();
   search_.keep_starts(state);
   if (search_.mixes() && detail::is_crowd(space()) && !is_exact())
     checker_.pause_until(static_cast<int>(detail::NominationTuning::crowd_look * asked()));
   if (is_ripe) {
     posterior_.fit();
     const SearchState refitted = search_.state_of(posterior_, view());
-    if (auto x = search_.ripe_candidate(refitted, search_terms()))
+    if (auto x = search_.ripe_candidate(refitted, search_terms(), findings()))
       consider(std::move(*x), refitted);
   } else if (!search_.mixes() && detail::seems_out_of_reach(state, log_, *options_.target())) {
     checker_.open(detail::TableCheck{search_terms(), posterior_, findings(), state.known,

@@ -204,7 +204,8 @@ struct Search {
 
   /// A candidate that the model expects to pass a check of these `terms`, if there is one.
   [[nodiscard]] std::optional<MixedProfile> ripe_candidate(const SearchState& state,
-                                                           const CheckTerms& terms) const {
+                                                           const CheckTerms& terms,
+                                                           const Findings& found) const {
     const double target = *terms.epsilon + resolution(state.posterior);
     const double z = ripeness(state, terms.kind);
     const ProfileSpace& space = state.posterior.space();
@@ -215,18 +216,12 @@ struct Search {
     if (state.by_regret && !best.profile.empty() && !meets_target(best.profile, state, z, target))
       best = {};
     const bool has_best = !best.profile.empty();
-    if (mixes() && has_best) {
-      // A pure profile that will do is far cheaper to check than a mixture.
-      if (auto pure = as_strategies(space, best.profile); pure && !is_copy(*pure, state))
-        return pure;
-    }
-    if (!mixes() && !state.known.all.empty())
+    if (mixes()) return ripe_mixture(state, best.profile, terms, found);
+    if (!state.known.all.empty())
       return has_best ? std::optional<MixedProfile>{best.profile} : std::nullopt;
-    if (!mixes() && !has_best && state.failing.empty()) return std::nullopt;
+    if (!has_best && state.failing.empty()) return std::nullopt;
     MixedProfile own = rules::answer(rule, state).profile;
-    if (mixes() && is_copy(own, state)) return std::nullopt;
-    if (mixes() || !has_best)
-      return is_ripe(own, state, z, target) ? std::optional{own} : std::nullopt;
+    if (!has_best) return is_ripe(own, state, z, target) ? std::optional{own} : std::nullopt;
     // The rule's own answer comes first, unless it looks much worse.
     const bool is_plainer =
         is_symmetric(space, best.profile) && !is_symmetric(space, own.likeliest());
@@ -234,6 +229,27 @@ struct Search {
                    meets_target(own, state, 0, (paired_bound(best.gains, 0) + target) / 2)
                ? own
                : best.profile;
+  }
+
+  /// The rule's mixture, or else `ripe`, a pure profile that will do, if any. That is the cheaper
+  /// to check, unless it only just does.
+  [[nodiscard]] std::optional<MixedProfile> ripe_mixture(const SearchState& state,
+                                                         const Profile& ripe,
+                                                         const CheckTerms& terms,
+                                                         const Findings& found) const {
+    const double target = *terms.epsilon + resolution(state.posterior);
+    const auto calls = [&](const MixedProfile& x) {
+      return LossCheck{x, terms, state.posterior, found, Random{0}}.claims().calls_lacking();
+    };
+    MixedProfile own = rules::answer(rule, state).profile;
+    const bool is_new = !is_copy(own, state);
+    std::optional<MixedProfile> pure =
+        ripe.empty() ? std::nullopt : as_strategies(state.posterior.space(), ripe);
+    if (pure && !is_copy(*pure, state) &&
+        (own.is_pure() || !is_new || !is_ripe(own, state, 0, target) || calls(*pure) <= calls(own)))
+      return pure;
+    if (is_new && is_ripe(own, state, ripeness(state, terms.kind), target)) return own;
+    return std::nullopt;
   }
 };
 
