@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cstdio>
-#include <fstream>
 #include <set>
 #include <string>
 #include <string_view>
@@ -12,6 +11,8 @@
 
 #include <arise/arise.hpp>
 #include <arise/io/json.hpp>
+
+#include "memory.hpp"
 
 namespace {
 
@@ -154,17 +155,6 @@ void print_problem(Index points, Index calls) {
   std::puts(out.dump().c_str());
 }
 
-double peak_megabytes() {
-  // getrusage would also count the program that started this one.
-  std::ifstream status{"/proc/self/status"};
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  double kilobytes = 0;
-  status >> kilobytes;
-  return kilobytes * 1024 / 1e6;
-}
-
 /// What a whole run on Cournot competition costs, with the default model.
 void print_run(std::string_view rule, Index players, Index actions, int calls) {
   const auto space = ProfileSpace::repeated(
@@ -179,8 +169,9 @@ void print_run(std::string_view rule, Index players, Index actions, int calls) {
   const auto start = std::chrono::steady_clock::now();
   benchmark::DoNotOptimize(solve(space, simulate, {.budget = calls}, NamedRule{rule}));
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  std::puts(io::Json{
-      {"seconds", elapsed.count()}, {"megabytes", peak_megabytes()}, {"distinct", distinct.size()}}
+  std::puts(io::Json{{"seconds", elapsed.count()},
+                     {"megabytes", bench::peak_megabytes()},
+                     {"distinct", distinct.size()}}
                 .dump()
                 .c_str());
 }

@@ -293,12 +293,13 @@ def equilibria_study(trials: Trials) -> dict[str, str]:
 
 
 def time_study(trials: Trials) -> dict[str, str]:
-    calls = 500
+    calls = 1000
     rules = dict.fromkeys(MARKETS[:3], "deviation") | dict.fromkeys([*CROWDS, "crowd1000"], "mixed")
-    seconds = [column(trials.rows("time", game, rules=rule, calls=calls, seeds=3, jobs=1),
-                      "seconds") for game, rule in rules.items()]
-    return {"time a call": table([f"`{game}`" for game in rules],
-                                 [[f"{1000 * mean(each) / calls:.1f} ms" for each in seconds]])}
+    runs = {game: trials.rows("time", game, rules=rule, calls=calls, seeds=3, jobs=1)
+            for game, rule in rules.items()}
+    return {"time a call": table(["Game", "Time a call", "Peak memory"], [
+        [f"`{game}`", f"{1000 * mean(column(rows, 'seconds')) / calls:.1f} ms",
+         f"{max(column(rows, 'megabytes')):.0f} MB"] for game, rows in runs.items()])}
 
 
 STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,

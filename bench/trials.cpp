@@ -18,6 +18,7 @@
 #include <arise/games/exact_loss.hpp>
 #include <arise/solver/run.hpp>
 
+#include "memory.hpp"
 #include "support/cases.hpp"
 #include "support/engine.hpp"
 #include "support/suite.hpp"
@@ -91,13 +92,13 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](const Result& result) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    rows += fmt::format("{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{},\"{}\"\n",
-                        game_name, rule, plan.target, seed, result.evaluations, game.loss(result),
-                        name(result.stop),
-                        result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
-                        result.model_loss.upper, *game.options.epsilon, elapsed.count(),
-                        plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,
-                        result.equilibria.size(), detail::text(result.profile));
+    rows += fmt::format(
+        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},\"{}\"\n", game_name, rule,
+        plan.target, seed, result.evaluations, game.loss(result), name(result.stop),
+        result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "", result.model_loss.upper,
+        *game.options.epsilon, elapsed.count(), bench::peak_megabytes(),
+        plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,
+        result.equilibria.size(), detail::text(result.profile));
   };
   Options options = options_for(plan, game);
   options.observer = [&](const Progress& progress) {
@@ -120,8 +121,8 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
 
 void run_all(const Plan& plan) {
   fmt::print(
-      "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,floor,"
-      "equilibria,profile\n");
+      "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,"
+      "megabytes,floor,equilibria,profile\n");
   std::vector<std::string> rows(plan.games.size() * plan.rules.size() * plan.seeds);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {

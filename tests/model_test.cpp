@@ -116,6 +116,28 @@ TEST_CASE("wild results, penalties and infeasible profiles cost little", "[stati
   CHECK(quick >= 7);
 }
 
+TEST_CASE("the log sums up a profile's results, from the first one on") {
+  const Profile x = ProfileSpace{ActionSet{0, 1}}.profile({0});
+  detail::SampleLog log{1};
+  const auto call = [&](Seed seed, double value, double variance) {
+    Outcome outcome{vector_of({value})};
+    outcome.variances = vector_of({variance});
+    log.tell(log.ask({log.ledger().next_id(), x, seed}).id, outcome);
+    return log.payoffs(log.at(x), 0);
+  };
+  const detail::Payoffs one = call(1, 2, 1);
+  CHECK(one.sample.count == 1);
+  CHECK_THAT(one.weighted_mean, near(2));
+  CHECK(log.repeats(0).freedom == 0);
+
+  const detail::Payoffs two = call(2, 6, 3);
+  CHECK_THAT(two.sample.mean, near(4));
+  CHECK(two.extremes.width() == 4);
+  CHECK_THAT(two.weighted_mean, near(3));
+  CHECK_THAT(log.repeats(0).sum, near(8));
+  CHECK_THAT(log.misfit(0).sum, near(16.0 / (1 + 3)));
+}
+
 TEST_CASE("a lottery's win is no glitch, although its simulator ignores the seed") {
   const ProfileSpace space = ProfileSpace::repeated(ActionSet{0, 1}, 2);
   detail::SampleLog log{2};

@@ -49,6 +49,22 @@ TEST_CASE("regression matches scikit-learn") {
   check("matern52", Matern52(lengths));
 }
 
+TEST_CASE("a prediction at thousands of points is the same as at each alone") {
+  Random random{3};
+  Process gp{Prior<AnyKernel>{Matern32{0.5, 0.8}, 1.5, 0.04, 3, 2}};
+  const MatrixXd points = uniform_matrix(20, 2, random);
+  for (Index k = 0; k < points.rows(); ++k) gp.add(points.row(k), random.normal());
+  const MatrixXd at = uniform_matrix(2500, 2, random);
+  VectorXd means(at.rows());
+  VectorXd variances(at.rows());
+  for (Index k = 0; k < at.rows(); ++k) {
+    means[k] = gp.mean(at.row(k))[0];
+    variances[k] = gp.variance(at.row(k))[0];
+  }
+  CHECK(gap(gp.mean(at), means) < 1e-10);
+  CHECK(gap(gp.variance(at), variances) < 1e-10);
+}
+
 TEST_CASE("repeats and stated noise collapse without changing the posterior or the evidence") {
   Random random(GENERATE(range(0, 5)));
   const MatrixXd places = uniform_matrix(30, 2, random);

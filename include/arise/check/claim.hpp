@@ -174,7 +174,7 @@ struct Claim {
     Estimate raw;
     bool is_repeated = true;
     for (const Addend& term : contrast()) {
-      const Payoffs& own = log.at(term.profile).payoffs[term.player];
+      const Payoffs own = log.payoffs(log.at(term.profile), term.player);
       is_repeated = is_repeated && own.sample.count > 1;
       const bool weighed = noise.assumption() == Assumption::stated_noise;
       raw.mean += term.weight * (weighed ? own.weighted_mean : own.sample.mean);

@@ -91,7 +91,7 @@ class Noise {
   [[nodiscard]] double variance(const Profile& x, Index player) const {
     const Record& record = log_.at(x);
     if (!record.works() || assumption_ == Assumption::stated_noise) return pooled_[player];
-    const Sample& own = record.payoffs[player].sample;
+    const Sample own = log_.payoffs(record, player).sample;
     return (own.scatter + pooled_weight * pooled_[player]) / (own.count - 1 + pooled_weight);
   }
 
@@ -111,9 +111,9 @@ class Noise {
     double with_two_actions = 0;
   };
 
-  static double departure(const Record& record, Index player) {
+  [[nodiscard]] double departure(const Record& record, Index player) const {
     if (!record.works()) return 0;
-    const Payoffs& own = record.payoffs[player];
+    const Payoffs own = log_.payoffs(record, player);
     return std::max(own.extremes.upper - own.sample.mean, own.sample.mean - own.extremes.lower);
   }
 
@@ -127,7 +127,7 @@ class Noise {
     double logarithms = weights * std::log(modelled);
     for (const auto& [x, record] : log_.records()) {
       if (!record.works()) continue;
-      const Payoffs& own = record.payoffs[player];
+      const Payoffs own = log_.payoffs(record, player);
       precision += own.precision / log_.successes();
       const double freedom = own.sample.count - 1;
       if (freedom == 0 || own.sample.scatter <= least) continue;

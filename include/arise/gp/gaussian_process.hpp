@@ -103,11 +103,15 @@ class GaussianProcess {
   }
 
   [[nodiscard]] Eigen::VectorXd mean(const Eigen::MatrixXd& points) const {
-    return detail::multiply(against_sites(points), weights_).array() + prior_.shift;
+    return in_blocks(points, [&](const Eigen::MatrixXd& part) -> Eigen::VectorXd {
+      return detail::multiply(against_sites(part), weights_).array() + prior_.shift;
+    });
   }
 
   [[nodiscard]] Eigen::VectorXd variance(const Eigen::MatrixXd& points) const {
-    return variance_given(kernels::diagonal(prior_.kernel, points), against_sites(points));
+    return in_blocks(points, [&](const Eigen::MatrixXd& part) {
+      return variance_given(kernels::diagonal(prior_.kernel, part), against_sites(part));
+    });
   }
 
   /// Where a point has one of the `seeds`, a call on it with noise of this variance stands in place
@@ -185,6 +189,20 @@ class GaussianProcess {
   }
 
  private:
+  /// A kernel makes several matrices of points × sites, so this bounds the memory of a prediction.
+  static constexpr Index block_rows = 1024;
+
+  template <std::invocable<const Eigen::MatrixXd&> Predict>
+  static Eigen::VectorXd in_blocks(const Eigen::MatrixXd& points, const Predict& predict) {
+    if (points.rows() <= block_rows) return predict(points);
+    Eigen::VectorXd all(points.rows());
+    for (Index first = 0; first < points.rows(); first += block_rows) {
+      const Index rows = std::min(block_rows, points.rows() - first);
+      all.segment(first, rows) = predict(points.middleRows(first, rows));
+    }
+    return all;
+  }
+
   static detail::Factorisation factorised(const Prior<K>& prior, const Observations& data) {
     if (data.size() == 0) return {};
     std::optional<detail::Factorisation> factor =

@@ -46,6 +46,10 @@ struct Attempts {
   int lead = 1;
 };
 
+inline void widen(Interval& interval, double value) {
+  interval = {std::min(interval.lower, value), std::max(interval.upper, value)};
+}
+
 /// One player's results at one profile.
 struct Payoffs {
   Sample sample{};
@@ -53,6 +57,14 @@ struct Payoffs {
   /// Of the results that state their variance: Σ 1 / variance, and the mean by those weights.
   double precision = 0;
   double weighted_mean = 0;
+
+  void add(double value, std::optional<double> variance) {
+    sample.add(value);
+    widen(extremes, value);
+    if (!variance) return;
+    precision += 1 / *variance;
+    weighted_mean += (value - weighted_mean) * (1 / *variance / precision);
+  }
 };
 
 /// The calls of one profile.
@@ -60,8 +72,8 @@ struct Record {
   std::map<Seed, Attempts> seeds{};
   /// Places in the log.
   std::vector<Index> results{};
-  /// One a player, once a call has succeeded.
-  std::vector<Payoffs> payoffs{};
+  /// One a player, from the second result on. A crowd's profiles are large, and seldom repeat.
+  std::vector<Payoffs> repeated{};
   int pending = 0;
   Failures failures{};
   bool is_infeasible = false;
@@ -95,6 +107,15 @@ class SampleLog {
     static const Record nothing;
     const auto found = records_.find(x);
     return found != records_.end() ? found->second : nothing;
+  }
+
+  /// Only for a record that works.
+  [[nodiscard]] Payoffs payoffs(const Record& record, Index player) const {
+    if (!record.repeated.empty()) return record.repeated[player];
+    const Outcome& only = outcome(record.results.front());
+    Payoffs own;
+    own.add(only.utilities[player], stated_variance(only, player));
+    return own;
   }
 
   [[nodiscard]] Index players() const { return std::ssize(repeats_); }
@@ -236,7 +257,7 @@ class SampleLog {
   void count_anew() {
     for (auto& [x, record] : records_) {
       record.results.clear();
-      record.payoffs.clear();
+      record.repeated.clear();
     }
     repeats_ = misfits_ = std::vector<Scatter>(players());
     steps_.clear();
@@ -249,44 +270,41 @@ class SampleLog {
   }
 
   void count_result(Index place) {
-    const Outcome& outcome = *calls_[place].outcome;
+    const Outcome& result = outcome(place);
     Record& record = records_[calls_[place].query.profile];
-    if (record.works()) {
-      const Index earlier = record.results.back();
-      steps_.push_back({(outcome.utilities - calls_[earlier].outcome->utilities).cwiseAbs().sum(),
-                        earlier, place});
-      ties_ += steps_.back().size == 0 ? 1 : 0;
-    }
-    working_profiles_ += record.works() ? 0 : 1;
     ++successes_;
-    unstated_ += outcome.variances.size() == 0 ? 1 : 0;
+    working_profiles_ += record.works() ? 0 : 1;
+    unstated_ += result.variances.size() == 0 ? 1 : 0;
+    for (const double value : result.utilities) widen(values_, value);
+    if (record.works()) count_repeat(record, place);
     record.results.push_back(place);
-    record.payoffs.resize(players());
-    for (const double value : outcome.utilities) widen(values_, value);
+  }
+
+  void count_repeat(Record& record, Index place) {
+    const Outcome& result = outcome(place);
+    const Index earlier = record.results.back();
+    steps_.push_back(
+        {(result.utilities - outcome(earlier).utilities).cwiseAbs().sum(), earlier, place});
+    ties_ += steps_.back().size == 0 ? 1 : 0;
+    std::vector<Payoffs> all(players());
     for (Index i = 0; i < players(); ++i) {
-      Payoffs& payoffs = record.payoffs[i];
-      const double before = payoffs.sample.scatter;
-      payoffs.sample.add(outcome.utilities[i]);
-      widen(payoffs.extremes, outcome.utilities[i]);
-      repeats_[i].sum += payoffs.sample.scatter - before;
-      repeats_[i].freedom += payoffs.sample.count > 1 ? 1 : 0;
-      if (const auto stated = outcome.variance(i))
-        weigh(payoffs, misfits_[i], outcome.utilities[i], *stated + rounding() * rounding());
+      const Payoffs before = payoffs(record, i);
+      const std::optional<double> variance = stated_variance(result, i);
+      all[i] = before;
+      all[i].add(result.utilities[i], variance);
+      repeats_[i].sum += all[i].sample.scatter - before.sample.scatter;
+      ++repeats_[i].freedom;
+      if (!variance || before.precision == 0) continue;
+      const double step = result.utilities[i] - before.weighted_mean;
+      misfits_[i].sum += std::min(step * step / (*variance + 1 / before.precision), max_utility);
+      ++misfits_[i].freedom;
     }
+    record.repeated = std::move(all);
   }
 
-  static void weigh(Payoffs& payoffs, Scatter& misfit, double value, double variance) {
-    const double step = value - payoffs.weighted_mean;
-    if (payoffs.precision > 0) {
-      misfit.sum += std::min(step * step / (variance + 1 / payoffs.precision), max_utility);
-      ++misfit.freedom;
-    }
-    payoffs.precision += 1 / variance;
-    payoffs.weighted_mean += step * (1 / variance / payoffs.precision);
-  }
-
-  static void widen(Interval& interval, double value) {
-    interval = {std::min(interval.lower, value), std::max(interval.upper, value)};
+  [[nodiscard]] std::optional<double> stated_variance(const Outcome& result, Index player) const {
+    const std::optional<double> stated = result.variance(player);
+    return stated ? std::optional{*stated + rounding() * rounding()} : std::nullopt;
   }
 
   Ledger ledger_;

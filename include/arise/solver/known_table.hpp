@@ -68,11 +68,11 @@ class KnownTable {
 
  private:
   [[nodiscard]] std::optional<double> utility(const Profile& x, Index player) const {
-    if (const Record& own = log_.at(x); own.works()) return own.payoffs[player].sample.mean;
+    if (const Record& own = log_.at(x); own.works()) return log_.payoffs(own, player).sample.mean;
     if (!space_.has_shared_roles()) return std::nullopt;
     const auto [sorted, seat] = in_order(space_, x, player);
     const Record& record = log_.at(sorted);
-    return record.works() ? std::optional{record.payoffs[seat].sample.mean} : std::nullopt;
+    return record.works() ? std::optional{log_.payoffs(record, seat).sample.mean} : std::nullopt;
   }
 
   [[nodiscard]] double loss(const Profile& x) const {
