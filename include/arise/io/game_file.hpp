@@ -215,6 +215,11 @@ inline Json to_json(const GameDescription& game) {
 inline Profile read_choices(const ProfileSpace& space, const Json& choices) {
   require_kind(choices.is_array() && std::ssize(choices) == space.players(), choices,
                "one action for each player");
+  std::vector<Index> indices;
+  for (Index i = 0; i < space.players() && space.actions(i).is_finite(); ++i)
+    indices.push_back(to_integer(choices[i]));
+  // Made in one go, a crowd's profile holds each action once and not once a player.
+  if (std::ssize(indices) == space.players()) return space.profile(std::move(indices));
   Random unused{0};
   Profile x = space.random_profile(unused);
   for (Index i = 0; i < space.players(); ++i) {
