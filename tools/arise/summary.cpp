@@ -270,8 +270,7 @@ std::optional<std::string> shortfall(const Result& result, const Options& option
   const int left = std::max(options.budget - result.evaluations, 0);
   if (result.calls_to_target.value_or(0) <= left) return std::nullopt;
   Interval noise{infinity, 0};
-  for (const PlayerSummary& player : result.players)
-    noise = {std::min(noise.lower, player.noise), std::max(noise.upper, player.noise)};
+  for (const PlayerSummary& player : result.players) arise::detail::widen(noise, player.noise);
   const std::string least = examples::number(noise.lower, examples::error_digits);
   const std::string most = examples::number(noise.upper, examples::error_digits);
   return fmt::format(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <limits>
@@ -30,5 +31,13 @@ struct Interval {
   [[nodiscard]] double width() const { return upper - lower; }
   [[nodiscard]] bool contains(double value) const { return lower <= value && value <= upper; }
 };
+
+namespace detail {
+
+inline void widen(Interval& interval, double value) {
+  interval = {std::min(interval.lower, value), std::max(interval.upper, value)};
+}
+
+}  // namespace detail
 
 }  // namespace arise

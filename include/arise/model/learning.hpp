@@ -44,8 +44,7 @@ inline void Posterior::add(const Profile& x, Outcome outcome, std::optional<Seed
   profiles_.push_back(x);
   for (Index i = 0; i < players(); ++i) {
     Player& role = of_players_[space_.first_of_role(i)];
-    role.ordinary = {std::min(role.ordinary.lower, outcome.utilities[i]),
-                     std::max(role.ordinary.upper, outcome.utilities[i])};
+    detail::widen(role.ordinary, outcome.utilities[i]);
     if (x.index(i) != Profile::no_index) role.untried[x.index(i)] = false;
     of_players_[i].values.excluded = {};
   }

@@ -46,10 +46,6 @@ struct Attempts {
   int lead = 1;
 };
 
-inline void widen(Interval& interval, double value) {
-  interval = {std::min(interval.lower, value), std::max(interval.upper, value)};
-}
-
 /// One player's results at one profile.
 struct Payoffs {
   Sample sample{};
@@ -111,11 +107,7 @@ class SampleLog {
 
   /// Only for a record that works.
   [[nodiscard]] Payoffs payoffs(const Record& record, Index player) const {
-    if (!record.repeated.empty()) return record.repeated[player];
-    const Outcome& only = outcome(record.results.front());
-    Payoffs own;
-    own.add(only.utilities[player], stated_variance(only, player));
-    return own;
+    return record.repeated.empty() ? first_payoffs(record, player) : record.repeated[player];
   }
 
   [[nodiscard]] Index players() const { return std::ssize(repeats_); }
@@ -286,20 +278,28 @@ class SampleLog {
     steps_.push_back(
         {(result.utilities - outcome(earlier).utilities).cwiseAbs().sum(), earlier, place});
     ties_ += steps_.back().size == 0 ? 1 : 0;
-    std::vector<Payoffs> all(players());
+    if (record.repeated.empty()) {
+      for (Index i = 0; i < players(); ++i) record.repeated.push_back(first_payoffs(record, i));
+    }
     for (Index i = 0; i < players(); ++i) {
-      const Payoffs before = payoffs(record, i);
+      Payoffs& own = record.repeated[i];
+      const Payoffs before = own;
       const std::optional<double> variance = stated_variance(result, i);
-      all[i] = before;
-      all[i].add(result.utilities[i], variance);
-      repeats_[i].sum += all[i].sample.scatter - before.sample.scatter;
+      own.add(result.utilities[i], variance);
+      repeats_[i].sum += own.sample.scatter - before.sample.scatter;
       ++repeats_[i].freedom;
       if (!variance || before.precision == 0) continue;
       const double step = result.utilities[i] - before.weighted_mean;
       misfits_[i].sum += std::min(step * step / (*variance + 1 / before.precision), max_utility);
       ++misfits_[i].freedom;
     }
-    record.repeated = std::move(all);
+  }
+
+  [[nodiscard]] Payoffs first_payoffs(const Record& record, Index player) const {
+    const Outcome& first = outcome(record.results.front());
+    Payoffs own;
+    own.add(first.utilities[player], stated_variance(first, player));
+    return own;
   }
 
   [[nodiscard]] std::optional<double> stated_variance(const Outcome& result, Index player) const {
