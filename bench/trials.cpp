@@ -42,6 +42,7 @@ struct Plan {
   double sleep = 0;
   int calls_at_once = 1;
   std::optional<int> equilibria;
+  std::optional<double> rarest;
   unsigned jobs = std::thread::hardware_concurrency();
 };
 
@@ -78,7 +79,9 @@ Options options_for(const Plan& plan, const examples::Case& game) {
   options.model.shared_seeds = plan.shared_seeds;
   options.jobs = plan.calls_at_once;
   options.equilibria = plan.equilibria;
-  if (plan.target == "none") options.epsilon.reset();
+  options.rarest = plan.rarest;
+  options.best_bound = plan.target == "best";
+  if (plan.target == "none" || options.best_bound) options.epsilon.reset();
   if (plan.target == "quick") options.audit = Audit::quick;
   if (plan.target == "verify" && !options.verify) options.verify = Verification{};
   if (plan.state_noise) options.noise = game.truth.noise();
@@ -93,12 +96,13 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
   const auto report = [&](const Result& result) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     rows += fmt::format(
-        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},\"{}\"\n", game_name, rule,
+        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},{:.3g},{},{},\"{}\"\n", game_name, rule,
         plan.target, seed, result.evaluations, game.loss(result), name(result.stop),
         result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "", result.model_loss.upper,
         *game.options.epsilon, elapsed.count(), bench::peak_megabytes(),
-        plan.floor && result.loss_bound ? floor_calls(game, result.profile) : 0,
-        result.equilibria.size(), detail::text(result.profile));
+        plan.floor && result.stop == Stop::target_reached ? floor_calls(game, result.profile) : 0,
+        result.equilibria.size(), result.check ? result.check->rarest.value_or(1) : 1,
+ result.forecast.value_or(Interval{0}).lower, result.forecast.value_or(Interval{}).upper, detail::text(result.profile));
   };
   Options options = options_for(plan, game);
   options.observer = [&](const Progress& progress) {
@@ -122,7 +126,7 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
 void run_all(const Plan& plan) {
   fmt::print(
       "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,"
-      "megabytes,floor,equilibria,profile\n");
+      "megabytes,floor,equilibria,rarest,forecast_lower,forecast_upper,profile\n");
   std::vector<std::string> rows(plan.games.size() * plan.rules.size() * plan.seeds);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
@@ -154,7 +158,7 @@ int main(int argc, char** argv) {
                  "When to report; the greatest is the budget, or else the game's own")
       ->check(CLI::PositiveNumber);
   app.add_option("--target", plan.target, "Stop at each game's epsilon, by this check")
-      ->check(CLI::IsMember({"none", "full", "quick", "verify"}));
+      ->check(CLI::IsMember({"none", "full", "quick", "verify", "best"}));
   app.add_option("--state-noise", plan.state_noise, "Tell the solver the noise of a formula game");
   app.add_option("--shared-seeds", plan.shared_seeds, "Let the search pair its calls");
   app.add_option("--floor", plan.floor, "Work out the fewest calls that could check each answer");
@@ -165,6 +169,7 @@ int main(int argc, char** argv) {
       ->check(CLI::Range(0.0, 0.5));
   app.add_option("--equilibria", plan.equilibria, "How many to look for")
       ->check(CLI::Range(1, 100));
+  app.add_option("--rarest", plan.rarest, "The share of the rarest outcome that a check must see");
   app.add_option("--first-seed", plan.first_seed);
   app.add_option("--seeds", plan.seeds)->check(CLI::Range(1, 1'000'000));
   app.add_option("--jobs", plan.jobs, "Trials at once")->check(CLI::Range(1, 1024));

@@ -51,7 +51,7 @@ ArrayXd actions_of(const Profile& x) {
 
 /// A call is the mean of `batch` random scenarios, and the truth that of 2¹⁵ evenly spread ones.
 Case market_case(const ProfileSpace& space, const Market& market, Index draws, int batch,
-                 double epsilon) {
+                 double epsilon, int budget = 6000) {
   const auto truth =
       [=, known = std::make_shared<std::map<Profile, Eigen::VectorXd>>()](const Profile& x) {
         constexpr int scenarios = 1 << 15;
@@ -70,7 +70,7 @@ Case market_case(const ProfileSpace& space, const Market& market, Index draws, i
     }
     return mean;
   };
-  return {{space, truth, 0}, simulator, {.budget = 6000, .epsilon = epsilon}};
+  return {{space, truth, 0}, simulator, {.budget = budget, .epsilon = epsilon}};
 }
 
 /// Two shops stock a perishable good. Most customers who find one sold out try the other.
@@ -106,6 +106,27 @@ ArrayXd merit_order(const ArrayXd& markup, const ArrayXd& scenario) {
   return profit;
 }
 
+/// Four firms mark up the rising costs of two plants each. The price reaches its cap of 120 only
+/// when the load is high and the wind is low, and then profits, in thousands, leap.
+ArrayXd capped_market(const ArrayXd& markup, const ArrayXd& scenario) {
+  using Plants = Eigen::Array<double, 8, 1>;
+  const Plants capacity{260, 120, 520, 90, 640, 180, 700, 330};
+  const Plants least_cost{18, 70, 44, 62, 3, 14, 6, 15};
+  const Plants slope{0.03, 0.2, 0.015, 0.15, 0.002, 0.02, 0.002, 0.012};
+  const Plants own_markup = markup.transpose().replicate<2, 1>().reshaped();
+  const auto output = [&](double price) -> Plants {
+    return ((price / own_markup - least_cost) / slope).max(0.0).min(capacity);
+  };
+  const double load = 1750 + 900 * scenario[0] - 200 * scenario[1] * scenario[1];
+  double price = 0;
+  for (int halving = 1; halving <= 24; ++halving) {
+    const double higher = price + std::ldexp(120, -halving);
+    if (output(higher).sum() < load) price = higher;
+  }
+  const Plants earned = output(price) * (price - least_cost - slope * output(price) / 2);
+  return earned.reshaped(2, 4).colwise().sum().transpose() / 1000;
+}
+
 /// A first-price auction. Each bids a share of a private value, which is uniform up to their top.
 Market sealed_bids(const ArrayXd& tops) {
   return [tops](const ArrayXd& share, const ArrayXd& scenario) -> ArrayXd {
@@ -127,6 +148,10 @@ const std::vector<NamedCase>& markets() {
        [=](std::uint64_t /*seed*/) {
          return market_case(repeated(ActionSet{1, 1.15, 1.3, 1.5, 1.75, 2, 2.5}, 4), merit_order, 8,
                             4, 600);
+       }},
+      {"scarcity",
+       [=](std::uint64_t /*seed*/) {
+         return market_case(repeated(ActionSet::linspace(1, 2.5, 7), 4), capped_market, 2, 1, 2, 12'000);
        }},
       {"sealed",
        [=](std::uint64_t /*seed*/) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <stdexcept>
@@ -61,7 +62,7 @@ VectorXd profits(const Profile& x) {
 }
 
 Case clean(std::uint64_t /*seed*/) {
-  return with_gaussian_noise({two_firms(), profits, 0.001}, 0.002, 600);
+  return with_gaussian_noise({two_firms(), profits, 0.001}, 0.002, 1000);
 }
 
 /// One seed adds the same noise to every profile.
@@ -157,7 +158,7 @@ Case spike(std::uint64_t seed) {
     return profits(x) + Vector2d{x.index(0) == special ? 0.5 : 0, 0};
   };
   return with_gaussian_noise(
-      {{ActionSet::linspace(0, 1, 1001), two_firms().actions(1)}, mean, 0.001}, 0.005, 4000);
+      {{ActionSet::linspace(0, 1, 1001), two_firms().actions(1)}, mean, 0.001}, 0.005, 15000);
 }
 
 /// A continuous payoff that rises to a cliff.
@@ -234,6 +235,7 @@ Case stated_variances(std::uint64_t seed) {
     return {profits(query.profile) + noise * own_noise(query).normals(2),
             VectorXd::Constant(2, noise * noise)};
   };
+  made.options.known_variances = true;
   return made;
 }
 
@@ -261,7 +263,7 @@ Case fined_above(double limit) {
   const auto fined = [=](const Profile& x) -> VectorXd {
     return total_quantity(x) > limit ? VectorXd::Constant(2, -1e6) : profits(x);
   };
-  return with_gaussian_noise({two_firms(), fined, 0.001}, 0.002, 600);
+  return with_gaussian_noise({two_firms(), fined, 0.001}, 0.002, 1000);
 }
 
 Case penalty(std::uint64_t /*seed*/) { return fined_above(1.41); }
@@ -281,6 +283,117 @@ Case infeasible(std::uint64_t seed) {
     return allowed(x) ? profits(x) : VectorXd::Constant(2, -1);
   };
   made.truth = {two_firms(), barred, 0.001};
+  return made;
+}
+
+/// A call is the mean of some plays, with the variance of that mean as those plays show it.
+Case batched(const FormulaGame& truth, std::function<Index(Random&)> size,
+             std::function<double(const Profile&, Index, Random&)> play, double epsilon, int budget) {
+  const auto simulator = [size = std::move(size), play = std::move(play)](const Query& query) -> Outcome {
+    Random random = own_noise(query);
+    const Index plays = size(random);
+    Outcome outcome{Vector2d::Zero(), Vector2d::Zero()};
+    for (Index i = 0; i < 2; ++i) {
+      arise::Sample batch;
+      for (Index k = 0; k < plays; ++k) batch.add(play(query.profile, i, random));
+      outcome.utilities[i] = batch.mean;
+      outcome.variances[i] = batch.scatter / std::max(batch.count - 1, 1.0) / batch.count;
+    }
+    return outcome;
+  };
+  return {truth, simulator, {.budget = budget, .epsilon = epsilon}};
+}
+
+/// Each player's utility depends on their own action alone.
+FormulaGame paying(std::array<double, 3> first, std::array<double, 3> second) {
+  return {both_choose(3),
+          [=](const Profile& x) -> VectorXd { return Vector2d{first.at(x.index(0)), second.at(x.index(1))}; }, 0};
+}
+
+/// A bid costs 1 and wins 15 one time in ten. A batch with no win claims a variance of 0.
+Case tender(std::uint64_t /*seed*/) {
+  constexpr std::array means{0.0, -0.3, 0.5};
+  const auto play = [=](const Profile& x, Index i, Random& random) {
+    const double bid = random.uniform() < 0.1 ? 14 : -1;
+    return x.index(i) == 2 ? bid : means.at(x.index(i));
+  };
+  return batched(paying(means, means), [](Random& /*random*/) { return 20; }, play, 0.2, 3000);
+}
+
+/// The best product's daily profit is lognormal, so a poor month also looks like a steady one.
+Case skewed_days(std::uint64_t /*seed*/) {
+  constexpr std::array means{0.9, 0.6, 1.0};
+  const auto play = [=](const Profile& x, Index i, Random& random) {
+    const double z = random.normal();
+    return x.index(i) == 2 ? std::exp(z - 0.5) : means.at(x.index(i)) + 0.1 * z;
+  };
+  return batched(paying(means, means), [](Random& /*random*/) { return 30; }, play, 0.08, 3000);
+}
+
+/// One to four plays a call. A lone play claims a variance of 0.
+Case one_replicate(std::uint64_t /*seed*/) {
+  return batched(
+      {two_firms(), profits, 0}, [](Random& random) { return 1 + random.below(4); },
+      [](const Profile& x, Index i, Random& random) { return profits(x)[i] + 0.004 * random.normal(); }, 0.004, 1500);
+}
+
+/// One of 51 quantities may win a contract worth 1, four times in ten.
+Case coin(std::uint64_t seed) {
+  const auto prize = [special = 32 + Random{seed}.below(16)](const Profile& x) -> Vector2d {
+    return {x.index(0) == special ? 1 : 0, 0};
+  };
+  const auto simulator = [=](const Query& query) -> Outcome {
+    Random random = own_noise(query);
+    const double wins = random.uniform() < 0.4 ? 1 : 0;
+    return profits(query.profile) + wins * prize(query.profile) + 0.001 * random.normals(2);
+  };
+  return {{ProfileSpace::repeated(ActionSet::linspace(0, 1, 51), 2),
+           [=](const Profile& x) -> VectorXd { return profits(x) + 0.4 * prize(x); }, 0},
+          simulator,
+          {.budget = 1000, .epsilon = 0.005}};
+}
+
+/// The first action breaks down one call in ten, by a generator that ignores the seed.
+Case half_seeded(std::uint64_t seed) {
+  const FormulaGame truth = paying({0, 0.5, 0.8}, {1, 0.5, 0.8});
+  const auto simulator = [=](const Query& query) -> Outcome {
+    VectorXd paid = truth.utilities(query.profile) + 0.01 * own_noise(query).normals(2);
+    if (query.profile.index(0) == 0) paid[0] += machine_noise(seed, query).uniform() < 0.1 ? -9 : 1;
+    return paid;
+  };
+  return {truth, simulator, {.budget = 3000, .epsilon = 0.1}};
+}
+
+/// The best action is infeasible in one scenario of ten.
+Case sometimes_infeasible(std::uint64_t /*seed*/) {
+  const FormulaGame truth = paying({1, 0.8, 1.5}, {1, 0.8, 1.5});
+  const auto simulator = [=](const Query& query) -> Outcome {
+    Random random = own_noise(query);
+    if ((query.profile.index(0) == 2 || query.profile.index(1) == 2) && random.uniform() < 0.1)
+      throw arise::Infeasible{};
+    return truth.utilities(query.profile) + 0.05 * random.normals(2);
+  };
+  return {truth, simulator, {.budget = 600, .epsilon = 0.1}};
+}
+
+/// One seed in twenty costs both firms 10, whatever they do.
+Case bad_days(std::uint64_t /*seed*/) {
+  const FormulaGame truth = paying({0.5, 0, -0.2}, {0.5, 0, -0.2});
+  const auto simulator = [=](const Query& query) -> Outcome {
+    Random random{query.seed};
+    const double weather = random.uniform() < 0.05 ? -9.5 : 0.5;
+    return (truth.utilities(query.profile) + 0.05 * random.normals(2)).array() + weather;
+  };
+  return {truth, simulator, {.budget = 1500, .epsilon = 0.2}};
+}
+
+/// Every 20 calls, all the payoffs shift by 20 times the noise.
+Case drift(std::uint64_t seed) {
+  Case made = clean(seed);
+  made.options.budget = 1500;
+  made.simulator = [honest = made.simulator](const Query& query) -> Outcome {
+    return honest(query).utilities.array() + 0.02 * Random(query.id / 20).normal();
+  };
   return made;
 }
 
@@ -307,7 +420,7 @@ const std::vector<NamedCase>& traps() {
                                           {"zeros", zeros},
                                           {"penalty", penalty},
                                           {"binding_penalty", binding_penalty},
-                                          {"infeasible", infeasible}};
+                                          {"infeasible", infeasible}, {"tender", tender}, {"skewed_days", skewed_days}, {"one_replicate", one_replicate}, {"coin", coin}, {"half_seeded", half_seeded}, {"sometimes_infeasible", sometimes_infeasible}, {"bad_days", bad_days}, {"drift", drift}};
   return all;
 }
 

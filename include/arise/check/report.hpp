@@ -2,81 +2,138 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <map>
 #include <string>
-#include <tuple>
+#include <vector>
 
 #include <arise/check/loss_check.hpp>
-#include <arise/check/verdict.hpp>
 #include <arise/core/error.hpp>
-#include <arise/core/types.hpp>
 
-// Says what a check has found, and what that rests on.
+// Says what a check has found, what that rests on, and what it still needs.
 namespace arise::detail {
 
-inline std::string coverage_in_words(const LossCheck& check, double delta) {
+/// The further calls that a check needs, if each gain is `z` standard errors above its estimate.
+/// A bet with the slack s and the variance v earns s² / 2v a sample, and wastes a few of those nats
+/// on its other stakes.
+inline double calls_lacking(const LossCheck& check, const Findings& found, double z) {
+  constexpr double wasted_nats = 1.5;
+  const Rounds& rounds = check.rounds();
+  const double epsilon = check.terms().epsilon.value_or(infinity);
+  const double nats = std::log(check.goal()) + wasted_nats;
+  std::vector<double> needed(rounds.claims().size());
+  const std::vector<Temptations> all = check.temptations(std::max(z, -max_utility));
+  const std::vector<double> split = allowances(all, std::min(epsilon, max_utility), check.terms().by_regret);
+  for (std::size_t g = 0; g < all.size() && z > -infinity; ++g) {
+    for (const auto& [k, mean, variance] : all[g].gains)
+      needed[k] = mean > split[g] ? infinity : 2 * nats * variance / (std::pow(split[g] - mean, 2) + 1e-300);
+  }
+  std::map<Profile, double> calls;
+  for (Index k = 0; k < std::ssize(needed); ++k) {
+    const Claim& claim = rounds.claims()[k];
+    // No factor is above 2, unless the noise is stated.
+    const bool is_clipped = rounds.assumption() == Assumption::no_rare_jump || rounds.assumption() == Assumption::range;
+    const double fewest = std::max(check.fewest(claim, found), is_clipped ? std::ceil(std::log2(check.goal())) : 1);
+    const double lacking = std::max(std::max(needed[k], fewest) - claim.trials, check.open()[k] ? 1.0 : 0.0);
+    for (const Contrast::Part& part : rounds.contrast(k, 0).parts)
+      calls[part.profile] = std::max(calls[part.profile], std::ceil(lacking));
+  }
+  double total = 0;
+  for (const auto& [x, count] : calls) total += count;
+  return total;
+}
+
+/// The calls behind the few samples of a claim that lie far above the rest, if it has such samples.
+inline void name_outliers(std::vector<int>& ids, const Rounds& rounds, Index k, const SampleLog& log) {
+  constexpr Index few = 3;
+  constexpr double far = 10;  // times the range of the rest
+  const Claim& claim = rounds.claims()[k];
+  std::vector<std::pair<double, int>> sorted;
+  for (const int round : claim.sampled) sorted.emplace_back(claim.bet.values()[sorted.size()].upper, round);
+  std::sort(sorted.rbegin(), sorted.rend());
+  Index wild = std::min(few, std::ssize(sorted) / 4);
+  while (wild > 0 && sorted[wild - 1].first - sorted[wild].first <= far * (sorted[wild].first - sorted.end()[-wild - 1].first)) --wild;
+  for (Index w = 0; w < wild; ++w) {
+    std::pair<double, int> culprit{-infinity, Call::earlier};
+    for (const Contrast::Part& part : rounds.contrast(k, sorted[w].second).parts) {
+      const Record& record = log.at(part.profile);
+      const std::optional<Index> place = record.on(part.seed).result;
+      for (const auto& [player, weight] : place ? part.weights : decltype(part.weights){}) {
+        const double excess = log.outcome(*place).utilities[player] - log.payoffs(record, player).sample.mean;
+        culprit = std::max(culprit, {weight * excess, log.calls()[*place].query.id});
+      }
+    }
+    if (culprit.second != Call::earlier && std::count(ids.begin(), ids.end(), culprit.second) == 0) ids.push_back(culprit.second);
+  }
+}
+
+inline std::string coverage_in_words(const LossCheck& check, const Findings& found) {
   Index sampled = 0;
-  Index by_model = 0;
   Index failing = 0;
   Index infeasible = 0;
   Index skipped = 0;
-  for (const Claim& claim : check.claims().all) {
-    (claim.is_void ? infeasible : failing) += claim.fails ? 1 : 0;
-    sampled += !claim.fails && claim.count() > 0 ? 1 : 0;
-    by_model += !claim.fails && claim.count() == 0 && claim.optional ? 1 : 0;
-    skipped += claim.samples.read - claim.count();
+  for (const Claim& claim : check.rounds().claims()) {
+    if (claim.is_left_out()) ++(found.log.at(*claim.missing).only_fails() ? failing : infeasible);
+    sampled += claim.bet.count() > 0 ? 1 : 0;
+    skipped += claim.is_left_out() ? 0 : claim.read - std::ssize(claim.sampled);
   }
-  const Index all = std::ssize(check.claims().all) - infeasible;
-  const bool quick = check.is_quick();
-  std::string words = text(sampled, " of ", all, " deviations by samples");
-  if (by_model > 0) words += text(", and ", by_model, " by the model alone");
-  if (quick) words += "; it rests on the model, which a lone spike fools";
+  std::string words = text(sampled, " of ", std::ssize(check.moves()) - infeasible, " deviations by samples");
   if (infeasible > 0) words += text("; ", infeasible, " more are infeasible");
-  if (check.claims().glitches > 0)
-    words += text("; not the ", check.claims().glitches,
-                  " wild results that their own seeds did not give again");
   if (failing > 0) words += text("; not the ", failing, " that only fail");
   if (skipped > 0) words += text("; not the seeds that fail, which cost it ", skipped, " samples");
-  Index fewest_random = 0;
-  bool has_twins = false;
-  for (const PlayerClaims& own : check.players()) {
-    has_twins = has_twins || own.twins.size() > 1;
-    if (own.actions().is_finite()) continue;
-    const Index count = random_action_count(own.actions());
-    fewest_random = fewest_random > 0 ? std::min(fewest_random, count) : count;
-  }
-  if (has_twins) words += "; each stands for all the players of one role who act alike";
-  if (fewest_random > 0) words += "; these are only a sample of the continuous actions";
-  if (fewest_random > 0 && !quick) {
-    const double share = std::ceil(-100 * std::log(delta) / static_cast<double>(fewest_random));
-    words += text(", of which up to ", share, "% could pay more unseen");
-  }
+  if (std::any_of(check.groups().begin(), check.groups().end(), [](const auto& each) { return each.size() > 1; }))
+    words += "; each stands for all the players of one role who act alike";
+  if (found.space.deviation_count() == infinity) words += "; of the continuous actions, only those that were tried";
   return words;
 }
 
-/// `delta` is that of the whole run, of which a search's check has a share.
-inline Check report(const LossCheck& check, const Findings& found, double delta) {
-  Check out{.kind = check.terms().kind,
-            .delta = delta,
-            .assumption = check.claims().assumption,
-            .covers = coverage_in_words(check, delta),
-            .obstacle = check.obstacle()};
-  if (out.assumption == Assumption::no_rare_jump && !check.claims().rounds.draws &&
-      repeats_are_equal(found.log))
-    out.assumption = Assumption::equal_repeats;
-  constexpr Index none = std::numeric_limits<Index>::max();
-  out.fewest_calls = none;
-  for (const Claim& claim : check.claims().all) {
-    if (!claim.fails && (claim.count() > 0 || !claim.optional))
-      out.fewest_calls = std::min(out.fewest_calls, claim.count());
+/// `standing` is that of the check's last review.
+inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findings& found) {
+  const CheckTerms& terms = check.terms();
+  const Rounds& rounds = check.rounds();
+  Verdict out{check.candidate(), terms, check.made_under()};
+  out.standing = standing;
+  out.check.assumption = rounds.assumption();
+  out.check.covers = coverage_in_words(check, found);
+  out.check.obstacle = check.obstacle();
+  for (const Call& call : found.log.calls()) {
+    if (call.query.id != Call::earlier && rounds.has(call.query)) out.evidence.push_back(call.query.id);
   }
-  if (out.fewest_calls == none) out.fewest_calls = 0;
-  std::tie(out.raw_loss.lower, out.witness) = check.shown_loss(found);
-  out.raw_loss.upper = std::min(check.earned_bound(true), check.bound().value_or(infinity));
-  out.raw_loss.lower = std::min(out.raw_loss.lower, out.raw_loss.upper);
-  if (check.standing() != Standing::open) return out;
-  if (const double bound = check.earned_bound(false); bound < infinity) out.bound_so_far = bound;
-  out.calls_lacking = static_cast<Index>(std::clamp(check.claims().calls_lacking(), 1.0, 1e15));
+  const bool is_sound = standing != Standing::blocked && standing != Standing::dropped;
+  double fewest = infinity;
+  for (Index k = 0; k < std::ssize(check.moves()); ++k) {
+    const Claim& claim = rounds.claims()[k];
+    fewest = claim.is_left_out() ? fewest : std::min(fewest, claim.trials);
+    if (is_sound && check.open()[k]) name_outliers(out.check.outliers, rounds, k, found.log);
+  }
+  out.check.fewest_calls = fewest < infinity ? static_cast<Index>(fewest) : 0;
+  out.check.rarest = rounds.assumption() == Assumption::no_rare_jump ? rarest_seen(fewest, terms.delta) : 0;
+  if (rounds.assumption() == Assumption::no_rare_jump && check.candidate().is_pure() && found.repeats_are_equal())
+    out.check.assumption = Assumption::equal_repeats;
+  const std::vector<Temptations> all = check.temptations();
+  for (const Temptations& each : all) {
+    for (const Temptations::Gain& gain : each.gains) {
+      const Bet& bet = rounds.claims()[gain.claim].bet;
+      const double error = bet.count() > 1 || rounds.assumption() == Assumption::stated_noise ? bet.standard_error() : infinity;
+      out.gains.push_back({check.moves()[gain.claim], bet.mean(), rounds.assumption() == Assumption::exact ? 0 : error,
+                           static_cast<Index>(bet.count()), each.players > 1});
+    }
+  }
+  if (!is_sound) return out;
+
+  const auto [lower, surest] = check.lower_bound();
+  if (surest >= 0 && rounds.claims()[surest].bet.mean() > found.log.rounding()) {
+    const Move& move = check.moves()[surest];
+    out.check.witness = {move.player, move.from(found.space, out.x.likeliest(), move.player), rounds.claims()[surest].bet.mean()};
+  }
+  out.bounds.resize(found.space.players());
+  const std::vector<double> bounds = check.bounds();
+  for (std::size_t g = 0; g < bounds.size(); ++g) {
+    for (const Index i : check.groups()[g]) out.bounds[i] = bounds[g];
+  }
+  const double upper = *out.bound(terms.by_regret);
+  out.check.raw_loss = {std::min(lower, upper), upper};
+  if (standing == Standing::open && upper < infinity) out.check.bound_so_far = upper;
+  if (upper == infinity || standing == Standing::refuted || out.check.rarest > terms.rarest.value_or(1)) out.bounds.clear();
   return out;
 }
 

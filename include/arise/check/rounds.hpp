@@ -2,258 +2,216 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include <arise/check/claim.hpp>
-#include <arise/check/noise.hpp>
-#include <arise/core/random.hpp>
-#include <arise/core/types.hpp>
+#include <arise/check/bet.hpp>
+#include <arise/check/sampler.hpp>
+#include <arise/check/statements.hpp>
+#include <arise/samples/call_queue.hpp>
 #include <arise/samples/failure_policy.hpp>
-#include <arise/samples/sample_log.hpp>
-#include <arise/space/profile.hpp>
 
 namespace arise::detail {
 
-/// What the log says now. It lasts only while the log stands still.
-struct Findings {
-  Findings(const SampleLog& samples, const Posterior& posterior, const Statements& statements)
-      : space{posterior.space()},
-        log{samples},
-        stated{statements},
-        noise{samples, posterior, statements},
-        failures{samples},
-        censored{failures.censored()} {}
+/// The samples of one mean, in the order asked.
+struct Claim {
+  explicit Claim(Bet empty) : bet{std::move(empty)} {}
 
-  [[nodiscard]] bool is_exact() const { return noise.assumption() == Assumption::exact; }
+  Bet bet;
+  /// The round of each sample.
+  std::vector<int> sampled{};
+  /// The rounds that have been read, and those of them that tried its action.
+  Index read = 0;
+  double trials = 0;
+  /// A profile of its own that has never worked, and one that works on some seeds only.
+  std::optional<Profile> missing{};
+  std::optional<Profile> censored{};
 
-  [[nodiscard]] bool is_infeasible(const Profile& x) const {
-    return log.at(x).is_infeasible || !space.is_feasible(x);
-  }
-
-  const ProfileSpace& space;
-  const SampleLog& log;
-  Statements stated;
-  Noise noise;
-  FailurePolicy failures;
-  std::set<Profile> censored;
+  /// It has no sample, and so no bet.
+  [[nodiscard]] bool is_left_out() const { return missing && bet.count() == 0; }
 };
 
-/// Turns wagers into calls on fresh seeds, and the calls' results into samples.
+/// Lays out rounds of calls, each on fresh seeds, and turns their results into samples.
 class Rounds {
  public:
-  /// `base` is the candidate, if it is pure.
-  Rounds(Random seeds, Profile base, std::optional<Draws> drawn = {})
-      : draws{std::move(drawn)}, random_{seeds}, base_{std::move(base)} {}
+  /// With a stated noise, claims that share the profile `base` share several calls of it.
+  Rounds(Sampler sampler, Index claims, Assumption assumption, double unit, Random random,
+         Profile base = {})
+      : sampler_{std::move(sampler)},
+        assumption_{assumption},
+        empty_{assumption, unit},
+        random_{random},
+        base_{std::move(base)},
+        claims_(claims, Claim{empty_}),
+        joined_(claims),
+        is_in_(claims) {}
 
-  /// Set if each round draws its profiles.
-  std::optional<Draws> draws;
+  CallQueue queue;
 
-  [[nodiscard]] const std::vector<Request>& laid_out() const { return laid_out_; }
-  [[nodiscard]] int count() const { return count_; }
-  [[nodiscard]] bool has_base() const { return !base_.empty(); }
-  [[nodiscard]] Index calls() const { return std::ssize(laid_out_); }
-  [[nodiscard]] Index asked() const { return asked_; }
-  /// At least these many have ended.
-  [[nodiscard]] Index ended(const SampleLog& log) const {
-    return std::max<Index>(asked() - (log.ledger().asked() - log.ledger().told()), 0);
-  }
+  [[nodiscard]] Assumption assumption() const { return assumption_; }
+  [[nodiscard]] const std::vector<Claim>& claims() const { return claims_; }
   [[nodiscard]] const std::set<Seed>& seeds() const { return seeds_; }
+  [[nodiscard]] Index unread(Index k) const { return std::ssize(joined_[k]) - claims_[k].read; }
 
-  /// Adds the calls behind `wager` to the round that is being laid out.
-  void place(Claim& claim, Wager wager, const Findings& found) {
-    wager.round = count_;
-    if (claim.drawn) {
-      lay_out(draws->base(count_), round_seed(count_));
-      if (wager.base_calls == 0) lay_out(draws->moved(*claim.drawn, count_), round_seed(count_));
-      claim.wagers.push_back(wager);
-      return;
-    }
-    for (const Addend& term : claim.contrast(std::ssize(claim.wagers))) {
-      for (int copy = 0; copy < copies(wager, term); ++copy) {
-        // An exact simulator's earlier results are as good as fresh ones.
-        const bool is_known = found.is_exact() && found.log.records().contains(term.profile);
-        if (!is_known)
-          lay_out(term.profile, found.is_exact() ? seed({}, term, 0) : seed(wager, term, copy));
-      }
-    }
-    claim.wagers.push_back(wager);
-  }
-
-  void close_round() { ++count_; }
-
-  /// Of the round that is being laid out.
-  [[nodiscard]] Random random() const { return random_.stream(count_).stream(1); }
-
-  /// One call that settles no claim.
-  void add_round_of(const Profile& x) { lay_out(x, draw_seed(random_.stream(count_++))); }
-
-  [[nodiscard]] std::optional<Request> next() const {
-    return asked_ < calls() ? std::optional{laid_out_[asked_]} : std::nullopt;
-  }
-
-  void tick_off(const Request& asked) {
-    if (asked_ < calls() && laid_out_[asked_].seed == asked.seed &&
-        laid_out_[asked_].profile == asked.profile)
-      ++asked_;
-  }
-
+  /// Whether a sample may rest on this call. An exact result serves on any seed.
   [[nodiscard]] bool has(const Query& query) const {
-    return calls_.contains({query.profile, query.seed});
+    return assumption_ == Assumption::exact ? profiles_.contains(query.profile)
+                                            : seeds_.contains(query.seed);
   }
 
-  void record(Tape& tape) {
-    if (draws) tape(*draws);
-    tape.new_row();
-    tape(random_, laid_out_, count_, asked_);
-    if (!tape.reads()) return;
-    for (const Request& call : std::exchange(laid_out_, {})) lay_out(call.profile, *call.seed);
-  }
-
-  /// Reads the claim's samples in the order asked, up to the first that is not in: fast calls may
-  /// be the losing ones.
-  void read(Claim& claim, const Findings& found) const {
-    if (claim.drawn) return read_drawn(claim, found);
-    while (found.is_exact() && claim.wagers.size() < claim.contrasts.size() &&
-           claim.is_simulated(found.log, std::ssize(claim.wagers)))
-      claim.wagers.emplace_back();
-    std::optional<Profile> censored;
-    claim.fails = claim.is_void = false;
-    for (const Contrast& contrast : claim.contrasts) {
-      for (const Addend& term : contrast) {
-        if (found.censored.contains(term.profile)) censored = term.profile;
-        claim.is_void = claim.is_void || found.is_infeasible(term.profile);
-        claim.fails = claim.fails || claim.is_void || found.log.at(term.profile).only_fails();
+  /// The calls of one sample, with their seeds.
+  [[nodiscard]] Contrast contrast(Index claim, int round) const {
+    Contrast out = sampler_(claim, round);
+    const Random random = random_.stream(round);
+    for (Contrast::Part& part : out.parts) part.seed = draw_seed(random);
+    if (assumption_ != Assumption::stated_noise) return out;
+    // Calls on one seed might have opposite noises, so each gets a seed of its own.
+    for (Contrast::Part& part : std::exchange(out.parts, {})) {
+      const int copies = part.profile == base_ && round < count() ? base_calls_[round] : 1;
+      for (auto& [player, weight] : part.weights) weight /= copies;
+      for (int copy = 0; copy < copies; ++copy) {
+        part.seed = draw_seed(part.profile.stream(random).stream(copy));
+        out.parts.push_back(part);
       }
     }
-    if (censored != claim.samples.censored) claim.samples = {.censored = censored};
-    while (claim.unread() > 0 && read_next(claim, found)) ++claim.samples.read;
+    return out;
+  }
+
+  /// Lays out one more round, for those of the `open` claims that are not far ahead of their
+  /// results. A claim is known to need its `fewest` samples. False if there are none.
+  bool plan(std::vector<bool> open, const std::function<double(const Claim&)>& fewest, const Findings& found) {
+    for (Index k = 0; k < std::ssize(open); ++k) {
+      const double trials = claims_[k].trials;
+      open[k] = open[k] && static_cast<double>(unread(k)) < std::max({fewest(claims_[k]) - trials, trials / 2, 1.0});
+    }
+    if (std::find(open.begin(), open.end(), true) == open.end()) return false;
+    for (Index k = 0; k < std::ssize(open); ++k) {
+      if (open[k] != is_in_[k]) switches_.emplace_back(count(), k);
+    }
+    is_in_ = std::move(open);
+    lay_out_round(found.space);
+    return true;
+  }
+
+  /// An exact simulator's earlier results are as good as fresh ones.
+  void skip_known(const Findings& found) {
+    while (assumption_ == Assumption::exact && queue.next() &&
+           found.log.records().contains(queue.next()->profile))
+      ++queue.asked;
+  }
+
+  /// Reads each claim's samples up to the first that is not in: fast calls may be the losing ones.
+  void read(const Findings& found) {
+    const FailurePolicy failures{found.log};
+    std::set<Profile> censored = assumption_ == Assumption::exact ? censored_ : failures.censored();
+    if (std::exchange(recoveries_, found.log.recoveries()) != recoveries_ || censored != censored_)
+      claims_.assign(claims_.size(), Claim{empty_});
+    censored_ = std::move(censored);
+    for (Index k = 0; k < std::ssize(claims_); ++k) {
+      while (unread(k) > 0 && read_next(k, failures, found)) ++claims_[k].read;
+    }
+  }
+
+  void record(Tape& tape, const ProfileSpace& space) {
+    tape.new_row();
+    tape(switches_);
+    const int rounds = tape.echo(count());
+    tape(queue.asked);
+    for (auto next = switches_.begin(); count() < rounds; lay_out_round(space)) {
+      for (; next != switches_.end() && next->first == count(); ++next) is_in_[next->second].flip();
+    }
   }
 
  private:
-  /// A sample as its calls come in.
-  struct Sum {
-    Interval value{0, 0};
-    double gained = 0;
-    double variance = 0;
+  [[nodiscard]] int count() const { return static_cast<int>(base_calls_.size()); }
+
+  void lay_out_round(const ProfileSpace& space) {
+    const int round = count();
+    // k claims that share m calls of the base have the least variance for their cost at m = √k.
+    base_calls_.push_back(static_cast<int>(std::sqrt(std::count(is_in_.begin(), is_in_.end(), true))));
+    std::set<std::pair<Profile, Seed>> calls;
+    for (Index k = 0; k < std::ssize(is_in_); ++k) {
+      if (!is_in_[k]) continue;
+      joined_[k].push_back(round);
+      const Contrast sample = contrast(k, round);
+      // The candidate's own calls come last in a contrast, and are wanted first.
+      for (auto part = sample.parts.rbegin(); part != sample.parts.rend(); ++part) {
+        if (!space.is_feasible(part->profile) || !calls.emplace(part->profile, part->seed).second)
+          continue;
+        queue.calls.push_back({part->profile, part->seed});
+        seeds_.insert(part->seed);
+        if (assumption_ == Assumption::exact) profiles_.insert(part->profile);
+      }
+    }
+  }
+
+  /// False if one of its calls is still to end, or to be tried again.
+  bool read_next(Index k, const FailurePolicy& failures, const Findings& found) {
+    Claim& claim = claims_[k];
+    const int round = joined_[k][claim.read];
+    const Contrast sample = contrast(k, round);
+    const bool is_exact = assumption_ == Assumption::exact;
+    Interval value{sample.constant, sample.constant};
+    double variance = std::pow(found.log.rounding(), 2);
+    double reach = 0;
     bool is_whole = true;
-  };
-
-  void lay_out(const Profile& x, Seed seed) {
-    if (calls_.insert({x, seed}).second) laid_out_.push_back({x, seed});
-    seeds_.insert(seed);
-  }
-
-  [[nodiscard]] int copies(const Wager& wager, const Addend& term) const {
-    return term.profile == base_ ? std::max(wager.base_calls, 1) : 1;
-  }
-
-  [[nodiscard]] Seed round_seed(int round) const { return draw_seed(random_.stream(round)); }
-
-  [[nodiscard]] Seed seed(const Wager& wager, const Addend& term, int copy) const {
-    const Random round = random_.stream(wager.round);
-    const bool shared = wager.base_calls == 0 || (copy == 0 && term.profile == base_);
-    return draw_seed(shared ? round : term.profile.stream(round).stream(copy));
-  }
-
-  /// False if the call is not in yet.
-  static bool add(Sum& sum, const Addend& term, double weight, Seed seed, const Findings& found) {
-    const Record& record = found.log.at(term.profile);
-    const Attempts& attempts = record.on(seed);
-    if (!record.works()) return false;
-    const std::optional<Index> result = found.is_exact() ? record.results[0] : attempts.result;
-    const bool hidden =
-        !found.is_exact() && attempts.failures.count > 0 && found.censored.contains(term.profile);
-    if (!result && !hidden) return false;
-    Interval value;
-    if (hidden && found.stated.range && !found.stated.skip_failing_seeds) {
-      value = *found.stated.range;
-    } else if (result) {
-      const Outcome& outcome = found.log.outcome(*result);
-      value.lower = value.upper = outcome.utilities[term.player];
-      sum.variance += weight * weight * outcome.variance(term.player).value_or(infinity);
-    } else {
-      sum.is_whole = false;
-      return found.failures.is_lost(attempts);
+    for (const Contrast::Part& part : sample.parts) {
+      const Record& record = found.log.at(part.profile);
+      const Attempts& attempts = record.on(part.seed);
+      const bool has_failed = attempts.failures.count > 0 || attempts.is_infeasible;
+      if (!record.works()) {
+        const bool is_over = (is_exact || has_failed) && (record.is_infeasible() || failures.is_given_up(record));
+        if (!is_over && found.space.is_feasible(part.profile)) return false;
+        claim.missing = part.profile;
+        is_whole = false;
+        continue;
+      }
+      const bool is_censored = censored_.contains(part.profile);
+      if (is_censored) claim.censored = part.profile;
+      // Even if it works when tried again, a call that failed for its outcome has hidden that.
+      const bool is_hidden = is_censored && has_failed && found.stated.range && !found.stated.skip_failing_seeds;
+      const std::optional<Index> place = is_exact ? record.results[0] : attempts.result;
+      if (!place && !is_hidden) {
+        if (!failures.is_lost(attempts)) return false;
+        is_whole = false;
+        continue;
+      }
+      double deviation = 0;
+      for (const auto& [player, weight] : part.weights) {
+        Interval paid = found.stated.range.value_or(Interval{});
+        reach += std::max(weight, 0.0) * (found.stated.range ? paid.width() : 0);
+        if (!is_hidden) paid.lower = paid.upper = found.log.outcome(*place).utilities[player];
+        if (!is_hidden) deviation += std::abs(weight) * found.deviation(found.log.outcome(*place), player);
+        value.lower += weight * (weight > 0 ? paid.lower : paid.upper);
+        value.upper += weight * (weight > 0 ? paid.upper : paid.lower);
+      }
+      variance += deviation * deviation;
     }
-    sum.value.lower += weight * (weight > 0 ? value.lower : value.upper);
-    sum.value.upper += weight * (weight > 0 ? value.upper : value.lower);
-    sum.gained += weight > 0 ? weight * value.upper : 0;
+    claim.trials += sample.is_trial && (is_whole || claim.is_left_out()) ? 1 : 0;
+    if (!is_whole) return true;
+    claim.bet.add(value, assumption_ == Assumption::range ? reach : std::sqrt(variance));
+    claim.sampled.push_back(round);
     return true;
   }
 
-  /// A drawn profile seldom comes twice, so one that keeps failing fails the whole claim.
-  void read_drawn(Claim& claim, const Findings& found) const {
-    const auto result = [&](const Profile& x, Seed on) -> const Outcome* {
-      const Record& record = found.log.at(x);
-      claim.fails = claim.fails || record.is_infeasible || found.failures.is_given_up(record);
-      if (record.failures.count > 0 && found.censored.contains(x)) claim.samples.censored = x;
-      if (const std::optional<Index> place = record.on(on).result)
-        return &found.log.outcome(*place);
-      return record.works() && found.failures.is_lost(record.on(on))
-                 ? &found.log.outcome(record.results[0])
-                 : nullptr;
-    };
-    for (claim.fails = false; claim.unread() > 0; ++claim.samples.read) {
-      const Wager& wager = claim.wagers[claim.samples.read];
-      const bool is_paired = wager.base_calls == 0;
-      const DrawnGain& gain = *claim.drawn;
-      const Outcome* const at_base = result(draws->base(wager.round), round_seed(wager.round));
-      const Outcome* const at_moved =
-          is_paired ? result(draws->moved(gain, wager.round), round_seed(wager.round)) : at_base;
-      if (at_base == nullptr || at_moved == nullptr) return;
-      Claim::Samples& samples = claim.samples;
-      const double expected = std::pow(wager.bet.prediction.noise, 2);
-      double value = draws->pooled(gain, wager.round, at_base->utilities,
-                                   is_paired ? &at_moved->utilities : nullptr);
-      if (is_paired) {
-        // Earlier rounds weigh the two samples. Only the paired one keeps within a stated range.
-        const double paired =
-            draws->paired(gain, wager.round, at_base->utilities, at_moved->utilities);
-        const double weight = (samples.forgone.scatter + expected) /
-                              (samples.forgone.scatter + samples.gained.scatter + 2 * expected);
-        samples.gained.add(paired);
-        samples.forgone.add(value);
-        value = std::lerp(value, paired, found.stated.range ? 1 : weight);
-      }
-      samples.plays.push_back({wager.bet, {value, value}, expected});
-      (is_paired ? samples.paired : samples.unpaired).add(value);
-    }
-  }
-
-  bool read_next(Claim& claim, const Findings& found) const {
-    Claim::Samples& samples = claim.samples;
-    const Wager& wager = claim.wagers[samples.read];
-    Sum sum;
-    for (const Addend& term : claim.contrast(samples.read)) {
-      const int count = copies(wager, term);
-      for (int copy = 0; copy < count; ++copy) {
-        if (!add(sum, term, term.weight / count, seed(wager, term, copy), found)) return false;
-      }
-    }
-    if (!sum.is_whole) return true;
-    const double least = found.noise.rounding() * found.noise.rounding();
-    const bool stated = wager.bet.kind == Bet::Kind::stated_noise;
-    samples.plays.push_back(
-        {wager.bet, sum.value, stated ? std::clamp(sum.variance, least, 1e300) : 0});
-    if (wager.base_calls > 0) return true;
-    samples.paired.add(sum.value.upper);
-    samples.gained.add(sum.gained);
-    samples.forgone.add(sum.value.upper - sum.gained);
-    return true;
-  }
-
+  Sampler sampler_;
+  Assumption assumption_;
+  Bet empty_;
   Random random_;
   Profile base_;
-  int count_ = 0;
-  std::vector<Request> laid_out_;
-  Index asked_ = 0;
-  // These two only index the calls laid out.
-  std::set<std::pair<Profile, Seed>> calls_;
+  /// The round in which a claim joined or left. All that is below follows from these and the log.
+  std::vector<std::pair<int, Index>> switches_;
+  std::vector<Claim> claims_;
+  std::vector<std::vector<int>> joined_;
+  std::vector<bool> is_in_;
+  std::vector<int> base_calls_;
   std::set<Seed> seeds_;
+  std::set<Profile> profiles_;
+  std::set<Profile> censored_;
+  int recoveries_ = 0;
 };
 
 }  // namespace arise::detail

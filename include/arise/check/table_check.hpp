@@ -1,87 +1,91 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
+#include <optional>
+#include <utility>
+#include <vector>
 
-#include <arise/check/claims.hpp>
-#include <arise/check/loss_check.hpp>
-#include <arise/check/sampling.hpp>
-#include <arise/core/random.hpp>
-#include <arise/core/ranking.hpp>
-#include <arise/core/types.hpp>
-#include <arise/model/posterior.hpp>
-#include <arise/search/gains.hpp>
-#include <arise/search/other_equilibria.hpp>
+#include <arise/check/rounds.hpp>
+#include <arise/check/terms.hpp>
 
 namespace arise::detail {
 
-/// Shows that every profile's loss is above ε. Each has one claim: that the deviations which the
-/// model thinks best gain more than ε together. If some profile is within ε its claim is false, so
-/// each is tested at the whole δ.
+/// Shows that every profile's loss is above ε. Each has one claim: that some deviations, which the
+/// search has picked, gain more than ε together. If any profile is within ε its claim is false, so
+/// each bet need only reach 1 / δ.
 class TableCheck {
  public:
-  TableCheck(const CheckTerms& terms, const Posterior& posterior, const Findings& found,
-             const KnownEquilibria& known, Random random)
-      : opened_under_{found.noise.assumption()}, claims_{{random, Profile{}}} {
-    // It ends a search for good, so it looks twice as long for a rare jump as an audit does.
-    claims_.rigour = {.nats = -std::log(terms.delta),
-                      .fewest_calls = 2 * CheckTuning::fewest_audit_calls};
-    for (Index k = 0; k < posterior.grid().size(); ++k) {
-      const Profile x = posterior.grid().profile(k);
-      if (found.is_infeasible(x) || known.has_copy(posterior.space(), x, [&](const Profile& y) {
-            return paired_bound(gains(posterior, y), 0);
-          }))
-        continue;
-      Claim claim{{Contrast{}}, -*terms.epsilon};
-      Estimate loss;
-      for (const Gains& player : gains(posterior, x)) {
-        const Index i = player.line.axes().front().player;
-        const Index best = argmax(player.bound(-1));
-        if (player.bound(-1)[best] <= 0 || (terms.by_regret && player.mean[best] <= -loss.mean))
-          continue;
-        if (terms.by_regret) std::tie(claim.contrasts[0], loss) = std::pair{Contrast{}, Estimate{}};
-        claim.contrasts[0].push_back({player.line.profile(best), i, -1});
-        claim.contrasts[0].push_back({x, i, 1});
-        loss = {loss.mean - player.mean[best],
-                loss.variance + std::pow(player.standard_error[best], 2)};
-      }
-      claim.set_prior(loss, found.log, found.noise);
-      if (claim.prior.mean >= claim.allowance) standing_ = Standing::dropped;
-      if (standing_ == Standing::open) claims_.all.push_back(std::move(claim));
+  struct Entry {
+    Profile x{};
+    std::vector<Move> moves{};
+
+    void record(Tape& tape) { tape(x, moves); }
+  };
+
+  TableCheck(std::vector<Entry> entries, const CheckTerms& terms, const Findings& found, Random random, Assumption made_under)
+      : entries_{std::move(entries)},
+        terms_{terms},
+        random_{random},
+        rounds_{sampler(found.space), std::ssize(entries_), made_under, terms.unit, random} {}
+
+  [[nodiscard]] Rounds& rounds() { return rounds_; }
+  [[nodiscard]] const Rounds& rounds() const { return rounds_; }
+
+  /// It is dropped once any profile seems to be within ε after all.
+  Standing review(const Findings& found) {
+    rounds_.read(found);
+    if (found.assumption() != rounds_.assumption()) return Standing::dropped;
+    open_.clear();
+    for (const Claim& claim : rounds_.claims()) {
+      const bool is_tried = claim.trials >= std::max(fewest(found), CheckTuning::fewest_samples);
+      if (claim.missing || claim.censored || (is_tried && claim.bet.mean() <= *terms_.epsilon)) return Standing::dropped;
+      open_.push_back(claim.trials < fewest(found) || claim.bet.wealth(*terms_.epsilon, -1) < 1 / (terms_.share * terms_.delta));
     }
-    claims_.read(found);
-    planned_calls_ = claims_.calls_lacking();
+    return std::find(open_.begin(), open_.end(), true) != open_.end() ? Standing::open : Standing::passed;
   }
 
-  [[nodiscard]] Standing standing() const { return standing_; }
-  [[nodiscard]] Claims& claims() { return claims_; }
-  [[nodiscard]] const Claims& claims() const { return claims_; }
+  bool plan(const Findings& found) {
+    return rounds_.plan(open_, [&](const Claim& /*claim*/) { return fewest(found); }, found);
+  }
 
-  void record(Tape& tape) { tape(opened_under_, planned_calls_, standing_, claims_); }
-
-  /// As for a `LossCheck`.
-  void review(const Findings& found, bool plans) {
-    claims_.read(found);
-    const auto is_hopeless = [&](const Claim& claim) {
-      const double slack = claim.allowance - Claims::hoped_mean(claim);
-      return claim.samples.censored ||
-             claims_.samples_for(claim, slack, claims_.rigour.nats) > planned_calls_;
-    };
-    if (claims_.assumption != opened_under_ ||
-        std::any_of(claims_.all.begin(), claims_.all.end(), is_hopeless))
-      standing_ = Standing::dropped;
-    if (standing_ != Standing::open) return;
-    SamplingPlan plan{claims_, found};
-    if (plan.is_complete()) standing_ = Standing::passed;
-    if (plans) plan.carry_out();
+  /// Writes `check`, or else reads one.
+  static void record(std::optional<TableCheck>& check, Tape& tape, const Findings& found) {
+    tape.new_row();
+    if (!tape.echo(check.has_value())) return;
+    if (tape.reads()) {
+      std::vector<Entry> entries = tape.echo(std::vector<Entry>{});
+      const CheckTerms terms = tape.echo(CheckTerms{});
+      const Random random = tape.echo(Random{0});
+      check.emplace(std::move(entries), terms, found, random, tape.echo(Assumption{}));
+    } else {
+      tape(check->entries_, check->terms_, check->random_);
+      tape.echo(check->rounds_.assumption());
+    }
+    check->rounds_.record(tape, found.space);
   }
 
  private:
-  Assumption opened_under_;
-  Claims claims_;
-  double planned_calls_ = 0;
-  Standing standing_ = Standing::open;
+  [[nodiscard]] Sampler sampler(const ProfileSpace& space) const {
+    return [space, entries = entries_](Index claim, int /*round*/) {
+      const Entry& entry = entries[claim];
+      Contrast out{{{entry.x, {}}}};
+      for (const Move& move : entry.moves) {
+        out.parts[0].weights.emplace_back(move.player, -1);
+        out.parts.push_back({move.from(space, entry.x, move.player), {{move.player, 1}}});
+      }
+      return out;
+    };
+  }
+
+  [[nodiscard]] double fewest(const Findings& found) const {
+    return rounds_.assumption() != Assumption::no_rare_jump ? 1 : terms_.fewest_samples(found.space.size(), found.log.ledger().asked());
+  }
+
+  std::vector<Entry> entries_;
+  CheckTerms terms_;
+  Random random_;
+  Rounds rounds_;
+  std::vector<bool> open_;
 };
 
 }  // namespace arise::detail

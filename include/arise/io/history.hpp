@@ -72,7 +72,7 @@ class History : public JournalLines {
   }
 
   /// Each check's verdict, oldest first. Its "standing" is "stands", "withdrawn" if a call that it
-  /// rested on was, or "earlier game" if the actions have changed since.
+  /// rested on was, "earlier game" if the actions have changed since, or "earlier release" if it came from a check that could not say what it might miss.
   [[nodiscard]] std::vector<Json> verdicts() const {
     std::vector<Json> all;
     for (const std::size_t place : verdict_lines) {
@@ -80,6 +80,7 @@ class History : public JournalLines {
         Json& verdict = all.emplace_back(line["verdict"]);
         require_kind(member(verdict, "rests_on").is_array(), verdict, "a list of ids");
         verdict["standing"] = place > game_line ? "stands" : "earlier game";
+        if (!member(verdict, "check").contains("rarest")) verdict["standing"] = "earlier release";
         for (const Json& id : Json(verdict["rests_on"])) {
           if (entry(to_integer(id)).is_withdrawn) verdict["standing"] = "withdrawn";
         }

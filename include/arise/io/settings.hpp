@@ -14,7 +14,7 @@ namespace arise::io {
 /// The options that a journal keeps, for whoever continues it without the program that began it.
 inline Json to_json(const Options& options) {
   const Options settled = options.settled();
-  return {{"budget", options.budget},
+  return {{"budget", options.budget != Options::automatic ? Json(options.budget) : Json()},
           {"initial", options.initial ? Json(*options.initial) : Json()},
           {"epsilon", to_json(options.epsilon)},
           {"seed", options.seed},
@@ -26,7 +26,8 @@ inline Json to_json(const Options& options) {
           {"range", settled.range ? to_json(*settled.range) : Json()},
           {"skip_failing_seeds", options.skip_failing_seeds},
           {"regret", to_json(options.regret)},
-          {"equilibria", options.equilibria ? Json(*options.equilibria) : Json()}};
+          {"equilibria", options.equilibria ? Json(*options.equilibria) : Json()},
+ {"rarest", to_json(options.rarest)}, {"known_variances", options.known_variances}, {"best_bound", options.best_bound}};
 }
 
 /// The reverse. A setting that is missing or null keeps its default.
@@ -69,6 +70,9 @@ inline Options read_options(const Json& settings) {
   read("skip_failing_seeds", to_flag, options.skip_failing_seeds);
   read("regret", to_number, options.regret);
   read("equilibria", to_int, options.equilibria);
+  read("rarest", to_number, options.rarest);
+  read("known_variances", to_flag, options.known_variances);
+  read("best_bound", to_flag, options.best_bound);
   if (quick) options.audit = Audit::quick;
   if (verify) options.verify = Verification{};
   return options;

@@ -65,7 +65,7 @@ class Posterior {
   /// Conditions on one simulator call.
   void add(const Profile& x, Outcome outcome, std::optional<Seed> seed = std::nullopt);
 
-  /// Gives a new posterior many calls at once, and fits it.
+  /// Takes many calls at once, and fits. That is far cheaper than adding each.
   void load(const std::vector<Evaluation>& calls);
 
   /// The game has no such profile. It and its surroundings are then worse than any other.
@@ -118,28 +118,10 @@ class Posterior {
     return found;
   }
 
-  [[nodiscard]] bool has_penalties(Index player) const {
-    return regression(player).dataset.has_hopeless();
-  }
-
   /// Whether some player's noise has proved to be shared between profiles on one seed.
   [[nodiscard]] bool shares_noise() const {
     return std::any_of(regressions_.begin(), regressions_.end(),
                        [](const detail::Regression& each) { return each.process.prior().sharing; });
-  }
-
-  /// For each profile of the `line`, the share of the variance of its difference from the line's
-  /// base that is left when both are simulated on one seed.
-  [[nodiscard]] Eigen::ArrayXd unshared_noise(Index player, const Grid& line) const {
-    const Prior<AnyKernel>& prior = process(player).prior();
-    Eigen::ArrayXd out = detail::filled_array(line.size(), 1);
-    if (!prior.sharing) return out;
-    const Eigen::MatrixXd likeness = kernels::matrix(
-        prior.kernel, regression(player).encoding().points(line, 0, line.size(), player),
-        points(player, {line.base()}));
-    for (Index a = 0; a < out.size(); ++a)
-      out[a] -= prior.sharing->correlation(std::min(likeness(a), 1.0));
-    return out;
   }
 
   // At named profiles.

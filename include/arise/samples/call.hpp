@@ -9,8 +9,8 @@
 
 namespace arise {
 
-/// Thrown by a simulator for a profile that the game does not allow. That is no failure: the call
-/// is not made again, and no deviation to it counts.
+/// Thrown by a simulator for a profile that the game does not allow. That is no failure: the search
+/// leaves the profile alone, and no deviation to it counts unless it works on some other seed.
 class Infeasible : public std::exception {
  public:
   static constexpr const char* message = "the profile is infeasible";

@@ -8,21 +8,13 @@
 #include <vector>
 
 #include <arise/core/types.hpp>
+#include <arise/samples/call_queue.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/roles.hpp>
-#include <arise/space/tape.hpp>
 
 namespace arise::detail {
-
-/// A call to make. Without a seed, any new one will do.
-struct Request {
-  Profile profile;
-  std::optional<Seed> seed{};
-
-  void record(Tape& tape) { tape(profile, seed); }
-};
 
 /// What a log's failures mean, and which calls they ask for. It lasts only while the log stands
 /// still.
@@ -57,20 +49,20 @@ class FailurePolicy {
     return record.only_fails() && record.failures.spells >= fatal_spells_;
   }
 
-  /// This seed fails at this profile, whatever the machine does.
+  /// This seed has no result at this profile, whatever the machine does.
   [[nodiscard]] bool is_lost(const Attempts& attempts) const {
-    return !attempts.result && attempts.failures.spells >= fatal_spells_;
+    return !attempts.result && (attempts.is_infeasible || attempts.failures.spells >= fatal_spells_);
   }
 
   /// The profiles that work, but have failures of their own making, which may hide bad outcomes:
   /// they lose seeds, or they fail far more often than the others.
   [[nodiscard]] std::set<Profile> censored() const {
     std::set<Profile> found;
-    if (log_.failures().empty()) return found;
+    if (log_.is_clean()) return found;
     Tally all;
     for (const auto& [x, record] : log_.records()) all.add(record);
     for (const auto& [x, record] : log_.records()) {
-      if (!record.works() || record.failures.count == 0) continue;
+      if (!record.works() || (record.failures.count == 0 && !record.infeasible_at)) continue;
       Tally own;
       own.add(record);
       const Tally others{all.failed - own.failed, all.seeds - own.seeds};
@@ -92,7 +84,7 @@ class FailurePolicy {
       distinct.insert(others_in_order(space, x, std::nullopt));
     return log_.successes() > 0 && static_cast<double>(distinct.size()) >= profiles &&
            std::all_of(log_.records().begin(), log_.records().end(), [&](const auto& entry) {
-             return entry.second.works() || entry.second.is_infeasible || is_given_up(entry.second);
+             return entry.second.works() || entry.second.is_infeasible() || is_given_up(entry.second);
            });
   }
 
@@ -103,7 +95,7 @@ class FailurePolicy {
       const Query& query = log_.calls()[place].query;
       const Record& record = log_.at(query.profile);
       const Attempts& attempts = record.on(query.seed);
-      if (query.seed >= first_foreign_seed || record.is_infeasible) continue;
+      if (query.seed >= first_foreign_seed || record.is_infeasible() || attempts.is_infeasible) continue;
       if (attempts.result || (record.works() ? attempts.pending : record.pending) > 0) continue;
       const Failures& failures = record.works() ? attempts.failures : record.failures;
       if (!at_once && failures.successes_before == log_.answers()) continue;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,6 +17,7 @@
 #include <arise/samples/ledger.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/space/profile.hpp>
+#include <arise/space/roles.hpp>
 
 namespace arise::detail {
 
@@ -40,23 +40,18 @@ struct Attempts {
   Failures failures{};
   /// Where in the log the first success is. A later one would repeat its noise, and never counts.
   std::optional<Index> result{};
-  /// Every success, once there are several. They vote on which is the seed's true result.
-  std::vector<Index> votes{};
-  /// By how many votes `result` is ahead of any other value.
-  int lead = 1;
+  bool is_infeasible = false;
 };
 
 /// One player's results at one profile.
 struct Payoffs {
   Sample sample{};
-  Interval extremes{infinity, -infinity};
   /// Of the results that state their variance: Σ 1 / variance, and the mean by those weights.
   double precision = 0;
   double weighted_mean = 0;
 
   void add(double value, std::optional<double> variance) {
     sample.add(value);
-    widen(extremes, value);
     if (!variance) return;
     precision += 1 / *variance;
     weighted_mean += (value - weighted_mean) * (1 / *variance / precision);
@@ -72,10 +67,13 @@ struct Record {
   std::vector<Payoffs> repeated{};
   int pending = 0;
   Failures failures{};
-  bool is_infeasible = false;
+  /// The place of the first call that said so.
+  std::optional<Index> infeasible_at{};
 
   [[nodiscard]] bool works() const { return !results.empty(); }
-  [[nodiscard]] bool only_fails() const { return !works() && !is_infeasible && failures.count > 0; }
+  /// On every seed so far.
+  [[nodiscard]] bool is_infeasible() const { return infeasible_at && !works(); }
+  [[nodiscard]] bool only_fails() const { return !works() && !infeasible_at && failures.count > 0; }
   [[nodiscard]] const Attempts& on(Seed seed) const {
     static const Attempts none;
     const auto found = seeds.find(seed);
@@ -117,33 +115,12 @@ class SampleLog {
   [[nodiscard]] int working_profiles() const { return working_profiles_; }
   [[nodiscard]] const std::vector<Index>& failures() const { return failures_; }
 
-  [[nodiscard]] const std::vector<Profile>& infeasible() const { return infeasible_; }
-
-  /// Two results in a row at one profile, by their places, and how far apart they are.
-  struct Step {
-    double size;
-    Index earlier;
-    Index later;
-  };
-  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
-
-  /// How often a call that was made again on its seed gave the same, showed a glitch, or neither.
-  struct Echoes {
-    int same = 0;
-    int glitches = 0;
-    int unrelated = 0;
-  };
-  [[nodiscard]] const Echoes& echoes() const { return echoes_; }
-
-  /// Whether different seeds often give the very same values, so that no vote is worth its calls.
-  [[nodiscard]] bool has_ties() const {
-    constexpr Index often = 25;
-    return often * ties_ > std::ssize(steps_);
-  }
-
-  [[nodiscard]] bool are_equal(Index a, Index b) const {
-    return outcome(a).utilities == outcome(b).utilities;
-  }
+  /// How many profiles have been infeasible on every seed.
+  [[nodiscard]] int infeasible() const { return infeasible_; }
+  /// How many have worked after they had only failed, or only been infeasible.
+  [[nodiscard]] int recoveries() const { return recoveries_; }
+  /// Whether every call so far has given a result.
+  [[nodiscard]] bool is_clean() const { return is_clean_; }
 
   /// The least and the greatest utility so far.
   [[nodiscard]] Interval values() const { return values_; }
@@ -165,6 +142,12 @@ class SampleLog {
     return query.id == Call::earlier || at(query.profile).on(query.seed).result == place;
   }
 
+  /// Whether the call at this place is the first to rule out a profile that had not worked.
+  [[nodiscard]] bool rules_out(Index place) const {
+    const Record& record = at(calls_[place].query.profile);
+    return record.infeasible_at == place && (!record.works() || record.results[0] > place);
+  }
+
   Query ask(const Query& query) {
     Record& record = records_[query.profile];
     ++record.pending;
@@ -177,21 +160,25 @@ class SampleLog {
   void tell(int id, Outcome outcome) {
     Attempts& attempts = close(id, std::move(outcome), "");
     const Index place = std::ssize(calls_) - 1;
-    if (attempts.result) return hear_echo(attempts, place);
+    if (attempts.result) return;
     attempts.result = place;
     count_result(place);
   }
 
   void fail(int id, std::string error) {
     Attempts& attempts = close(id, std::nullopt, std::move(error));
+    Record& record = records_[calls_.back().query.profile];
+    const Index place = std::ssize(calls_) - 1;
+    is_clean_ = false;
     if (calls_.back().is_infeasible()) {
-      if (!std::exchange(records_[calls_.back().query.profile].is_infeasible, true))
-        infeasible_.push_back(calls_.back().query.profile);
+      attempts.is_infeasible = true;
+      infeasible_ += record.infeasible_at || record.works() ? 0 : 1;
+      record.infeasible_at = record.infeasible_at.value_or(place);
       return;
     }
-    failures_.push_back(std::ssize(calls_) - 1);
+    failures_.push_back(place);
     attempts.failures.add(answers());
-    records_[calls_.back().query.profile].failures.add(answers());
+    record.failures.add(answers());
   }
 
   void add_earlier(Profile x, Outcome outcome) {
@@ -209,63 +196,13 @@ class SampleLog {
     return attempts;
   }
 
-  void hear_echo(Attempts& attempts, Index place) {
-    std::vector<Index>& votes = attempts.votes;
-    if (votes.empty()) votes.push_back(*attempts.result);
-    votes.push_back(place);
-    const auto backing = [&](Index value) {
-      return std::count_if(votes.begin(), votes.end(),
-                           [&](Index k) { return are_equal(k, value); });
-    };
-    // More values than this that all differ are no glitches: the simulator ignores its seed.
-    const std::size_t most_unlike = echoes_.glitches > 0 ? 3 : 2;
-    const bool overturns = backing(place) > backing(*attempts.result);
-    if (votes.size() == 2 && backing(place) == 2) ++echoes_.same;
-    if (overturns && shows_glitch(place, *attempts.result)) {
-      ++echoes_.glitches;
-      attempts.result = place;
-      count_anew();
-    } else if (overturns || (votes.size() > most_unlike && backing(*attempts.result) == 1)) {
-      ++echoes_.unrelated;
-    }
-    Index rival = 0;
-    for (const Index k : votes)
-      rival = std::max(rival, are_equal(k, *attempts.result) ? 0 : backing(k));
-    attempts.lead = static_cast<int>(backing(*attempts.result) - rival);
-  }
-
-  /// Whether repeats that agree on `value` prove `suspect` false. They do not if the simulator has
-  /// given equal values on different seeds, unless those were the suspect's.
-  [[nodiscard]] bool shows_glitch(Index value, Index suspect) const {
-    const std::vector<Index>& results = at(calls_[value].query.profile).results;
-    const auto is_like = [&](Index place) { return are_equal(place, value); };
-    const auto is_tie = [&](const Step& step) {
-      return step.size == 0 && !are_equal(step.later, suspect);
-    };
-    return results.size() > 1 && std::none_of(results.begin(), results.end(), is_like) &&
-           std::none_of(steps_.begin(), steps_.end(), is_tie);
-  }
-
-  void count_anew() {
-    for (auto& [x, record] : records_) {
-      record.results.clear();
-      record.repeated.clear();
-    }
-    repeats_ = misfits_ = std::vector<Scatter>(players());
-    steps_.clear();
-    ties_ = 0;
-    values_ = {infinity, -infinity};
-    successes_ = working_profiles_ = unstated_ = 0;
-    for (Index place = 0; place < std::ssize(calls_); ++place) {
-      if (counts(place)) count_result(place);
-    }
-  }
-
   void count_result(Index place) {
     const Outcome& result = outcome(place);
     Record& record = records_[calls_[place].query.profile];
     ++successes_;
     working_profiles_ += record.works() ? 0 : 1;
+    recoveries_ += record.only_fails() || record.is_infeasible() ? 1 : 0;
+    infeasible_ -= record.is_infeasible() ? 1 : 0;
     unstated_ += result.variances.size() == 0 ? 1 : 0;
     for (const double value : result.utilities) widen(values_, value);
     if (record.works()) count_repeat(record, place);
@@ -274,10 +211,6 @@ class SampleLog {
 
   void count_repeat(Record& record, Index place) {
     const Outcome& result = outcome(place);
-    const Index earlier = record.results.back();
-    steps_.push_back(
-        {(result.utilities - outcome(earlier).utilities).cwiseAbs().sum(), earlier, place});
-    ties_ += steps_.back().size == 0 ? 1 : 0;
     if (record.repeated.empty()) {
       for (Index i = 0; i < players(); ++i) record.repeated.push_back(first_payoffs(record, i));
     }
@@ -311,16 +244,24 @@ class SampleLog {
   std::vector<Call> calls_;
   std::map<Profile, Record> records_;
   std::vector<Index> failures_;
-  std::vector<Profile> infeasible_;
-  std::vector<Step> steps_;
-  Echoes echoes_;
-  Index ties_ = 0;
   std::vector<Scatter> repeats_;
   std::vector<Scatter> misfits_;
   Interval values_{infinity, -infinity};
   int successes_ = 0;
   int working_profiles_ = 0;
   int unstated_ = 0;
+  int infeasible_ = 0;
+  int recoveries_ = 0;
+  bool is_clean_ = true;
 };
+
+/// The mean of `player`'s results at `x`, or else at the profile with each role's actions in order.
+inline std::optional<double> raw_mean(const ProfileSpace& space, const SampleLog& log, const Profile& x, Index player) {
+  if (const Record& own = log.at(x); own.works()) return log.payoffs(own, player).sample.mean;
+  if (!space.has_shared_roles()) return std::nullopt;
+  const auto [sorted, seat] = in_order(space, x, player);
+  const Record& record = log.at(sorted);
+  return record.works() ? std::optional{log.payoffs(record, seat).sample.mean} : std::nullopt;
+}
 
 }  // namespace arise::detail

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <arise/solver/solver.hpp>
 
@@ -24,6 +26,7 @@ Solver<R>::Solver(const ProfileSpace& space, const Options& options, R rule,
                     : space.distinct_size()},
       units_digest_{detail::digest_of_units(options_)} {
   options_.validate();
+  options_.budget = detail::budget_for(space, options_, options_.checks());
   if (options_.verify) detail::require_verifiable(space);
   for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
     space.require_member(earlier.profile);
@@ -63,10 +66,7 @@ Query Solver<R>::ask_for(const Profile& x, std::optional<Seed> seed) {
   const std::optional<detail::Request> own = choose();
   const Query query = open({x, !seed && own && own->profile == x ? own->seed : seed});
   // The search has gone on without its check, and may find a better candidate.
-  if (phase_ == Phase::check && !commission_ && !checker_.has_begun()) {
-    checker_.close();
-    phase_ = Phase::search;
-  }
+  if (phase_ == Phase::check && !commission_ && checker_.rounds()->queue.asked == 0) start_over();
   return query;
 }
 
@@ -75,10 +75,7 @@ void Solver<R>::tell(int id, const Outcome& outcome) {
   const Query query = log_.ledger().find(id);
   outcome.validate_sizes(space().players());
   if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
-  const int glitches = log_.echoes().glitches;
   log_.tell(id, as_utilities(outcome));
-  log_.echoes().glitches > glitches ? static_cast<void>(restore_model())
-                                    : learn(std::ssize(log_.calls()) - 1);
   finish(query, outcome, "");
 }
 
@@ -86,7 +83,6 @@ template <Rule R>
 void Solver<R>::fail(int id, const std::string& message) {
   const Query query = log_.ledger().find(id);
   log_.fail(id, message);
-  learn(std::ssize(log_.calls()) - 1);
   finish(query, std::nullopt, message);
 }
 
@@ -101,7 +97,9 @@ void Solver<R>::verify(const MixedProfile& x, double epsilon, int calls,
   Options changed = options_;
   (options_.regret ? changed.regret : changed.epsilon) = epsilon;
   changed.verify = verification;
+  changed.best_bound = false;
   changed = changed.settled();
+  changed.budget = Options::automatic;
   changed.validate();
   detail::require_verifiable(space());
   if (log_.successes() > 0) {
@@ -109,44 +107,49 @@ void Solver<R>::verify(const MixedProfile& x, double epsilon, int calls,
     changed.require_in_range(sign * Eigen::Vector2d{log_.values().lower, log_.values().upper});
   }
   x.require_member(space());
-  detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
+  detail::require(calls >= 0, "calls is ", calls, "; it must not be negative");
   options_ = std::move(changed);
   commission(x, Check::Kind::verification, calls);
-}
-
-template <Rule R>
-bool Solver<R>::is_exact() const {
-  return detail::assumption(log_, options_.statements()) == Assumption::exact;
 }
 
 template <Rule R>
 std::optional<detail::Request> Solver<R>::choose() {
   const detail::FailurePolicy failures{log_};
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
-  if (auto suspect = suspect_call();
-      suspect && log_.at(suspect->profile).on(*suspect->seed).pending == 0)
-    return suspect;
-  if (auto again = failures.retry(checker_.seeds(), /*at_once=*/false)) return again;
+  const auto retry = [&](bool at_once) {
+    static const std::set<Seed> none;
+    return failures.retry(checker_.rounds() != nullptr ? checker_.rounds()->seeds() : none, at_once);
+  };
+  if (auto again = retry(/*at_once=*/false)) return again;
   if (auto request = choose_in_phase()) return request;
   if (phase_ == Phase::done || !log_.ledger().is_idle()) return std::nullopt;
   // Only retries are left, and they wait for a success.
-  const auto waiting = failures.retry(checker_.seeds(), /*at_once=*/true);
+  const auto waiting = retry(/*at_once=*/true);
   return waiting && failures.probe() ? failures.probe() : waiting;
 }
 
 template <Rule R>
 std::optional<detail::Request> Solver<R>::choose_in_phase() {
+  while (phase_ == Phase::check && !errands_.next() && !checker_.next(findings())) {
+    // A review comes before each round. An exact round may need no call, and then another follows.
+    if (move_on()) {
+      advance();
+    } else if (errands_.next() || !checker_.plan(findings())) {
+      break;
+    }
+  }
+  if (errands_.next()) return errands_.next();
+  if (phase_ == Phase::check) return checker_.next(findings());
   if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
-  if (phase_ == Phase::check && !checker_.next()) review_check(/*plans=*/true);
-  if (phase_ == Phase::check) return checker_.next();
   Random random = stream(rule_stream);
   std::optional<Profile> x;
-  if (phase_ == Phase::pilot) x = pilot_call();
+  if (phase_ == Phase::pilot) x = pilot_call().value_or(commission_->candidate.likeliest());
+  if (phase_ == Phase::pilot && !pilot_call() && (log_.successes() > 0 || !log_.ledger().is_idle())) x.reset();
   if (phase_ == Phase::design) x = opening_.next(space(), log_, is_exact(), random);
-  if (phase_ == Phase::search) x = std::exchange(repeat_, std::nullopt);
   std::optional<detail::Request> request;
   if (x) request = {*x};
   if (!x && (phase_ == Phase::design || phase_ == Phase::search)) {
+    catch_up();
     posterior_.fit_if_due();
     request = search_.next(posterior_, view(), random);
   }
@@ -172,12 +175,14 @@ std::optional<Seed> Solver<R>::early_seed(const Profile& x) const {
 
 template <Rule R>
 std::optional<Profile> Solver<R>::pilot_call() const {
+  if (is_exact() && !detail::is_drawn(space(), commission_->candidate, true)) return std::nullopt;
   return detail::pilot_call(space(), log_, commission_->candidate, stream(rule_stream));
 }
 
 template <Rule R>
 Query Solver<R>::open(const detail::Request& request) {
-  checker_.tick_off(request);
+  errands_.tick_off(request);
+  if (checker_.rounds() != nullptr) checker_.rounds()->queue.tick_off(request);
   return log_.ask({log_.ledger().next_id(), request.profile,
                    request.seed.value_or(detail::draw_seed(stream(seed_stream)))});
 }
@@ -193,10 +198,23 @@ Outcome Solver<R>::as_utilities(Outcome outcome) const {
 }
 
 template <Rule R>
-void Solver<R>::learn(Index place) {
-  const Call& call = log_.calls()[place];
-  if (call.is_infeasible()) posterior_.exclude(call.query.profile);
-  if (log_.counts(place)) posterior_.add(call.query.profile, *call.outcome, call.shared_seed());
+std::vector<Evaluation> Solver<R>::news(Posterior& model, Index first, Index end) const {
+  std::vector<Evaluation> samples;
+  for (Index place = first; place < end; ++place) {
+    const Call& call = log_.calls()[place];
+    if (log_.rules_out(place)) model.exclude(call.query.profile);
+    if (log_.counts(place)) samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
+  }
+  return samples;
+}
+
+template <Rule R>
+void Solver<R>::teach(Posterior& model) const {
+  // More news than this is cheaper to take in one fit than one by one.
+  constexpr Index few_calls = 16;
+  const std::vector<Evaluation> samples = news(model, heard_, std::ssize(log_.calls()));
+  if (std::ssize(samples) > few_calls) return model.load(samples);
+  for (const Evaluation& each : samples) model.add(each.profile, each.outcome, each.seed);
 }
 
 template <Rule R>

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include <arise/check/loss_check.hpp>
+#include <arise/check/terms.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
@@ -47,28 +48,35 @@ constexpr std::string_view name(Gain::Source source) {
 
 namespace detail {
 
-/// The gains of the claims that have samples, in place of the model's.
-inline void take_samples(std::vector<Gain>& gains, const PlayerClaims& own, const Claims& claims) {
-  for (const auto& [k, a] : own.claims) {
-    const Claim& claim = claims.all[k];
-    if (claim.count() == 0) continue;
-    // A continuous player's claims are at actions of their own.
-    Gain& gain = own.actions().is_finite()
-                     ? gains[a]
-                     : gains.emplace_back(Gain{own.player(), own.line.profile(a)});
-    const Estimate raw = claims.is_exact() ? Estimate{claim.now.mean}
-                                           : claim.sample_mean(claim.now.noise * claim.now.noise);
-    gain.gain = raw.mean;
-    gain.standard_error = std::sqrt(raw.variance);
-    gain.source = own.twins.size() > 1 ? Gain::Source::role : Gain::Source::samples;
-    gain.samples = claim.count();
+/// Puts the gains that a check has sampled in place of the model's.
+inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index player, const ProfileSpace& space, const std::vector<Verdict::Gain>& sampled) {
+  for (const Verdict::Gain& each : sampled) {
+    if (each.move.player != player || each.standard_error == infinity) continue;
+    // A continuous player's samples are at actions of their own.
+    Gain& gain = space.actions(player).is_finite() ? gains[each.move.action] : gains.emplace_back(Gain{player, each.move.from(space, x.likeliest(), player)});
+    gain.gain = each.mean;
+    gain.standard_error = each.standard_error;
+    gain.source = each.is_pooled ? Gain::Source::role : Gain::Source::samples;
+    gain.samples = each.samples;
+  }
+  if (!x.mixes(player)) return;
+  // The played gains average 0, so the mean of their estimates is an error that they share. Each
+  // takes a part of it in proportion to its variance.
+  double mean = 0;
+  double variance = 0;
+  for (const Gain& each : gains) {
+    mean += each.probability * each.gain;
+    variance += std::pow(each.probability * each.standard_error, 2);
+  }
+  for (Gain& each : gains) {
+    if (variance > 0) each.gain -= mean * each.probability * std::pow(each.standard_error, 2) / variance;
   }
 }
 
 /// By player, and in the order of their actions. The first of the players of one role who act alike
 /// stands for them all.
 inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior,
-                                    const SampleLog& log, const std::optional<LossCheck>& check) {
+                                    const SampleLog& log, const std::vector<Verdict::Gain>& sampled) {
   std::vector<Gain> table;
   for (Index i = 0; i < posterior.players(); ++i) {
     if (posterior.space().first_twin(x.likeliest(), i) != i) continue;
@@ -80,12 +88,9 @@ inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& post
       own.push_back({i, moved, x.mixes(i) ? x.strategies()[i][a] : pure, modelled.mean[a],
                      modelled.standard_error[a]});
     }
-    for (Index k = 0; check && k < std::ssize(check->players()); ++k) {
-      if (check->players()[k].player() == i)
-        take_samples(own, check->players()[k], check->claims());
-    }
+    take_samples(own, x, i, posterior.space(), sampled);
     std::erase_if(own, [&](const Gain& each) {
-      return log.at(each.profile).is_infeasible || !posterior.space().is_feasible(each.profile);
+      return log.at(each.profile).is_infeasible() || !posterior.space().is_feasible(each.profile);
     });
     // Of two rows for one continuous action, the one with samples stays.
     sort_stably(own, [](const Gain& a, const Gain& b) {

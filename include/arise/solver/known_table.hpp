@@ -46,7 +46,7 @@ class KnownTable {
   [[nodiscard]] std::optional<MixedProfile> equilibrium(const KnownEquilibria& known) const {
     const double bad = log_.values().lower - log_.values().width();
     const auto paid = [&](const Profile& x, Index player) {
-      return utility(x, player).value_or(bad);
+      return raw_mean(space_, log_, x, player).value_or(bad);
     };
     if (known.all.empty() && !is_crowd(space_)) {
       const Grid grid{space_};
@@ -67,25 +67,17 @@ class KnownTable {
   }
 
  private:
-  [[nodiscard]] std::optional<double> utility(const Profile& x, Index player) const {
-    if (const Record& own = log_.at(x); own.works()) return log_.payoffs(own, player).sample.mean;
-    if (!space_.has_shared_roles()) return std::nullopt;
-    const auto [sorted, seat] = in_order(space_, x, player);
-    const Record& record = log_.at(sorted);
-    return record.works() ? std::optional{log_.payoffs(record, seat).sample.mean} : std::nullopt;
-  }
-
   [[nodiscard]] double loss(const Profile& x) const {
     double total = 0;
     for (const std::vector<Index>& twins : space_.twins(x)) {
       const Index i = twins[0];
-      const std::optional<double> own = utility(x, i);
+      const std::optional<double> own = raw_mean(space_, log_, x, i);
       if (!own) return infinity;
       double best = *own;
       Profile moved = x;
       for (Index a = 0; a < space_.actions(i).size(); ++a) {
         moved = space_.deviate(std::move(moved), i, a);
-        best = std::max(best, utility(moved, i).value_or(best));
+        best = std::max(best, raw_mean(space_, log_, moved, i).value_or(best));
       }
       total = by_regret_ ? std::max(total, best - *own)
                          : total + static_cast<double>(twins.size()) * (best - *own);

@@ -8,7 +8,8 @@
 
 #include <Eigen/Core>
 
-#include <arise/check/loss_check.hpp>
+#include <arise/check/allowances.hpp>
+#include <arise/check/table_check.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
@@ -16,35 +17,18 @@
 #include <arise/search/candidates.hpp>
 #include <arise/search/gains.hpp>
 #include <arise/search/search_state.hpp>
-#include <arise/space/lines.hpp>
 #include <arise/space/mixed_profile.hpp>
 
 // Which candidate is worth a check, and when.
 namespace arise::detail {
 
 struct NominationTuning {
-  /// A candidate is ripe when its paired bound at this many deviations meets the target.
+  /// A candidate is checked early if the model puts it within the target at this many deviations,
+  /// and has had enough calls for that to mean something.
   static constexpr double sure = 2;
-  /// The search gets this many calls a deviation to become that sure. After that it needs ever
-  /// less, since paired samples may settle what unpaired ones cannot.
-  static constexpr double patience = 4;
-  /// A model of fewer calls than this is often sure and wrong, and a dropped check spends δ.
-  static constexpr double fewest_calls = 24;
-  /// The search deserves as many calls as the check if that needs this many samples a claim, and in
-  /// proportion otherwise: the closer the claims, the more a better candidate saves.
-  static constexpr double dear_claims = 40;
-  /// A mixture waits until one round of its check is at most this many times the run so far: more
-  /// search often narrows its support.
-  static constexpr double dearest_round = 3;
-  /// A check that is not yet due is weighed again when the run has grown by this factor.
-  static constexpr double second_look = 1.2;
-  /// A crowd's equilibrium is dear to find, so the run grows by this factor between looks.
-  static constexpr double crowd_look = 1.08;
-  /// A crowd's search gets this many calls for each that its check should take.
-  static constexpr double crowd_search = 1;
-  static constexpr double crowd_deviations = 100;
-  /// Repeats of a candidate tell the model its noise, and so whether it is rough.
-  static constexpr Index repeats = 3;
+  static constexpr int fewest_calls = 24;
+  /// The run grows by this factor between looks for one, since a look costs as much as a round.
+  static constexpr double look_growth = 1.04;
 };
 
 inline void require_verifiable(const ProfileSpace& space) {
@@ -60,46 +44,14 @@ inline double resolution(const Posterior& posterior) {
   return total;
 }
 
-/// The deviations at which a paired bound must meet the target. A quick audit always needs the
-/// model to be sure.
-inline double ripeness(const SearchState& state, Check::Kind kind) {
-  if (kind == Check::Kind::quick_audit) return Claims::model_is_sure;
-  const ProfileSpace& space = state.posterior.space();
-  // A crowd's players share their deviations.
-  const double deviations =
-      is_crowd(space) ? std::min(space.deviation_count(), NominationTuning::crowd_deviations)
-                      : space.deviation_count();
-  const double allowed = NominationTuning::patience * deviations;
-  return NominationTuning::sure * std::min(allowed / std::max(state.round, 1), 1.0);
-}
-
-/// The length of run at which `check` is worth its share of δ. A spike hides at an action that no
-/// call has tried, so a search that is close to trying them all may finish.
-inline double due_at(const LossCheck& check, const SearchState& state) {
-  const ProfileSpace& space = state.posterior.space();
-  const double calls = check.claims().calls_lacking();
-  const double a_claim = calls / std::max<double>(check.claims().all.size(), 1);
-  double due = std::min(calls * a_claim / NominationTuning::dear_claims,
-                        NominationTuning::patience * space.deviation_count());
-  // A crowd's claims all have a gain near zero, and one that the search misjudged is ruinous.
-  if (check.claims().rounds.draws) due = calls * NominationTuning::crowd_search;
-  for (Index i = 0; i < space.players(); ++i) {
-    if (space.first_of_role(i) != i) continue;
-    const Index untried = space.actions(i).is_finite() ? state.untried(i).count() : 0;
-    if (untried > 0 && untried < state.round) due = std::max(due, 1.25 * space.actions(i).count());
-  }
-  return std::max(due, NominationTuning::fewest_calls);
-}
-
-/// Whether `x` meets the target at z deviations, apart from those that cannot be simulated.
-inline bool meets_target(const MixedProfile& x, const SearchState& state, double z, double target) {
+/// The loss or regret of `x` at z deviations, apart from the deviations that cannot be simulated.
+/// It is no less than what a check has shown.
+inline double believed_loss(const MixedProfile& x, const SearchState& state, double z) {
   const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
-  double bound = 0;
+  double loss = 0;
   for (const Gains& player : state.gains(x))
-    bound = with_gain(bound, 1,
-                      std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0),
-                      state.by_regret);
-  return bound < target && (shown == state.refuted.end() || shown->second < target);
+    loss = with_gain(loss, 1, std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0), state.by_regret);
+  return std::max(loss, shown != state.refuted.end() ? shown->second : 0);
 }
 
 /// `x` with probabilities of 0 and 1; nothing if players of one role differ in it.
@@ -113,26 +65,30 @@ inline std::optional<MixedProfile> as_strategies(const ProfileSpace& space, cons
   return MixedProfile{space, std::move(strategies)};
 }
 
-/// Whether a rule's answer is worth a check. A mixture that hangs on failing profiles never looks
-/// good, so once the search has had its time, the check is left to say so.
-inline bool is_ripe(const MixedProfile& x, const SearchState& state, double z, double target) {
-  const ProfileSpace& space = state.posterior.space();
-  double calls = 0;
-  for (Index i = 0; i < space.players() && !is_crowd(space); ++i)
-    calls +=
-        space.actions(i).count() * static_cast<double>(x.situations(space, i, true).size() - 1);
-  if (calls > NominationTuning::dearest_round * state.round) return false;
-  const bool is_stuck = !x.is_pure() && !state.failing.empty() && z < NominationTuning::sure / 2;
-  return is_stuck || meets_target(x, state, z, target);
-}
-
-/// Every profile has been tried, and the model is sure that even the best misses `epsilon`.
-inline bool seems_out_of_reach(const SearchState& state, const SampleLog& log, double epsilon) {
-  if (log.working_profiles() + std::ssize(log.infeasible()) < state.posterior.space().size())
-    return false;
+/// For a check that every profile misses `epsilon`: the deviations from each that seem to gain
+/// most. Nothing until all have been tried, and the model is sure that even the best misses it.
+inline std::optional<std::vector<TableCheck::Entry>> case_against_all(const SearchState& state, const SampleLog& log, double epsilon) {
+  const Posterior& posterior = state.posterior;
+  if (log.working_profiles() + log.infeasible() < posterior.space().size()) return std::nullopt;
   const Candidate& best = shortlist(state).front();
-  return best.loss == infinity || !meets_target(best.profile, state, -NominationTuning::sure,
-                                                std::nextafter(epsilon, infinity));
+  if (best.loss < infinity && believed_loss(best.profile, state, -NominationTuning::sure) <= epsilon) return std::nullopt;
+  std::vector<TableCheck::Entry> entries;
+  for (Index k = 0; k < posterior.grid().size(); ++k) {
+    const Profile x = posterior.grid().profile(k);
+    const auto loss_at = [&](const Profile& y) { return paired_bound(gains(posterior, y), 0); };
+    if (!log.at(x).works() || state.known.has_copy(posterior.space(), x, loss_at)) continue;
+    std::vector<Move>& moves = entries.emplace_back(TableCheck::Entry{x}).moves;
+    double loss = 0;
+    for (const Gains& player : gains(posterior, x)) {
+      const Index a = argmax(player.bound(-1));
+      if (player.bound(-1)[a] <= 0 || (state.by_regret && player.mean[a] <= loss)) continue;
+      if (state.by_regret) moves.clear();
+      moves.push_back({player.line.axes().front().player, a});
+      loss = with_gain(loss, 1, player.mean[a], state.by_regret);
+    }
+    if (loss <= epsilon) return std::nullopt;
+  }
+  return entries;
 }
 
 }  // namespace arise::detail

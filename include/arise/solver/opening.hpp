@@ -30,7 +30,7 @@ class Opening {
         enough_to_fit_{static_cast<int>(std::min(space.distinct_size(), (initial + 1.0) / 2))} {}
 
   [[nodiscard]] bool can_fit(const SampleLog& log) const {
-    const auto known = static_cast<double>(log.working_profiles() + std::ssize(log.infeasible()));
+    const auto known = static_cast<double>(log.working_profiles() + log.infeasible());
     return log.working_profiles() >= enough_to_fit_ ||
            (log.working_profiles() > 0 && known >= profiles_);
   }
@@ -38,14 +38,14 @@ class Opening {
   [[nodiscard]] bool is_over(const SampleLog& log) const {
     return log.ledger().asked() >= std::ssize(design_) &&
            (can_fit(log) ||
-            log.ledger().told() - std::ssize(log.infeasible()) >= patience * enough_to_fit_);
+            log.ledger().told() - log.infeasible() >= patience * enough_to_fit_);
   }
 
   /// An `exact` simulator is never asked the same profile twice.
   [[nodiscard]] std::optional<Profile> next(const ProfileSpace& space, const SampleLog& log,
                                             bool exact, Random& random) const {
     const auto is_open = [&](const Profile& x) {
-      return space.is_feasible(x) && !log.at(x).is_infeasible &&
+      return space.is_feasible(x) && !log.at(x).is_infeasible() &&
              (!exact || !log.records().contains(others_in_order(space, x, std::nullopt)));
     };
     if (const Index k = log.ledger().asked(); k < std::ssize(design_) && is_open(design_[k]))
@@ -69,8 +69,8 @@ class Opening {
   int enough_to_fit_ = 1;
 };
 
-/// Before a requested check: the next call that its first bets need, to know the size of the noise
-/// and of the gains at `x`.
+/// Before a requested check: the next call that the model needs, to know the size of the noise
+/// and of the gains at `play`.
 inline std::optional<Profile> pilot_call(const ProfileSpace& space, const SampleLog& log,
                                          const MixedProfile& play, Random random) {
   constexpr Index repeats = 3;
@@ -85,7 +85,7 @@ inline std::optional<Profile> pilot_call(const ProfileSpace& space, const Sample
   }
   const Profile& x = play.likeliest();
   const Record& own = log.at(x);
-  if (own.is_infeasible) return std::nullopt;
+  if (own.is_infeasible()) return std::nullopt;
   if (std::ssize(own.results) + own.pending + own.failures.count < repeats) return x;
   if (static_cast<double>(log.records().size()) > std::min(deviations, space.deviation_count()))
     return std::nullopt;

@@ -3,11 +3,13 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <arise/check/noise.hpp>
+#include <arise/check/statements.hpp>
+#include <arise/check/terms.hpp>
 #include <arise/core/error.hpp>
 #include <arise/games/outcome.hpp>
 #include <arise/model/model_options.hpp>
@@ -47,8 +49,11 @@ struct Verification {
 };
 
 struct Options {
+  /// A budget of 100 calls, or with a target, enough for a check with room to spare.
+  static constexpr int automatic = std::numeric_limits<int>::min();
+
   /// Simulator calls in all, initial and failed ones included.
-  int budget = 100;
+  int budget = automatic;
   /// Calls spread over the space before the rule takes over. The default suits the dimension.
   std::optional<int> initial{};
   /// Stop once an audited bound on the loss is this small.
@@ -77,9 +82,18 @@ struct Options {
   std::optional<double> regret{};
   /// Look for up to this many different equilibria, check each, and measure what each is worth.
   std::optional<int> equilibria{};
+  /// A check samples enough to see an outcome that is this common, at any one deviation.
+  std::optional<double> rarest{};
+  /// Each `Outcome::variances` is true, and no estimate. Otherwise they only guide the model.
+  bool known_variances = false;
+  /// In place of a target: spend the budget on the least bound.
+  bool best_bound = false;
 
   /// `epsilon` or `regret`.
   [[nodiscard]] std::optional<double> target() const { return regret ? regret : epsilon; }
+
+  /// Whether a search ends in a check.
+  [[nodiscard]] bool checks() const { return target() || best_bound; }
 
   /// These options, with `verify`'s in place of their namesakes.
   [[nodiscard]] Options settled() const {
@@ -93,9 +107,14 @@ struct Options {
     return audit == Audit::quick ? Check::Kind::quick_audit : Check::Kind::full_audit;
   }
 
+  /// Those of a search's check, as far as the options decide them.
+  [[nodiscard]] detail::CheckTerms terms() const {
+    return {.kind = verify ? Check::Kind::verification : audit_kind(), .epsilon = target(), .by_regret = regret.has_value(), .best_bound = best_bound, .delta = delta, .rarest = rarest};
+  }
+
   [[nodiscard]] detail::Statements statements() const {
     return {noise, range && minimise ? Interval{-range->upper, -range->lower} : range,
-            skip_failing_seeds};
+            known_variances, skip_failing_seeds};
   }
 
   void require_in_range(const Eigen::VectorXd& values) const {
@@ -108,7 +127,7 @@ struct Options {
   }
 
   void validate() const {
-    detail::require(budget >= 1, "budget is ", budget, "; it must be at least 1");
+    detail::require(budget >= 1 || budget == automatic, "budget is ", budget, "; it must be at least 1");
     require_count("initial", initial.value_or(1), 100'000);
     require_count("jobs", jobs, 4096);
     require_size("epsilon", epsilon);
@@ -121,6 +140,11 @@ struct Options {
         "equilibria is set without epsilon or regret; each needs a target to be checked against");
     detail::require(!verify || target(),
                     "verify is set and epsilon is not; a verification needs a target");
+    detail::require(!best_bound || !target(), "both best_bound and a target are set; a run has one aim");
+    detail::require(!best_bound || (!equilibria && audit == Audit::full), "best_bound is set with equilibria or the quick audit; each of those needs a target");
+    const double share = rarest.value_or(0.5);
+    detail::require(share > 0 && share < 1, "rarest is ", share, "; it must lie between 0 and 1");
+    detail::require(!rarest || terms().kind != Check::Kind::quick_audit, "rarest is set with the quick audit, which promises nothing about rare outcomes");
     detail::require(delta > 0 && delta < 1, "delta is ", delta, "; it must lie between 0 and 1");
     const Interval limits = range.value_or(Interval{0, 1});
     detail::require(std::isfinite(limits.width()) && limits.width() > 0, "range is [", limits.lower,

@@ -37,7 +37,7 @@ struct Past {
 namespace detail {
 
 /// Raised whenever any `record` function changes, so that no release misreads another's state.
-inline constexpr std::uint64_t state_layout = 3;
+inline constexpr std::uint64_t state_layout = 4;
 
 inline Random stream_of(Random random, const std::vector<double>& numbers) {
   return random.stream(Eigen::Map<const Eigen::VectorXd>(numbers.data(), std::ssize(numbers)));
@@ -56,7 +56,7 @@ inline Random digest_of_terms(Random units, const Options& options, Check::Kind 
   return stream_of(units.stream(static_cast<std::uint64_t>(kind)),
                    {options.epsilon.value_or(-1), options.regret.value_or(-1),
                     static_cast<double>(options.equilibria.value_or(0)), options.delta, range.lower,
-                    range.upper, options.skip_failing_seeds ? 1.0 : 0.0});
+                    range.upper, options.skip_failing_seeds ? 1.0 : 0.0, options.rarest.value_or(-1), options.known_variances ? 1.0 : 0.0, options.best_bound ? 1.0 : 0.0});
 }
 
 inline std::string part_name(const char* kind, Random digest) {

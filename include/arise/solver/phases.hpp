@@ -1,153 +1,287 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <optional>
 #include <utility>
 
 #include <arise/solver/solver.hpp>
 
-// The members of `Solver` that move a run from phase to phase.
+// The members of `Solver` that move a run from phase to phase. Each that returns a bool is true if
+// it has moved the run on.
 namespace arise {
 
 template <Rule R>
-detail::CheckTerms Solver<R>::search_terms() const {
-  detail::CheckTerms terms =
-      checker_.terms(options_.verify ? Check::Kind::verification : options_.audit_kind(),
-                     options_.target(), options_.delta, options_.equilibria.value_or(1));
-  terms.by_regret = options_.regret.has_value();
-  terms.appraises = options_.equilibria.has_value();
-  return terms;
-}
-
-template <Rule R>
 void Solver<R>::advance() {
-  if (phase_ == Phase::check && suspect_call()) return;
-  if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
-  if (phase_ == Phase::pilot &&
-      (is_exact() || (log_.ledger().is_idle() && log_.successes() > 0 && !pilot_call())))
-    start_check(commission_->candidate, commissioned_terms());
-  if (phase_ == Phase::design || phase_ == Phase::search) nominate();
-  if (phase_ == Phase::check && !checker_.next()) {
-    if (checker_.check() && checker_.check()->is_quick()) posterior_.fit();
-    posterior_.fit_if_due();
-    review_check(/*plans=*/false);
-  }
-  if (phase_ == Phase::check && commission_ && log_.ledger().told() >= options_.budget) {
-    checker_.settle(posterior_, findings());
-    if (checker_.has_verdict()) phase_ = Phase::done;
+  const Assumption assumption = findings().assumption();
+  if (checker_.take_back([&](const detail::Verdict& each) { return each.made_under != assumption; }) && phase_ == Phase::done)
+    start_over();
+  while (move_on()) {
   }
 }
 
 template <Rule R>
-void Solver<R>::nominate() {
-  repeat_.reset();
-  if (is_table_known()) return conclude();
-  if (phase_ != Phase::search || !options_.target() || !opening_.can_fit(log_) ||
-      checker_.is_paused(asked()))
-    return;
-  posterior_.fit_if_due();
-  const SearchState state = search_.state_of(posterior_, view());
-  const bool is_ripe = search_.ripe_candidate(state, search_terms(), findings()).has_value();
-  search_.keep_starts(state);
-  if (search_.mixes() && detail::is_crowd(space()) && !is_exact())
-    checker_.pause_until(static_cast<int>(detail::NominationTuning::crowd_look * asked()));
-  if (is_ripe) {
-    posterior_.fit();
-    const SearchState refitted = search_.state_of(posterior_, view());
-    if (auto x = search_.ripe_candidate(refitted, search_terms(), findings()))
-      consider(std::move(*x), refitted);
-  } else if (!search_.mixes() && detail::seems_out_of_reach(state, log_, *options_.target())) {
-    checker_.open(detail::TableCheck{search_terms(), posterior_, findings(), state.known,
-                                     stream(check_stream)});
-    phase_ = Phase::check;
+bool Solver<R>::move_on() {
+  const bool is_idle = !errands_.next() && log_.ledger().is_idle();
+  switch (phase_) {
+    case Phase::design:
+    case Phase::search:
+      return nominate();
+    case Phase::pilot:
+      return (is_idle || is_exact()) && !pilot_call() && (log_.successes() > 0 || is_exact()) && examine(commission_->candidate);
+    case Phase::scout:
+      return review_scouts(is_idle);
+    case Phase::check:
+      return checker_.table ? review_table() : review_check();
+    case Phase::appraise:
+      if (is_idle) phase_ = std::ssize(checker_.passed) < *options_.equilibria ? Phase::search : Phase::done;
+      return is_idle;
+    default:
+      return false;
   }
 }
 
 template <Rule R>
-void Solver<R>::consider(MixedProfile x, const SearchState& state) {
+bool Solver<R>::start_over() {
+  checker_.close();
+  errands_ = {};
+  scouting_ = {};
+  next_look_ = asked() + 1;
+  phase_ = commission_ ? Phase::pilot : Phase::design;
+  return true;
+}
+
+template <Rule R>
+bool Solver<R>::nominate() {
   using Tuning = detail::NominationTuning;
-  detail::LossCheck check{std::move(x), search_terms(), posterior_, findings(),
-                          stream(check_stream)};
-  const detail::Record& base = log_.at(check.candidate().likeliest());
-  const double due = is_exact() || check.is_quick() ? 0 : detail::due_at(check, state);
-  if (asked() < due) {
-    checker_.pause_until(static_cast<int>(std::min(due, Tuning::second_look * asked())));
-  } else if (!is_exact() && !check.claims().rounds.draws &&
-             std::ssize(base.results) + base.failures.count < Tuning::repeats) {
-    if (base.pending < Tuning::repeats) repeat_ = check.candidate().likeliest();
-  } else {
-    checker_.open(std::move(check));
+  catch_up();
+  if (opening_.is_over(log_)) phase_ = Phase::search;
+  if (is_table_known()) return conclude();
+  if (phase_ != Phase::search || !options_.checks() || !opening_.can_fit(log_) || asked() < next_look_) return false;
+  next_look_ = static_cast<int>(Tuning::look_growth * asked());
+  const bool is_quick = options_.terms().kind == Check::Kind::quick_audit;
+  const bool is_due = !is_quick && (options_.best_bound ? asked() >= search_calls() : is_bound_due());
+  if (!is_due && (options_.best_bound || (!is_exact() && asked() < Tuning::fewest_calls))) return false;
+  // Once the search has had its time, the model need be ever less sure.
+  const double z = is_quick ? detail::ScoutingTuning::z : Tuning::sure * std::min(search_calls() / std::max(asked(), 1), 1.0);
+  const double target = options_.target().value_or(0) + detail::resolution(posterior_);
+  for (const bool is_refitted : {false, true}) {
+    is_refitted ? posterior_.fit() : posterior_.fit_if_due();
+    const SearchState state = search_.state_of(posterior_, view());
+    const std::optional<MixedProfile> x = search_.nominee(state, target);
+    search_.keep_starts(state);
+    if (x && (is_due || detail::believed_loss(*x, state, z) < target)) {
+      if (is_refitted) return examine(*x);
+      continue;
+    }
+    auto entries = search_.mixes() || options_.best_bound ? std::nullopt : detail::case_against_all(state, log_, *options_.target());
+    if (!entries) break;
+    checker_.table.emplace(std::move(*entries), terms(), findings(), stream(check_stream), findings().assumption());
     phase_ = Phase::check;
+    return true;
   }
+  return false;
 }
 
 template <Rule R>
-void Solver<R>::start_check(MixedProfile x, const detail::CheckTerms& terms) {
+bool Solver<R>::examine(const MixedProfile& x) {
+  catch_up();
   posterior_.fit();
-  checker_.open(
-      detail::LossCheck{std::move(x), terms, posterior_, findings(), stream(check_stream)});
+  const bool is_quick = terms().kind == Check::Kind::quick_audit;
+  scouting_ = {x};
+  if (!is_quick && !(is_exact() && x.is_pure()) && space().deviation_count() < infinity) return open_check(terms());
+  errands_ = scouting_.begin(posterior_, findings(), !is_quick, stream(scout_stream));
+  phase_ = Phase::scout;
+  return true;
+}
+
+template <Rule R>
+bool Solver<R>::review_scouts(bool is_idle) {
+  const detail::CheckTerms terms = this->terms();
+  const double target = options_.target().value_or(0);
+  if (!is_idle && !is_exact()) return false;
+  const auto [shown, successor] = scouting_.raw_loss(posterior_, findings(), terms.by_regret);
+  const bool is_beaten = !commission_ && !terms.owes_bound && shown > target;
+  if (is_beaten && is_exact()) return leave(scouting_.x, shown, std::nullopt);
+  if (!is_idle) return false;
+  catch_up();
+  if (terms.kind == Check::Kind::quick_audit) return review_quick_audit();
+  scouting_.look_for_cliffs(posterior_, findings(), options_.target() ? terms.unit / 2 : 0, errands_);
+  if (errands_.next()) return false;
+  posterior_.fit();
+  return is_beaten ? leave(scouting_.x, shown, successor) : open_check(terms);
+}
+
+template <Rule R>
+bool Solver<R>::review_quick_audit() {
+  posterior_.fit();
+  const detail::Findings found = findings();
+  const SearchState state = search_.state_of(posterior_, view());
+  detail::Verdict verdict = detail::quick_verdict(scouting_, terms(), state, found);
+  const double bound = verdict.bound(options_.regret.has_value()).value_or(infinity);
+  if (!commission_ && bound > *options_.target())
+    return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.by_regret).first, std::nullopt);
+  if (verdict.standing == detail::Standing::open) detail::try_threats(scouting_, state, found, errands_);
+  if (errands_.next()) return false;
+  if (verdict.standing == detail::Standing::open) verdict.standing = detail::Standing::passed;
+  return has_tested_symmetry(verdict) && end_check(std::move(verdict));
+}
+
+template <Rule R>
+bool Solver<R>::open_check(const detail::CheckTerms& terms) {
+  const detail::Findings found = findings();
+  detail::Candidacy candidacy{scouting_.x, scouting_.shortlist(posterior_, found)};
+  if (detail::is_drawn(space(), candidacy.x, is_exact()) && !options_.range)
+    candidacy.guess = detail::control_variate(posterior_, candidacy.x);
+  checker_.check.emplace(std::move(candidacy), terms, found, stream(check_stream), found.assumption());
+  errands_ = {};
+  scouting_ = {};
   phase_ = Phase::check;
+  return true;
 }
 
 template <Rule R>
-void Solver<R>::review_check(bool plans) {
-  checker_.review(posterior_, findings(), plans);
-  if (checker_.is_open()) return;
-  checker_.doubt_table(options_.target().value_or(0));
-  if (options_.equilibria && !commission_ && checker_.has_verdict() &&
-      checker_.check()->bound() <= acceptable() && checker_.check()->bound()) {
-    checker_.file();
-    phase_ = std::ssize(checker_.passed()) == *options_.equilibria ? Phase::done : Phase::search;
-    if (phase_ == Phase::search) nominate();
-    if (phase_ == Phase::check) review_check(plans);
-    return;
-  }
-  phase_ = checker_.has_verdict() ? Phase::done : Phase::search;
-  if (phase_ == Phase::done) return;
-  if (commission_) {
-    start_check(commission_->candidate, commissioned_terms());
-  } else if (checker_.is_out_of_reach() || is_table_known()) {
-    conclude();
-  } else if (checker_.successor() && !search_.mixes() && checker_.passed().empty()) {
-    detail::CheckTerms terms = search_terms();
-    terms.is_successor = true;
-    start_check(*checker_.successor(), terms);
-  }
-  if (phase_ == Phase::check) review_check(plans);
+bool Solver<R>::review_check() {
+  using detail::Standing;
+  detail::LossCheck& check = *checker_.check;
+  const detail::Findings found = findings();
+  check.rounds().skip_known(found);
+  const detail::CallQueue& queue = check.rounds().queue;
+  // An exact check has one round, of which a part may be enough.
+  if (queue.next() && !(is_exact() && std::has_single_bit(static_cast<std::size_t>(queue.asked)))) return false;
+  const Standing standing = check.review(found, options_.budget - asked());
+  if (standing == Standing::open) return false;
+  if (standing == Standing::dropped) return start_over();
+  detail::Verdict verdict = detail::verdict_of(check, standing, found);
+  if (!has_tested_symmetry(verdict)) return false;
+  return verdict.standing == Standing::tempted ? reconsider(std::move(verdict)) : end_check(std::move(verdict));
 }
 
 template <Rule R>
-void Solver<R>::conclude() {
+bool Solver<R>::review_table() {
+  if (checker_.table->rounds().queue.next()) return false;
+  const detail::Standing standing = checker_.table->review(findings());
+  if (standing == detail::Standing::open) return false;
+  checker_.is_out_of_reach = standing == detail::Standing::passed;
+  start_over();
+  return !checker_.is_out_of_reach || conclude();
+}
+
+/// A false declaration misleads the model, and would bring down one candidate after another.
+template <Rule R>
+bool Solver<R>::has_tested_symmetry(detail::Verdict& verdict) {
+  const detail::SymmetryTest symmetry{findings(), options_.delta};
+  if (symmetry.contradiction()) verdict.block(*symmetry.contradiction());
+  if (verdict.standing == detail::Standing::blocked || !symmetry.wanted()) return true;
+  if (!errands_.next() && log_.at(*symmetry.wanted()).pending == 0) errands_ = {{{*symmetry.wanted()}}};
+  return false;
+}
+
+/// Among many deviations, one will seem to gain by chance. So a check gives way only if a bet or
+/// the model bears the gain out, and unless it misses the target, only to a better candidate.
+template <Rule R>
+bool Solver<R>::reconsider(detail::Verdict verdict) {
+  detail::LossCheck& check = *checker_.check;
+  const double shown = check.shown().first;
+  std::optional<Profile> successor;
+  if (!is_exact()) {
+    catch_up();
+    posterior_.fit();
+    const SearchState state = search_.state_of(posterior_, view());
+    const double target = options_.target().value_or(infinity);
+    const bool is_borne_out = verdict.check.witness || detail::believed_loss(verdict.x, state, 0) > shown * detail::knob("BORNE", 0.5);
+    if (!search_.mixes() && checker_.passed.empty()) successor = check.successor(space());
+    if (successor && (state.refuted.contains(*successor) || detail::believed_loss(*successor, state, -detail::knob("SZ", 1)) > shown)) successor.reset();
+    const std::optional<MixedProfile> rival = successor ? std::nullopt : search_.nominee(state, shown);
+    const bool has_rival = rival && *rival != verdict.x && detail::believed_loss(*rival, state, detail::knob("RZ", 0)) < shown * detail::knob("RS", 0.5);
+    if (detail::knob("TRACE", 0) > 0) std::fprintf(stderr, "%s\n", detail::text("at ", asked(), " x ", verdict.x, " shown ", shown, " model ", detail::believed_loss(verdict.x, state, 0), " succ ", successor.value_or(Profile{}), " rival ", rival.value_or(MixedProfile{}), " ", has_rival, " borne ", is_borne_out).c_str()); // KNOB
+    if (!is_borne_out || (!successor && !has_rival && shown <= target)) {
+      check.hold();
+      return false;
+    }
+  }
+  const std::optional<double> bound = verdict.bound(options_.regret.has_value());
+  if (bound) bounded_at_ = asked();
+  const MixedProfile x = verdict.x;
+  if (bound && (!checker_.fallback || bound < checker_.fallback->bound(options_.regret.has_value())))
+    checker_.fallback = std::move(verdict);
+  return leave(x, shown, successor);
+}
+
+template <Rule R>
+bool Solver<R>::leave(const MixedProfile& x, double shown, const std::optional<Profile>& successor) {
+  if (x.is_pure()) checker_.left[x.likeliest()] = {shown, asked()};
+  start_over();
+  return !successor || examine(*successor);
+}
+
+template <Rule R>
+bool Solver<R>::end_check(detail::Verdict verdict) {
+  start_over();
+  const bool goes_on = options_.equilibria && !commission_ && verdict.standing == detail::Standing::passed &&
+                       verdict.bound(options_.regret.has_value()) <= acceptable();
+  phase_ = goes_on ? Phase::appraise : Phase::done;
+  if (goes_on && verdict.check.assumption != Assumption::exact) errands_.calls = detail::worth_calls(verdict, space(), options_.seed);
+  (goes_on ? checker_.passed.emplace_back() : checker_.last.emplace()) = std::move(verdict);
+  return true;
+}
+
+/// Audits the best profile or mixture of the table that the samples make up.
+template <Rule R>
+bool Solver<R>::conclude() {
   const detail::KnownEquilibria known = detail::known_equilibria(view());
   const detail::KnownTable table{space(), log_, options_.regret.has_value()};
   std::optional<MixedProfile> x;
-  if (const auto pure = search_.mixes() && known.all.empty()
-                            ? std::nullopt
-                            : table.best_profile(known, acceptable());
+  if (const auto pure = search_.mixes() && known.all.empty() ? std::nullopt : table.best_profile(known, acceptable());
       pure && (is_exact() || known.all.empty()))
     x = search_.mixes() ? detail::as_strategies(space(), *pure) : *pure;
   if (!x && search_.mixes()) x = table.equilibrium(known);
   if (!x) {
     phase_ = Phase::done;
-    return;
+    return true;
   }
-  const bool proves = options_.verify && is_exact();
-  start_check(std::move(*x),
-              {proves ? Check::Kind::verification : Check::Kind::full_audit, std::nullopt,
-               options_.delta, true, false, options_.regret.has_value()});
+  catch_up();
+  scouting_ = {std::move(*x)};
+  return open_check({.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit,
+                     .by_regret = options_.regret.has_value(),
+                     .delta = options_.delta,
+                     .share = terms().share,
+                     .rarest = options_.rarest,
+                     .is_requested = true,
+                     .unit = detail::noise_unit(posterior_, log_)});
+}
+
+template <Rule R>
+detail::CheckTerms Solver<R>::terms() const {
+  detail::CheckTerms terms = options_.terms();
+  terms.is_requested = commission_.has_value();
+  if (commission_) terms.kind = commission_->kind;
+  if (!commission_) terms.share = checker_.next_share(options_.equilibria.value_or(1));
+  terms.owes_bound = terms.kind != Check::Kind::quick_audit && (is_bound_due() || (!checker_.fallback && checker_.passed.empty() && !is_exact() && space().deviation_count() < infinity && detail::knob("OWE", 1) > 0));
+  const double each = options_.regret.value_or(options_.epsilon.value_or(0) / static_cast<double>(space().players()));
+  terms.unit = each > 0 ? each : detail::noise_unit(posterior_, log_);
+  return terms;
+}
+
+template <Rule R>
+double Solver<R>::search_calls() const {
+  const double usual = search_.mixes() ? std::max(detail::search_calls(space()), detail::knob("MIXSEARCH", 0)) : detail::search_calls(space());
+  if (!options_.best_bound) return usual;
+  // A mixture's loss falls only as fast as its noise does.
+  return std::min(search_.mixes() ? infinity : usual, detail::CostTuning::search_share * options_.budget);
 }
 
 template <Rule R>
 void Solver<R>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   x.require_member(space());
   detail::require(space().is_feasible(x.likeliest()), "the space does not allow this profile");
-  detail::require(calls >= 1, "calls is ", calls, "; it must be at least 1");
+  detail::require(calls >= 0, "calls is ", calls, "; it must not be negative");
   options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();
   commission_ = {x, kind};
   checker_ = {};
-  phase_ = Phase::pilot;
+  start_over();
   if (std::optional<Tape> tape = take_part(progress_part())) record_progress(*tape);
   advance();
 }

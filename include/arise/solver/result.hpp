@@ -28,18 +28,20 @@ enum class Stop : char {
   simulator_failed,
   /// Every profile has been tried, and there is no noise or the samples put all above epsilon.
   exhausted,
-  /// A requested audit ended with a `loss_bound` that meets no target.
+  /// An audit ended with a `loss_bound`, and met no target.
   audited,
   /// A requested verification showed that the loss is above epsilon.
   refuted,
   /// A check can go no further; `check->obstacle` says why.
-  undecided
+  undecided,
+  /// `loss_bound` is at most epsilon, among the continuous actions that were tried.
+  target_reached_on_sample
 };
 
 constexpr std::string_view name(Stop stop) {
   constexpr std::array names{"running",     "target_reached",   "budget_spent",
                              "interrupted", "simulator_failed", "exhausted",
-                             "audited",     "refuted",          "undecided"};
+                             "audited",     "refuted",          "undecided", "target_reached_on_sample"};
   return names[static_cast<std::size_t>(stop)];
 }
 
@@ -54,6 +56,8 @@ struct PlayerSummary {
   std::optional<Deviation> temptation{};
   /// The standard deviation of one call's noise, as stated or learnt.
   double noise = 0;
+  /// With `loss_bound`: the check's bound on what this player could gain.
+  std::optional<double> gain_bound{};
 };
 
 /// One of several equilibria. Each interval is from raw samples, and misses with a chance of
@@ -85,7 +89,7 @@ struct Result {
   /// Simulator calls told so far, failed ones included.
   int evaluations = 0;
   Stop stop = Stop::running;
-  /// Present only after an audit or a verification of the answer.
+  /// What a check of the answer has earned, whether or not that meets the target.
   std::optional<double> loss_bound{};
   std::optional<Check> check{};
   /// With `loss_bound`: the same for the greatest gain of any one player.
@@ -96,8 +100,10 @@ struct Result {
   std::string thoroughness{};
   /// The samples show that no other pure profile meets the target, near-copies apart.
   bool no_other_pure_equilibrium = false;
-  /// While a target is unmet: a forecast of the further calls that its check needs. Before the
-  /// check has begun, it supposes that seeds share nothing.
+  /// While a target is unmet: the further calls that it usually takes. If it is too early to say,
+  /// the upper end is infinite.
+  std::optional<Interval> forecast{};
+  /// The likeliest number in that range, once it has an upper end.
   std::optional<double> calls_to_target{};
   /// Where the model alone puts the profile's loss, at 3 deviations. It can be confidently wrong.
   Interval model_loss{0, infinity};
@@ -119,7 +125,7 @@ struct Result {
   std::optional<RegionSummary> region{};
   /// What the samples say against a declared symmetry. There is then no `loss_bound`.
   std::optional<std::string> contradiction{};
-  /// The profiles that the simulator has called infeasible.
+  /// The profiles that the simulator has called infeasible on every seed.
   int infeasible = 0;
   int failures = 0;
   std::string last_error{};

@@ -32,18 +32,18 @@ void Solver<R>::restore(Past past) {
     options_.budget += std::min(asked(), std::numeric_limits<int>::max() - options_.budget);
 
   checker_ = {};
-  phase_ = commission_ ? Phase::pilot : Phase::design;
-  const Index heard = restore_model();
+  start_over();
+  next_look_ = 0;
+  restore_model();
   std::optional<Tape> tape = log_.successes() > 0 ? take_part(progress_part()) : std::nullopt;
   const bool is_current = tape && record_progress(*tape);
-  for (Index place = heard; place < std::ssize(log_.calls()); ++place) learn(place);
   if (!is_current) advance();
 }
 
 template <Rule R>
 State Solver<R>::state() {
   Tape model{space()};
-  model.echo(std::ssize(log_.calls()));
+  model.echo(heard_);
   posterior_.record(model);
   Tape progress{space()};
   record_progress(progress);
@@ -54,27 +54,12 @@ State Solver<R>::state() {
 }
 
 template <Rule R>
-std::optional<std::vector<int>> Solver<R>::evidence() const {
-  if (phase_ != Phase::done && stop() != Stop::target_reached) return std::nullopt;
-  std::vector<detail::LossCheck> checks = checker_.passed();
-  if (checks.empty()) checks.push_back(*checker_.check());
-  std::vector<int> ids;
-  for (const Call& call : log_.calls()) {
-    const auto rests_on_it = [&](const detail::LossCheck& check) {
-      return (!commission_ && check.terms().is_requested) || check.claims().rest_on(call.query);
-    };
-    if (std::any_of(checks.begin(), checks.end(), rests_on_it)) ids.push_back(call.query.id);
-  }
-  return ids;
-}
-
-template <Rule R>
 std::string Solver<R>::model_part() const {
   const ModelOptions& model = prior_.options();
   std::vector<double> numbers{
       static_cast<double>(model.fitting),     model.standardise ? 1.0 : 0.0,
       model.shared_seeds ? 1.0 : 0.0,         model.robust ? 1.0 : 0.0,
-      static_cast<double>(withdrawn_.size()), static_cast<double>(log_.echoes().glitches)};
+      static_cast<double>(withdrawn_.size())};
   for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
     numbers.push_back(each.value);
   return detail::part_name("model", detail::stream_of(units_digest_, numbers));
@@ -83,7 +68,7 @@ std::string Solver<R>::model_part() const {
 template <Rule R>
 std::string Solver<R>::progress_part() const {
   Random digest = detail::digest_of_terms(units_digest_, options_,
-                                          commission_ ? commission_->kind : search_terms().kind);
+                                          commission_ ? commission_->kind : options_.terms().kind);
   if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
   for (const Eigen::VectorXd& each : commission_->candidate.strategies())
     digest = digest.stream(each);
@@ -97,47 +82,37 @@ std::optional<Tape> Solver<R>::take_part(const std::string& name) {
 }
 
 template <Rule R>
-Index Solver<R>::restore_model() {
-  // More news than this is cheaper to take in one fit than one by one.
-  constexpr Index few_calls = 16;
+void Solver<R>::restore_model() {
   const Index logged = std::ssize(log_.calls());
   std::optional<Tape> tape = take_part(model_part());
-  Index heard = 0;
-  if (tape) (*tape)(heard);
-  if (!tape || heard > logged ||
-      static_cast<double>(logged - few_calls) >
-          options_.model.refit_growth * static_cast<double>(heard)) {
+  if (tape) (*tape)(heard_);
+  if (!tape || heard_ > logged) {
     tape.reset();
-    heard = logged;
+    heard_ = logged;
   }
   posterior_ = prior_;
-  std::vector<Evaluation> samples;
-  for (Index place = 0; place < heard; ++place) {
-    const Call& call = log_.calls()[place];
-    if (call.is_infeasible()) posterior_.exclude(call.query.profile);
-    if (log_.counts(place))
-      samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
-  }
+  const std::vector<Evaluation> samples = news(posterior_, 0, heard_);
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
-  return heard;
 }
 
 template <Rule R>
 bool Solver<R>::record_progress(Tape& tape) {
   const std::size_t withdrawn = tape.echo(withdrawn_.size());
-  tape(phase_, repeat_);
-  const std::size_t heard = tape.echo(log_.calls().size());
+  tape(phase_, next_look_, bounded_at_);
+  const std::size_t logged = tape.echo(log_.calls().size());
   tape(search_);
   tape.new_row();
-  checker_.record(tape, posterior_, log_, options_.statements());
-  const bool is_outdated = tape.reads() && checker_.drop_outdated();
-  if (withdrawn == withdrawn_.size() && !is_outdated) return heard == log_.calls().size();
+  tape(scouting_);
+  tape.new_row();
+  tape(errands_);
+  tape.new_row();
+  checker_.record(tape, findings());
+  if (withdrawn == withdrawn_.size()) return logged == log_.calls().size();
   // A search's last word on a whole table rests on every call.
-  if (!commission_ && checker_.check() && checker_.check()->terms().is_requested) checker_.close();
+  if (!commission_ && checker_.check && checker_.check->terms().is_requested) checker_.close();
+  if (!commission_ && checker_.last && checker_.last->check.requested) checker_.last.reset();
   for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
-  if (!checker_.is_open() && !checker_.check() &&
-      std::ssize(checker_.passed()) < options_.equilibria.value_or(1))
-    phase_ = commission_ ? Phase::pilot : Phase::design;
+  if (checker_.rounds() == nullptr && !checker_.last && std::ssize(checker_.passed) < options_.equilibria.value_or(1)) start_over();
   return false;
 }
 

@@ -19,11 +19,11 @@
 namespace arise::detail {
 
 inline FailingRegion failing_region(const ProfileSpace& space, const SampleLog& log) {
-  if (log.failures().empty() && log.infeasible().empty() && !space.is_constrained()) return {};
+  if (log.is_clean() && !space.is_constrained()) return {};
   std::vector<Profile> failing;
   std::vector<Profile> working;
   for (const auto& [x, record] : log.records()) {
-    if (record.only_fails() || record.is_infeasible) failing.push_back(x);
+    if (record.only_fails() || record.is_infeasible()) failing.push_back(x);
     if (record.works()) working.push_back(x);
   }
   return {space, failing, working};
@@ -73,7 +73,7 @@ inline KnownEquilibria known_equilibria(const RunView& run) {
   // A ridge of half the target is seldom the model's error alone.
   KnownEquilibria known{.ridge = run.log.rounding()};
   if (!run.is_exact) known.ridge += run.options.target().value_or(0) / 2;
-  for (const LossCheck& each : run.checker.passed()) known.all.push_back(each.candidate());
+  for (const Verdict& each : run.checker.passed) known.all.push_back(each.x);
   return known;
 }
 
@@ -93,7 +93,7 @@ class Anticipation {
       if (pending.empty() && log.failures().empty()) return posterior;
       anticipated_ = posterior;
       for (const Profile& x : failing.profiles()) {
-        if (!log.at(x).is_infeasible) anticipated_->anticipate(x);
+        if (!log.at(x).is_infeasible()) anticipated_->anticipate(x);
       }
       ended_ = log.calls().size();
       count_ = 0;
@@ -151,7 +151,7 @@ struct Search {
     return {.posterior = posterior,
             .round = asked,
             .failing = failing_region(posterior.space(), run.log),
-            .refuted = run.checker.dropped(asked, run.is_exact),
+            .refuted = run.checker.shown_losses(asked, run.is_exact),
             .starts = starts,
             .known = known_equilibria(run),
             .by_regret = run.options.regret.has_value(),
@@ -189,7 +189,7 @@ struct Search {
     const FailurePolicy failures{run.log};
     const auto is_futile = [&](const Profile& x) {
       const Record& record = run.log.at(x);
-      return !space.is_feasible(x) || record.is_infeasible || failures.is_given_up(record) ||
+      return !space.is_feasible(x) || record.is_infeasible() || failures.is_given_up(record) ||
              (run.is_exact && state.is_taken(x));
     };
     if (!is_futile(chosen)) return Request{chosen, chosen.seed};
@@ -202,54 +202,22 @@ struct Search {
                                                       : std::nullopt;
   }
 
-  /// A candidate that the model expects to pass a check of these `terms`, if there is one.
-  [[nodiscard]] std::optional<MixedProfile> ripe_candidate(const SearchState& state,
-                                                           const CheckTerms& terms,
-                                                           const Findings& found) const {
-    const double target = *terms.epsilon + resolution(state.posterior);
-    const double z = ripeness(state, terms.kind);
+  /// The candidate to check next, unless all that are left are copies of known equilibria. One that
+  /// seems within half the `target` is good enough.
+  [[nodiscard]] std::optional<MixedProfile> nominee(const SearchState& state, double target) const {
     const ProfileSpace& space = state.posterior.space();
-    const double ceiling = target * (state.by_regret ? static_cast<double>(space.players()) : 1);
-    Leader best;
-    if (!mixes() || !is_crowd(space))
-      best = symmetric_leader(state, leader(state, z, ceiling), z, ceiling);
-    if (state.by_regret && !best.profile.empty() && !meets_target(best.profile, state, z, target))
-      best = {};
-    const bool has_best = !best.profile.empty();
-    if (mixes()) return ripe_mixture(state, best.profile, terms, found);
-    if (!state.known.all.empty())
-      return has_best ? std::optional<MixedProfile>{best.profile} : std::nullopt;
-    if (!has_best && state.failing.empty()) return std::nullopt;
-    MixedProfile own = rules::answer(rule, state).profile;
-    if (!has_best) return is_ripe(own, state, z, target) ? std::optional{own} : std::nullopt;
-    // The rule's own answer comes first, unless it looks much worse.
-    const bool is_plainer =
-        is_symmetric(space, best.profile) && !is_symmetric(space, own.likeliest());
-    return !is_plainer && !state.by_regret &&
-                   meets_target(own, state, 0, (paired_bound(best.gains, 0) + target) / 2)
-               ? own
-               : best.profile;
-  }
-
-  /// The rule's mixture, or else `ripe`, a pure profile that will do, if any. That is the cheaper
-  /// to check, unless it only just does.
-  [[nodiscard]] std::optional<MixedProfile> ripe_mixture(const SearchState& state,
-                                                         const Profile& ripe,
-                                                         const CheckTerms& terms,
-                                                         const Findings& found) const {
-    const double target = *terms.epsilon + resolution(state.posterior);
-    const auto calls = [&](const MixedProfile& x) {
-      return LossCheck{x, terms, state.posterior, found, Random{0}}.claims().calls_lacking();
-    };
-    MixedProfile own = rules::answer(rule, state).profile;
-    const bool is_new = !is_copy(own, state);
-    std::optional<MixedProfile> pure =
-        ripe.empty() ? std::nullopt : as_strategies(state.posterior.space(), ripe);
-    if (pure && !is_copy(*pure, state) &&
-        (own.is_pure() || !is_new || !is_ripe(own, state, 0, target) || calls(*pure) <= calls(own)))
-      return pure;
-    if (is_new && is_ripe(own, state, ripeness(state, terms.kind), target)) return own;
-    return std::nullopt;
+    std::optional<MixedProfile> best;
+    if (!(mixes() && is_crowd(space)) && shortlist(state).front().loss < infinity) {
+      const Profile x = symmetric_leader(state, leader(state), 1, target / 2).profile;
+      if (!x.empty()) best = mixes() ? as_strategies(space, x) : x;
+    }
+    // A pure profile is the cheaper to check.
+    if (mixes() && best && !is_copy(*best, state) && believed_loss(*best, state, 1) < target / 2) return best;
+    if (!mixes() && !state.known.all.empty()) return best;
+    const MixedProfile own = rules::answer(rule, state).profile;
+    if (mixes()) return is_copy(own, state) ? std::nullopt : std::optional{own};
+    const bool is_plainer = best && is_symmetric(space, best->likeliest()) && !is_symmetric(space, own.likeliest());
+    return !best || (!is_plainer && believed_loss(own, state, 1) < target / 2) ? own : best;
   }
 };
 

@@ -9,6 +9,8 @@
 #include <Eigen/Core>
 
 #include <arise/check/checker.hpp>
+#include <arise/check/report.hpp>
+#include <arise/check/symmetry.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/kernels/default_kernel.hpp>
@@ -16,16 +18,18 @@
 #include <arise/rules/deviation_rule.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/samples/failure_policy.hpp>
-#include <arise/samples/glitches.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/initial_design.hpp>
+#include <arise/solver/costs.hpp>
 #include <arise/solver/gain_table.hpp>
+#include <arise/solver/handover.hpp>
 #include <arise/solver/known_table.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/past.hpp>
+#include <arise/solver/quick_audit.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/search.hpp>
 #include <arise/solver/summary.hpp>
@@ -82,7 +86,7 @@ class Solver {
   /// The ids of the calls that the verdict rests on; nothing until there is a verdict.
   [[nodiscard]] std::optional<std::vector<int>> evidence() const;
 
-  /// Turns the run to an audit of `x`, with up to `calls` more calls. Earlier samples guide it.
+  /// Turns the run to an audit of `x`, with up to `calls` more calls. Its samples are all fresh.
   void audit(const MixedProfile& x, int calls);
 
   /// Turns the run to showing that the loss of `x` is within `epsilon`, or that it is not.
@@ -100,7 +104,18 @@ class Solver {
   [[nodiscard]] std::vector<Gain> gains(const MixedProfile& x) const;
 
  private:
-  enum class Phase : char { design, search, pilot, check, done };
+  enum class Phase : char {
+    design,
+    search,
+    /// The first calls before a check that the user asked for.
+    pilot,
+    /// Some of a candidate's deviations are tried once each.
+    scout,
+    check,
+    /// Calls that measure what an equilibrium is worth.
+    appraise,
+    done
+  };
 
   /// A check that the user asked for.
   struct Commission {
@@ -114,20 +129,24 @@ class Solver {
   static constexpr std::uint64_t check_stream = design_stream + 3;
   static constexpr std::uint64_t descent_stream = design_stream + 4;
   static constexpr std::uint64_t pairing_stream = design_stream + 5;
+  static constexpr std::uint64_t scout_stream = design_stream + 6;
 
   [[nodiscard]] int asked() const { return log_.ledger().asked(); }
   [[nodiscard]] Random stream(std::uint64_t label) const {
     return random_.stream(label).stream(log_.ledger().next_id());
   }
-  [[nodiscard]] bool is_exact() const;
-  [[nodiscard]] detail::Findings findings() const {
-    return {log_, posterior_, options_.statements()};
+  [[nodiscard]] detail::Findings findings() const { return {space(), log_, options_.statements()}; }
+  [[nodiscard]] bool is_exact() const { return findings().is_exact(); }
+  /// For the next check.
+  [[nodiscard]] detail::CheckTerms terms() const;
+  /// How long the search may take to be sure of a candidate.
+  [[nodiscard]] double search_calls() const;
+  /// A run that cannot meet its target still earns a bound, and a new one whenever it has doubled.
+  [[nodiscard]] bool is_bound_due() const {
+    return checker_.passed.empty() && asked() >= std::max(search_calls(), 2.0 * bounded_at_);
   }
-  [[nodiscard]] detail::CheckTerms search_terms() const;
-  [[nodiscard]] detail::CheckTerms commissioned_terms() const {
-    return {commission_->kind,          options_.target(), options_.delta, true, false,
-            options_.regret.has_value()};
-  }
+  /// That on the answer, if it has one. Of several candidates, the answer has the least bound.
+  [[nodiscard]] std::optional<detail::Verdict> verdict() const;
   [[nodiscard]] detail::RunView view() const {
     return {log_, checker_, is_exact(), profiles_, stream(descent_stream), options_};
   }
@@ -135,16 +154,12 @@ class Solver {
   std::optional<detail::Request> choose();
   std::optional<detail::Request> choose_in_phase();
   [[nodiscard]] std::optional<Profile> pilot_call() const;
-  /// A stated range promises that every value within it counts, however wild.
-  [[nodiscard]] std::optional<detail::Request> suspect_call() const {
-    return options_.statements().range ? std::nullopt : detail::suspect_call(log_);
-  }
   [[nodiscard]] std::optional<Seed> early_seed(const Profile& x) const;
   [[nodiscard]] Posterior fitted() const;
   [[nodiscard]] bool has_nothing_feasible() const {
     if (log_.successes() > 0) return false;
-    return commission_ ? log_.at(commission_->candidate.likeliest()).is_infeasible
-                       : static_cast<double>(log_.infeasible().size()) >= profiles_;
+    return commission_ ? log_.at(commission_->candidate.likeliest()).is_infeasible()
+                       : static_cast<double>(log_.infeasible()) >= profiles_;
   }
   [[nodiscard]] bool is_table_known() const {
     return is_exact() && detail::FailurePolicy{log_}.covers(space(), profiles_);
@@ -152,16 +167,32 @@ class Solver {
   Query open(const detail::Request& request);
 
   [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
-  void learn(Index place);
+  /// Tells `model` of the calls that `posterior_` has not heard of. A check's calls wait for this.
+  void teach(Posterior& model) const;
+  void catch_up() {
+    teach(posterior_);
+    heard_ = std::ssize(log_.calls());
+  }
+  /// The samples among these places in the log. What they rule out, `model` excludes.
+  std::vector<Evaluation> news(Posterior& model, Index first, Index end) const;
   void finish(const Query& query, const std::optional<Outcome>& outcome, const std::string& error);
 
   /// Moves from phase to phase, as far as the samples allow.
   void advance();
-  void nominate();
-  void consider(MixedProfile x, const SearchState& state);
-  void start_check(MixedProfile x, const detail::CheckTerms& terms);
-  void review_check(bool plans);
-  void conclude();
+  bool move_on();
+  bool start_over();
+  bool nominate();
+  bool examine(const MixedProfile& x);
+  bool review_scouts(bool is_idle);
+  bool review_quick_audit();
+  bool open_check(const detail::CheckTerms& terms);
+  bool review_check();
+  bool review_table();
+  bool has_tested_symmetry(detail::Verdict& verdict);
+  bool reconsider(detail::Verdict verdict);
+  bool leave(const MixedProfile& x, double shown, const std::optional<Profile>& successor);
+  bool end_check(detail::Verdict verdict);
+  bool conclude();
   /// The target, which for an exact simulator may be left to rounding.
   [[nodiscard]] double acceptable() const {
     return options_.target().value_or(1e3 * log_.rounding());
@@ -171,8 +202,7 @@ class Solver {
   [[nodiscard]] std::string model_part() const;
   [[nodiscard]] std::string progress_part() const;
   [[nodiscard]] std::optional<Tape> take_part(const std::string& name);
-  /// Returns how many of the log's calls the model has heard of.
-  Index restore_model();
+  void restore_model();
   /// False if the log has changed since the record was made.
   bool record_progress(Tape& tape);
 
@@ -188,8 +218,14 @@ class Solver {
   detail::Checker checker_;
   Phase phase_ = Phase::design;
   std::optional<Commission> commission_;
-  /// A ripe candidate that lacks repeats, as of the last tell.
-  std::optional<Profile> repeat_;
+  detail::Scouting scouting_;
+  /// Calls for scouting, for a test of symmetry, or to measure an equilibrium. They go first.
+  detail::CallQueue errands_;
+  /// How many of the log's calls the model has heard of.
+  Index heard_ = 0;
+  /// The lengths of the run at which to look for a candidate, and at which it last earned a bound.
+  int next_look_ = 0;
+  int bounded_at_ = 0;
   /// The failures among this many of the log's calls no longer count against the simulator.
   Index forgiven_ = 0;
   bool interrupted_ = false;

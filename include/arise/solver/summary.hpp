@@ -11,6 +11,7 @@
 #include <Eigen/Core>
 
 #include <arise/check/report.hpp>
+#include <arise/check/symmetry.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/encoding.hpp>
@@ -20,6 +21,7 @@
 #include <arise/search/candidates.hpp>
 #include <arise/search/gains.hpp>
 #include <arise/search/search_state.hpp>
+#include <arise/solver/costs.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
@@ -150,7 +152,7 @@ inline void describe_role_coverage(Result& result, const ProfileSpace& space,
   std::map<Profile, bool> works;
   for (const auto& [x, record] : log.records()) {
     if (record.pending == 0 || record.works())
-      works[others_in_order(space, x, std::nullopt)] |= record.works() || record.is_infeasible;
+      works[others_in_order(space, x, std::nullopt)] |= record.works() || record.is_infeasible();
   }
   for (const std::vector<Index>& twins : space.twins(result.profile)) {
     for (Index a = 0; a < space.actions(twins[0]).size(); ++a) {
@@ -178,7 +180,7 @@ inline void describe_coverage(Result& result, const MixedProfile& x, const Profi
         static_cast<double>((!Grid::line(space, result.profile, i).feasible()).count());
   for (const auto& [other, record] : log.records()) {
     if (!is_deviation(result.profile, other)) continue;
-    if (record.works() || record.is_infeasible) {
+    if (record.works() || record.is_infeasible()) {
       --result.unsimulated_deviations;
     } else if (record.only_fails()) {
       result.failed_deviations.push_back(other);
@@ -193,32 +195,43 @@ inline void describe(Result& result, const MixedProfile& x, const SearchState& s
   result.strategies = x.strategies();
   describe_model(result, x, state, options);
   for (Index i = 0; i < space.players(); ++i)
-    result.players[i].noise = std::sqrt(found.noise.variance(i));
-  result.treated_as_exact = !options.noise && repeats_are_equal(found.log);
-  result.contradiction = SymmetryTest{space, found.log, found.noise, options.delta}.contradiction();
+    result.players[i].noise = std::sqrt(state.posterior.noise_variance(i));
+  result.treated_as_exact = !options.noise && found.repeats_are_equal();
+  result.contradiction = SymmetryTest{found, options.delta}.contradiction();
   describe_coverage(result, x, space, found.log);
 }
 
-inline void describe_check(Result& result, LossCheck& check, const Posterior& posterior,
-                           const Findings& found, const Options& options) {
-  const bool is_open = check.standing() == Standing::open;
-  if (is_open) check.read(posterior, found);
-  result.check = report(check, found, options.delta);
-  result.loss_bound = check.loss_bound();
-  result.regret_bound = check.regret_bound();
-  if (is_open && check.terms().epsilon)
-    result.calls_to_target = static_cast<double>(result.check->calls_lacking);
+inline void describe_check(Result& result, Verdict verdict) {
+  if (result.contradiction && verdict.standing != Standing::passed) verdict.block(*result.contradiction);
+  result.check = verdict.check;
+  result.loss_bound = verdict.bound(false);
+  result.regret_bound = verdict.bound(true);
+  for (std::size_t i = 0; i < verdict.bounds.size(); ++i) result.players[i].gain_bound = verdict.bounds[i];
 }
 
-/// The calls that a check of `x` would take, if `x` is as good as the search hopes.
-inline double forecast(const MixedProfile& x, const CheckTerms& terms, const Posterior& posterior,
-                       const Findings& found) {
-  constexpr double too_many_to_weigh = 1e4;
-  const double deviations = is_crowd(posterior.space()) ? 0 : posterior.space().deviation_count();
-  if (deviations > too_many_to_weigh && deviations < infinity &&
-      terms.kind != Check::Kind::quick_audit)
-    return deviations;
-  return LossCheck{x, terms, posterior, found, Random{0}}.calls_for_an_equilibrium(found);
+/// A check's length turns on gains that are known only roughly, and it may yet move on. So the range
+/// is what it takes if they are all an error lower or higher, widened by this factor.
+inline void describe_forecast(Result& result, std::optional<LossCheck> check, const Findings& found, const Options& options) {
+  const double widening = knob("WIDE", 1.5);
+  Interval calls{shortest_check(found.space, options), infinity};
+  std::optional<double> likeliest;
+  if (check) {
+    check->review(found, 0);
+    const double fewest = std::max(calls_lacking(*check, found, -infinity), 1.0);
+    calls = {std::max(calls_lacking(*check, found, -knob("FZ", 1)) / widening, fewest), widening * calls_lacking(*check, found, knob("FZ", 1))};
+    if (calls.lower == infinity) calls.lower = fewest;
+    const double first = check->rounds().assumption() == Assumption::no_rare_jump ? CheckTuning::fewest_samples : 1;
+    for (const Claim& claim : check->rounds().claims()) {
+      if (claim.trials < first && check->rounds().assumption() != Assumption::exact) calls = {fewest, infinity};
+    }
+    calls = {std::ceil(calls.lower), std::ceil(std::max(calls.upper, calls.lower))};
+    if (calls.upper < infinity) likeliest = std::clamp(calls_lacking(*check, found, 0), calls.lower, calls.upper);
+  }
+  if (result.check && result.check->obstacle.empty())
+    result.check->calls_lacking = static_cast<Index>(std::min(likeliest.value_or(calls.lower), 1e15));
+  if (!options.target()) return;
+  result.forecast = calls;
+  result.calls_to_target = likeliest;
 }
 
 inline std::string thoroughness(const Result& result, const Options& options, bool mixes,
@@ -238,14 +251,18 @@ inline std::string thoroughness(const Result& result, const Options& options, bo
   return found + (is_done ? "it could go no further" : why) + ", so there may be others";
 }
 
-/// Why the run ends, once `check` has.
-inline Stop verdict(const LossCheck& check, const Options& options, bool is_commissioned) {
-  if (check.standing() == Standing::refuted) return Stop::refuted;
-  if (check.standing() != Standing::passed) return Stop::undecided;
-  const bool is_strict_enough = !options.verify || check.terms().kind == Check::Kind::verification;
-  if (is_strict_enough && options.target() && check.bound() <= options.target())
-    return Stop::target_reached;
-  return is_commissioned ? Stop::audited : Stop::exhausted;
+/// No finite sample bounds the loss over a continuum.
+inline Stop reached(const ProfileSpace& space) {
+  return space.deviation_count() < infinity ? Stop::target_reached : Stop::target_reached_on_sample;
+}
+
+inline Stop stop_after(const Verdict& verdict, const ProfileSpace& space, const Options& options, bool is_commissioned) {
+  if (verdict.standing == Standing::refuted) return Stop::refuted;
+  if (verdict.standing != Standing::passed) return Stop::undecided;
+  const bool is_strict_enough = !options.verify || verdict.check.kind == Check::Kind::verification;
+  if (is_strict_enough && options.target() && verdict.bound(options.regret.has_value()) <= options.target())
+    return reached(space);
+  return is_commissioned || !verdict.check.requested ? Stop::audited : Stop::exhausted;
 }
 
 }  // namespace arise::detail

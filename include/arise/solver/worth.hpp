@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <numbers>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <arise/check/loss_check.hpp>
+#include <arise/check/terms.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/gp/observations.hpp>
+#include <arise/samples/call_queue.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/space/roles.hpp>
@@ -51,12 +54,25 @@ inline WeighedResults exact_results(const MixedProfile& x, const Findings& found
   return results;
 }
 
-inline CheckedEquilibrium appraise(const LossCheck& check, const Findings& found,
+/// Fresh calls of a candidate that has passed: enough for Student's interval to be about right for
+/// noise that is not Gaussian.
+inline std::vector<Request> worth_calls(const Verdict& verdict, const ProfileSpace& space, std::uint64_t seed) {
+  constexpr int count = 30;
+  Random random = verdict.x.likeliest().stream(Random{seed}.stream(verdict.evidence.empty() ? 0 : verdict.evidence.back()));
+  std::vector<Request> calls(count, {verdict.x.likeliest()});
+  for (Request& call : calls) {
+    if (!verdict.x.is_pure()) call.profile = Crowd{space}.draw(Crowd{space}.stacked(verdict.x.strategies()), random);
+    call.seed = draw_seed(Random{random()});
+  }
+  return calls;
+}
+
+inline CheckedEquilibrium appraise(const Verdict& verdict, const Findings& found,
                                    const Options& options) {
-  const MixedProfile& x = check.candidate();
-  const bool is_exact = check.claims().is_exact();
+  const MixedProfile& x = verdict.x;
+  const bool is_exact = verdict.check.assumption == Assumption::exact;
   WeighedResults results = is_exact ? exact_results(x, found) : WeighedResults{};
-  for (const Request& call : check.worth_calls()) {
+  for (const Request& call : is_exact ? std::vector<Request>{} : worth_calls(verdict, found.space, options.seed)) {
     if (const auto place = found.log.at(call.profile).on(*call.seed).result)
       results.emplace_back(&found.log.outcome(*place), 1);
   }
@@ -79,7 +95,7 @@ inline CheckedEquilibrium appraise(const LossCheck& check, const Findings& found
   };
   const double sign = options.minimise ? -1 : 1;
   CheckedEquilibrium out{
-      x.likeliest(), x.strategies(), *check.loss_bound(), *check.regret_bound(),
+      x.likeliest(), x.strategies(), *verdict.bound(false), *verdict.bound(true),
       interval([&](const Outcome& outcome) { return sign * outcome.utilities.sum(); })};
   out.utilities.resize(found.space.players());
   for (const std::vector<Index>& twins : found.space.twins(x.likeliest())) {
@@ -104,20 +120,15 @@ inline CheckedEquilibrium appraise(const LossCheck& check, const Findings& found
 }
 
 /// The best for the players first.
-inline std::vector<CheckedEquilibrium> appraise(const std::vector<LossCheck>& checks,
-                                                const Findings& found, const Options& options) {
-  std::vector<CheckedEquilibrium> all;
-  all.reserve(checks.size());
-  for (const LossCheck& check : checks) all.push_back(appraise(check, found, options));
-  const auto worth = [&](const CheckedEquilibrium& each) {
-    return each.welfare.width() < infinity
-               ? (options.minimise ? -1 : 1) * (each.welfare.lower + each.welfare.upper)
-               : -infinity;
-  };
-  sort_stably(all, [&](const CheckedEquilibrium& a, const CheckedEquilibrium& b) {
-    return worth(a) > worth(b);
-  });
-  return all;
+inline std::vector<Verdict> best_first(const std::vector<Verdict>& passed, const Findings& found, const Options& options) {
+  Eigen::ArrayXd cost(std::ssize(passed));
+  for (Index k = 0; k < cost.size(); ++k) {
+    const Interval welfare = appraise(passed[k], found, options).welfare;
+    cost[k] = welfare.width() < infinity ? (options.minimise ? 1 : -1) * (welfare.lower + welfare.upper) : infinity;
+  }
+  std::vector<Verdict> sorted;
+  for (const Index k : least(cost, cost.size())) sorted.push_back(passed[k]);
+  return sorted;
 }
 
 }  // namespace arise::detail

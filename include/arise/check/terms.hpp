@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <arise/check/bet.hpp>
+#include <arise/check/sampler.hpp>
+#include <arise/check/statements.hpp>
+#include <arise/check/verdict.hpp>
+#include <arise/samples/failure_policy.hpp>
+
+// What a check is asked to do, and what it hands back, as plain data.
+namespace arise::detail {
+inline double knob(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; } // KNOB
+
+struct CheckTuning {
+  /// With nothing stated, a rare outcome gets its chance to show: this many samples a deviation,
+  /// this many calls in all, and this share of the run's calls spread evenly.
+  static constexpr double fewest_samples = 6;
+  static constexpr double fewest_audit_calls = 200;
+  static constexpr double fewest_verification_calls = 1000;
+  static constexpr double even_share = 0.4;
+  /// A gain shows once it is this many standard errors above zero. A search then looks for a better
+  /// candidate, if the gains that show add up to this share of ε.
+  static constexpr double shown = 2;
+  static constexpr double tempting = 0.5;
+  /// For the best bound, each aim is this share of the way from the gains to the last bound.
+  static constexpr double tightening = 0.8;
+};
+
+struct CheckTerms {
+  Check::Kind kind = Check::Kind::full_audit;
+  std::optional<double> epsilon{};
+  /// `epsilon` is for the greatest gain of any one player.
+  bool by_regret = false;
+  /// In place of a target, the check goes on for as long as there are calls.
+  bool best_bound = false;
+  /// That of the whole run, and this check's share of it.
+  double delta = 0;
+  double share = 1;
+  std::optional<double> rarest{};
+  /// The candidate is not the search's to replace.
+  bool is_requested = false;
+  /// The run has no bound yet, so this check earns one before it gives way.
+  bool owes_bound = false;
+  /// The size of one player's gain that matters, which sets the stakes.
+  double unit = 1;
+
+  /// The samples that each deviation needs with nothing stated, where a round takes this many calls
+  /// and the run has made that many.
+  [[nodiscard]] double fewest_samples(double round, double run = 0) const {
+    const double calls = kind == Check::Kind::verification ? CheckTuning::fewest_verification_calls
+                                                           : CheckTuning::fewest_audit_calls;
+    const double usual = std::ceil(std::max(calls, CheckTuning::even_share * run) / round);
+    return std::max(rarest ? samples_to_see(*rarest, delta) : usual, CheckTuning::fewest_samples);
+  }
+
+  void record(Tape& tape) {
+    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, owes_bound, unit);
+  }
+};
+
+/// What the search hands over with a candidate. It is frozen before the first sample.
+struct Candidacy {
+  MixedProfile x{};
+  /// The deviations of the continuous players. Those of the others are all checked.
+  std::vector<Move> tried{};
+  ControlVariate guess{};
+
+  void record(Tape& tape) { tape(x, tried, guess); }
+};
+
+enum class Standing : char {
+  open,
+  passed,
+  refuted,
+  /// The samples suggest a better candidate.
+  tempted,
+  /// The candidate fails, or the samples have belied what was stated. That is no verdict.
+  dropped,
+  /// No candidate can get a bound until the user acts.
+  blocked
+};
+
+/// Where a check stood when it was last read.
+struct Verdict {
+  struct Gain {
+    Move move{};
+    double mean = 0;
+    double standard_error = 0;
+    Index samples = 0;
+    /// They stand for all the players of one role who act alike.
+    bool is_pooled = false;
+
+    void record(Tape& tape) { tape(move, mean, standard_error, samples, is_pooled); }
+  };
+
+  MixedProfile x{};
+  Standing standing = Standing::open;
+  Check check{};
+  /// What the log let checks assume. The verdict lapses if that changes.
+  Assumption made_under = Assumption::no_rare_jump;
+  /// On each player's gain; empty if there is no bound.
+  std::vector<double> bounds{};
+  std::vector<Gain> gains{};
+  /// The ids of the calls that it rests on.
+  std::vector<int> evidence{};
+
+  Verdict() = default;
+  Verdict(MixedProfile candidate, const CheckTerms& terms, Assumption assumption)
+      : x{std::move(candidate)},
+        check{.kind = terms.kind, .delta = terms.delta, .assumption = assumption, .requested = terms.is_requested},
+        made_under{assumption} {}
+
+  [[nodiscard]] std::optional<double> bound(bool by_regret) const {
+    double total = 0;
+    for (const double each : bounds) total = by_regret ? std::max(total, each) : total + each;
+    return bounds.empty() ? std::nullopt : std::optional{total};
+  }
+
+  void block(std::string obstacle) {
+    standing = Standing::blocked;
+    check.obstacle = std::move(obstacle);
+    check.raw_loss = {};
+    bounds.clear();
+  }
+
+  void record(Tape& tape) {
+    tape.new_row();
+    tape(x, standing, made_under, bounds, gains, evidence, check.kind, check.delta, check.rarest,
+         check.assumption, check.covers, check.fewest_calls, check.raw_loss.lower,
+         check.raw_loss.upper, check.outliers, check.obstacle, check.requested);
+    if (!tape.echo(check.witness.has_value())) return;
+    Deviation& witness = check.witness ? *check.witness : check.witness.emplace();
+    tape(witness.player, witness.profile, witness.gain);
+  }
+};
+
+/// Why `x` can have no bound, if it may play a profile that never gives a result.
+inline std::optional<std::string> hangs_on_failure(const MixedProfile& x, const SampleLog& log) {
+  if (log.is_clean()) return std::nullopt;
+  const FailurePolicy failures{log};
+  for (const auto& [played, record] : log.records()) {
+    if ((record.is_infeasible() || failures.is_given_up(record)) && x.may_play(played))
+      return text("the answer hangs on the profile ", played,
+                  record.is_infeasible() ? ", which is infeasible" : ", which keeps failing",
+                  "; have the simulator return payoffs there");
+  }
+  return std::nullopt;
+}
+
+}  // namespace arise::detail
