@@ -96,13 +96,14 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
   const auto report = [&](const Result& result) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     rows += fmt::format(
-        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},{:.3g},{},{},\"{}\"\n", game_name, rule,
-        plan.target, seed, result.evaluations, game.loss(result), name(result.stop),
-        result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "", result.model_loss.upper,
-        *game.options.epsilon, elapsed.count(), bench::peak_megabytes(),
+        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},{:.3g},{},{},\"{}\"\n",
+        game_name, rule, plan.target, seed, result.evaluations, game.loss(result),
+        name(result.stop), result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
+        result.model_loss.upper, *game.options.epsilon, elapsed.count(), bench::peak_megabytes(),
         plan.floor && result.stop == Stop::target_reached ? floor_calls(game, result.profile) : 0,
         result.equilibria.size(), result.check ? result.check->rarest.value_or(1) : 1,
- result.forecast.value_or(Interval{0}).lower, result.forecast.value_or(Interval{}).upper, detail::text(result.profile));
+        result.forecast.value_or(Interval{0}).lower, result.forecast.value_or(Interval{}).upper,
+        detail::text(result.profile));
   };
   Options options = options_for(plan, game);
   options.observer = [&](const Progress& progress) {

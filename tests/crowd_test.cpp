@@ -125,18 +125,37 @@ TEST_CASE("a drawn sample has the true gain as its mean, whatever the model", "[
     gain += 0.7 * each.weight *
             (game.utilities(game.space().deviate(each.profile, 0, 1))[0] -
              game.utilities(each.profile)[0]);
-  const detail::Draws draws{game.space(), x, &wrong, random};
-  const detail::DrawnGain drawn{0, 1};
-  std::vector<Sample> kinds(3);
-  for (int round = 0; round < 20'000; ++round) {
-    const Eigen::VectorXd at_base = game.utilities(draws.base(round));
-    const Eigen::VectorXd at_moved = game.utilities(draws.moved(drawn, round));
-    kinds[0].add(draws.paired(drawn, round, at_base, at_moved));
-    kinds[1].add(draws.pooled(drawn, round, at_base, &at_moved));
-    kinds[2].add(draws.pooled(drawn, round, at_base, nullptr));
-  }
-  for (const Sample& samples : kinds)
+  // With no guess, each sample moves one player. With one, it pools all who drew the action.
+  for (const detail::ControlVariate& guess :
+       {detail::ControlVariate{}, detail::control_variate(wrong, x)}) {
+    const detail::Drawn drawn{game.space(), x, {{0, 1}}, guess, random};
+    Sample samples;
+    for (int round = 0; round < 20'000; ++round) {
+      const detail::Contrast contrast = drawn(0, round);
+      double value = contrast.constant;
+      for (const detail::Contrast::Part& part : contrast.parts) {
+        const VectorXd paid = game.utilities(part.profile);
+        for (const auto& [player, weight] : part.weights) value += weight * paid[player];
+      }
+      samples.add(value);
+    }
     CHECK_THAT(samples.mean, near(gain, 4 * std::sqrt(samples.scatter) / samples.count));
+  }
+}
+
+TEST_CASE("a crowd's played gains average zero, and their errors cover the truth", "[statistics]") {
+  const FormulaGame game = market_entry(30, (1 + 29 * 0.3) / 0.9, 0.5);
+  const MixedProfile x{game.space(), Strategies(30, Vector2d{0.7, 0.3})};
+  Sample covered;
+  for (Options options{.regret = 0.15}; options.seed < 20; ++options.seed) {
+    Solver<NamedRule> solver{game.space(), options, NamedRule{}};
+    solver.audit(x, 2000);
+    REQUIRE(run(solver, simulator_of(game)).stop == Stop::target_reached);
+    const std::vector<Gain> gains = solver.gains(x);
+    CHECK_THAT(0.7 * gains.at(0).gain + 0.3 * gains.at(1).gain, near(0));
+    covered.add(std::abs(gains[1].gain - 0.07) <= 2 * gains[1].standard_error ? 1 : 0);
+  }
+  CHECK(covered.mean >= 0.85);
 }
 
 TEST_CASE("a crowd's check errs no more than delta when the regret is just above the target",
@@ -149,7 +168,7 @@ TEST_CASE("a crowd's check errs no more than delta when the regret is just above
     int count = 0;
     for (Options options{.delta = 0.1, .regret = regret}; options.seed < seeds; ++options.seed) {
       Solver<NamedRule> solver{game.space(), options, NamedRule{}};
-      solver.audit(x, 150);
+      solver.audit(x, 400);
       count += run(solver, simulator_of(game)).stop == Stop::target_reached ? 1 : 0;
     }
     return count;

@@ -54,7 +54,7 @@ TEST_CASE("a run that is resumed again and again is exactly the unbroken one", "
   const NamedRule rule{run.second};
   const ScratchFile file;
   Trace parts;
-  for (const int budget : {4, 11, 20, 21, 33, 50, 51, 77, 120, 160, 161, 260}) {
+  for (const int budget : {4, 11, 20, 21, 33, 50, 51, 77, 120, 160, 161, 260, 261, 430, 600}) {
     game.options.budget = budget;
     const Trace part = journaled_run(file, space, game.simulator, game.options, rule);
     parts.queries.insert(parts.queries.end(), part.queries.begin(), part.queries.end());
@@ -159,6 +159,44 @@ TEST_CASE("journals of version 1 open whole, and go on") {
   CHECK(journaled_run(file, space, zeros, options).queries.size() == past.pending.size() + 2);
   CHECK(io::read_file(file.path).starts_with(text.substr(0, text.rfind('\n'))));
   CHECK(file.history().version() == io::journal_version);
+}
+
+TEST_CASE("journals of version 2 open whole, and their answers are checked anew") {
+  const std::string name = GENERATE("checked", "crowd", "equilibria", "grown", "mid-check");
+  CAPTURE(name);
+  const std::string text = io::read_file(ARISE_TESTS_DIR "/fixtures/version-2/" + name + ".jsonl");
+  const ScratchFile file;
+  file.write(text);
+  const io::History history = file.history();
+  const ProfileSpace& space = history.game().space;
+  std::size_t verdicts = 0;
+  std::istringstream lines{text};
+  for (std::string each; std::getline(lines, each);) {
+    const io::Json line = io::Json::parse(each);
+    verdicts += line.contains("verdict") ? 1 : 0;
+    if (line.contains("tell"))
+      CHECK(io::to_json(history.call(line["tell"]).row.reply.value())["utilities"] ==
+            line["utilities"]);
+  }
+  REQUIRE(history.verdicts().size() == verdicts);
+  for (const io::Json& each : history.verdicts()) CHECK(each["standing"] == "earlier release");
+
+  Options options = io::read_options(history.settings());
+  const NamedRule rule{history.settings()["rule"].get<std::string>()};
+  Solver<NamedRule> earlier{space, options, rule};
+  earlier.restore(history.past());
+  CHECK_FALSE(earlier.result().loss_bound);
+  const Posterior model = earlier.posterior();
+  const AnySimulator as_before = [&](const Query& query) -> Outcome {
+    VectorXd paid = 1e-3 * query.profile.stream(Random{query.seed}).normals(space.players());
+    for (Index i = 0; i < paid.size(); ++i) paid[i] += model.mean(i, query.profile);
+    return paid;
+  };
+  options.budget = options.target() ? 3000 : options.budget + 5;
+  const Trace resumed = journaled_run(file, space, as_before, options, rule);
+  CHECK(resumed.result.stop == (options.target() ? Stop::target_reached : Stop::budget_spent));
+  CHECK(resumed.queries.size() >= 5);
+  CHECK(io::read_file(file.path).starts_with(text));
 }
 
 TEST_CASE("calls follow their actions into a changed game, and come back with them") {

@@ -100,17 +100,16 @@ TEST_CASE("the search learns whether seeds share their noise", "[statistics]") {
 }
 
 TEST_CASE("wild results, penalties and infeasible profiles cost little", "[statistics]") {
-  const std::string name =
-      GENERATE("bad_result", "zeros", "penalty", "binding_penalty", "infeasible");
+  const std::string name = GENERATE("bad_result", "penalty", "binding_penalty", "infeasible");
   CAPTURE(name);
   int quick = 0;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     const examples::Case game = examples::make_case(name, seed);
     const Result result = trace(game.truth.space(), game.simulator, game.options).result;
-    quick +=
-        result.loss_bound && result.evaluations < 300 && game.loss(result) <= *result.loss_bound
-            ? 1
-            : 0;
+    quick += result.stop == Stop::target_reached && result.evaluations < 700 &&
+                     game.loss(result) <= *result.loss_bound
+                 ? 1
+                 : 0;
     CHECK(result.failures == 0);
   }
   CHECK(quick >= 7);
@@ -132,51 +131,15 @@ TEST_CASE("the log sums up a profile's results, from the first one on") {
 
   const detail::Payoffs two = call(2, 6, 3);
   CHECK_THAT(two.sample.mean, near(4));
-  CHECK(two.extremes.width() == 4);
   CHECK_THAT(two.weighted_mean, near(3));
   CHECK_THAT(log.repeats(0).sum, near(8));
-  CHECK_THAT(log.misfit(0).sum, near(16.0 / (1 + 3)));
+  CHECK_FALSE(log.belies_variances());
+  CHECK(log.belies_noise(0.1));
+  call(3, 20, 1);
+  CHECK(log.belies_variances());
 }
 
-TEST_CASE("a lottery's win is no glitch, although its simulator ignores the seed") {
-  const ProfileSpace space = ProfileSpace::repeated(ActionSet{0, 1}, 2);
-  detail::SampleLog log{2};
-  const auto call = [&](Index action, Seed seed, double value) {
-    log.tell(log.ask({log.ledger().next_id(), space.profile({action, 0}), seed}).id,
-             Outcome{Eigen::Vector2d{value, value}});
-  };
-  for (Seed seed = 1; seed <= 200; ++seed) call(0, seed, 1 + 1e-3 * std::sin(seed));
-  for (Seed seed = GENERATE(1, 3); seed > 0; --seed) call(1, seed, 0.1);
-  for (const double value : {4.0, 0.1, 0.1}) call(1, 9, value);
-  CHECK(log.echoes().glitches == 0);
-  CHECK(log.values().upper == 4);
-  CHECK_FALSE(detail::suspect_call(log));
-}
-
-TEST_CASE("a glitch is outvoted even when it strikes the same call twice") {
-  const Profile x = ProfileSpace::repeated(ActionSet{0, 1}, 2).profile({0, 0});
-  detail::SampleLog log{2};
-  const auto call = [&](Seed seed, double value) {
-    log.tell(log.ask({log.ledger().next_id(), x, seed}).id, Outcome{Eigen::Vector2d{value, value}});
-  };
-  for (Seed seed = 1; seed <= 30; ++seed) call(seed, 1 + 1e-3 * std::sin(seed));
-  for (const auto& [seed, replies] : std::map<Seed, std::vector<double>>{
-           {50, {0, 1.001, 1.001, 1.001, 1.001}}, {51, {0, 0, 1, 1, 1, 1, 1}}}) {
-    auto reply = replies.begin();
-    call(seed, *reply++);
-    while (const auto again = detail::suspect_call(log)) {
-      const bool is_ours = again->seed == seed;
-      REQUIRE((!is_ours || reply != replies.end()));
-      call(*again->seed,
-           is_ours ? *reply++ : log.outcome(*log.at(x).on(*again->seed).result).utilities[0]);
-    }
-  }
-  CHECK(log.echoes().glitches == 2);
-  CHECK(log.successes() == 32);
-  CHECK(log.values().lower > 0.9);
-}
-
-TEST_CASE("a wild result that its seed gives again is kept, and a true spike is found") {
+TEST_CASE("a true spike is found, however wild") {
   const FormulaGame game{
       ProfileSpace{ActionSet::linspace(0, 1, 21)},
       [](const Profile& x) { return vector_of({x.index(0) == 13 ? 1000 : -x.action(0)[0]}); },

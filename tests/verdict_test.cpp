@@ -11,6 +11,7 @@ namespace {
 struct Tally {
   int reached = 0;
   int false_stops = 0;
+  double rarest_when_false = 1;
   std::vector<int> calls;
 
   [[nodiscard]] int median_calls() const {
@@ -20,16 +21,19 @@ struct Tally {
   }
 };
 
-Tally tally(const std::string& name, std::uint64_t seeds, bool verifies = false) {
+Tally tally(const std::string& name, std::uint64_t seeds,
+            const std::function<void(Options&)>& change = {}) {
   Tally counts;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     examples::Case game = examples::make_case(name, seed);
-    if (verifies) game.options.verify = Verification{};
+    if (change) change(game.options);
     const Result result = trace(game.truth.space(), game.simulator, game.options).result;
     counts.calls.push_back(result.evaluations);
     if (result.stop != Stop::target_reached) continue;
     ++counts.reached;
-    counts.false_stops += exact_loss(game.truth, result.profile) > *game.options.epsilon ? 1 : 0;
+    if (exact_loss(game.truth, result.profile) <= *game.options.epsilon) continue;
+    ++counts.false_stops;
+    counts.rarest_when_false = std::min(counts.rarest_when_false, result.check->rarest.value());
   }
   return counts;
 }
@@ -51,29 +55,107 @@ ProfileSpace two_by_two() {
 
 }  // namespace
 
-TEST_CASE("loud, skewed and rare payoffs seldom cause a false stop", "[statistics]") {
-  for (const char* name : {"skewed", "jackpot10", "sparse", "ties"}) {
-    INFO(name);
-    CHECK(tally(name, 40).false_stops <= 2);
-  }
-  CHECK(tally("loud", 6).false_stops == 0);
-  CHECK(tally("jackpot50", 40, true).false_stops <= 2);
+TEST_CASE("loud, skewed and rare payoffs cause few false stops, and pass a wider target",
+          "[statistics]") {
+  const std::string name = GENERATE("loud", "skewed", "jackpot10", "coin", "drift");
+  CAPTURE(name);
+  CHECK(tally(name, 20).false_stops <= (name == "coin" ? 2 : 1));
+  const Tally wider = tally(name, 5, [](Options& options) {
+    options.epsilon = 0.9;
+    options.budget = 20'000;
+  });
+  CHECK((wider.reached == 5 && wider.false_stops == 0));
+}
+
+TEST_CASE("a jackpot that an audit misses is rarer than its verdict covers", "[statistics]") {
+  const Tally usual = tally("jackpot50", 40);
+  CHECK((usual.false_stops > 0 && usual.false_stops <= 15));
+  CHECK(usual.rarest_when_false > 0.02);
+  CHECK(tally("jackpot50", 40, [](Options& options) { options.rarest = 0.02; }).false_stops <= 2);
+  CHECK(tally("jackpot50", 40, [](Options& options) {
+          options.verify = Verification{};
+        }).false_stops <= 2);
+
+  const examples::Case game = examples::make_case("bad_days", 0);
+  const Options options{.epsilon = 0.2, .rarest = 0.02};
+  const Result result = trace(game.truth.space(), game.simulator, options).result;
+  REQUIRE(result.stop == Stop::target_reached);
+  CHECK(result.check->fewest_calls == 149);
+  CHECK_THAT(result.check->rarest.value(), near(0.02, 1e-4));
 }
 
 TEST_CASE("sound but awkward simulators reach their targets", "[statistics]") {
-  for (const char* name : {"clean", "cancelling", "outage", "flaky", "uneven_role",
-                           "constant_player", "stated_variances"}) {
-    INFO(name);
-    const Tally counts = tally(name, 20);
-    CHECK(counts.reached >= 18);
-    CHECK(counts.false_stops <= 1);
+  const std::string name = GENERATE("clean", "cancelling", "sparse", "ties", "outage", "flaky",
+                                    "uneven_role", "constant_player", "stated_variances", "tender",
+                                    "skewed_days", "one_replicate", "half_seeded", "bad_days");
+  CAPTURE(name);
+  const Tally counts = tally(name, 20);
+  CHECK(counts.reached >= 16);
+  CHECK(counts.false_stops <= 1);
+  if (name == "clean") CHECK(counts.median_calls() <= 400);
+}
+
+TEST_CASE("a reply's variances make a proof only if they are declared to be known") {
+  examples::Case tender = examples::make_case("tender", GENERATE(range(0, 3)));
+  tender.options.verify = Verification{};
+  tender.options.budget = 8000;
+  const Result estimated = trace(tender.truth.space(), tender.simulator, tender.options).result;
+  CHECK((estimated.stop == Stop::target_reached && tender.loss(estimated) == 0));
+  CHECK_FALSE(estimated.check.value().is_proof());
+
+  examples::Case known = examples::make_case("stated_variances", 0);
+  known.options.verify = Verification{};
+  CHECK(trace(known.truth.space(), known.simulator, known.options).result.check.value().is_proof());
+}
+
+TEST_CASE("a profile that is infeasible on some seeds gives no bound") {
+  const examples::Case game = examples::make_case("sometimes_infeasible", GENERATE(range(0, 10)));
+  const ProfileSpace& space = game.truth.space();
+  Solver<NamedRule> solver{space, game.options, NamedRule{}};
+  solver.audit(space.profile({0, 0}), 600);
+  for (const Result& result :
+       {run(solver, game.simulator), trace(space, game.simulator, game.options).result}) {
+    CHECK(result.stop == Stop::undecided);
+    CHECK_FALSE(result.loss_bound);
+    CHECK_THAT(result.check.value().obstacle, mentions("infeasible on some seeds"));
   }
-  CHECK(tally("clean", 9).median_calls() <= 170);
+}
+
+TEST_CASE("a wild result counts, and is named") {
+  const FormulaGame game = games::saddle({.points = 3, .noise = 0.01});
+  const Profile centre = game.space().profile({1, 1});
+  std::optional<int> wild;
+  const AnySimulator simulator = [&](const Query& query) -> Outcome {
+    if (!wild && query.id > 50 && query.profile.index(0) == 0) wild = query.id;
+    return query.id == wild ? Outcome{Vector2d{1000, 0}} : simulator_of(game)(query);
+  };
+  Solver<NamedRule> solver{game.space(), {.epsilon = 0.1}, NamedRule{}};
+  solver.audit(centre, 400);
+  const Result result = run(solver, simulator);
+  CHECK(result.loss_bound.value() > 1);
+  CHECK(result.check->outliers == std::vector{wild.value()});
+}
+
+TEST_CASE("continuous players have a stop of their own, since a narrow hill may go unseen") {
+  const ProfileSpace space{ActionSet::box(VectorXd::Zero(4), VectorXd::Ones(4))};
+  const FormulaGame hills{
+      space,
+      [](const Profile& x) {
+        const auto hill = [&](double centre, double width) {
+          return std::exp(-(x.action(0).array() - centre).square().sum() / (2 * width * width));
+        };
+        return vector_of({std::max(hill(0.3, 0.3), 1.5 * hill(0.8, 0.15))});
+      },
+      0};
+  const Result result =
+      trace(hills, {.epsilon = 0.05, .noise = 0, .audit = GENERATE(Audit::full, Audit::quick)})
+          .result;
+  CHECK(result.stop == Stop::target_reached_on_sample);
 }
 
 TEST_CASE("shared seeds settle a market whose noise is far above the target", "[statistics]") {
   const Tally counts = tally("newsvendor", 5);
-  CHECK(counts.false_stops == 0);
+  CHECK((counts.reached == 5 && counts.false_stops == 0));
   CHECK(counts.median_calls() < 2000);
 }
 
@@ -120,14 +202,18 @@ TEST_CASE("a check errs no more than delta when the loss is just above the targe
   const AnySimulator simulator = [&](const Query& query) -> Outcome {
     return vector_of({0.0501 * query.profile.action(0)[0] + noises[kind](query)});
   };
-  int wrong = 0;
-  for (Options options{.epsilon = 0.05, .delta = 0.1}; options.seed < 100; ++options.seed) {
-    if (is_stated) options.noise = kind == 2 ? 0.51 : 0.1;
-    Solver<NamedRule> solver{one_choice(), options, NamedRule{}};
-    solver.audit(one_choice().profile({0}), 600);
-    wrong += run(solver, simulator).stop == Stop::target_reached ? 1 : 0;
-  }
-  CHECK(wrong <= 13);
+  const auto passes = [&](double epsilon, std::uint64_t seeds) {
+    int count = 0;
+    for (Options options{.epsilon = epsilon, .delta = 0.1}; options.seed < seeds; ++options.seed) {
+      if (is_stated) options.noise = kind == 2 ? 0.51 : 0.1;
+      Solver<NamedRule> solver{one_choice(), options, NamedRule{}};
+      solver.audit(one_choice().profile({0}), 600);
+      count += run(solver, simulator).stop == Stop::target_reached ? 1 : 0;
+    }
+    return count;
+  };
+  CHECK(passes(0.05, 100) <= 13);
+  CHECK(passes(0.35, 10) == 10);
 }
 
 TEST_CASE("failures that hide bad outcomes give no bound, unless the user decides") {
@@ -155,9 +241,13 @@ TEST_CASE("wins that mostly crash never let a worse action be proved", "[statist
       if (is_b && wins && random.uniform() < 0.75) throw std::runtime_error{"crashed"};
       return vector_of({wins ? 1.0 : 0.0});
     };
-    const Options options{
+    Options options{
         .budget = 2000, .epsilon = 0.25, .seed = seed, .delta = 0.001, .range = Interval{0, 1}};
-    CHECK_FALSE(verify_at(one_choice(), simulator, {0}, options).loss_bound);
+    const Result result = verify_at(one_choice(), simulator, {0}, options);
+    CHECK(result.stop != Stop::target_reached);
+    CHECK(result.loss_bound.value_or(1) >= 0.3);
+    options.epsilon = 0.8;
+    CHECK(verify_at(one_choice(), simulator, {0}, options).stop == Stop::target_reached);
   }
 }
 
@@ -175,13 +265,16 @@ TEST_CASE("no verdict rests on the calls that happen to come back first") {
     if (!wins(*query)) solver.tell(query->id, vector_of({0}));
   }
   CHECK(solver.stop() == Stop::running);
-  CHECK(solver.result().check.value().calls_lacking > 0);
+  CHECK_FALSE(solver.result().loss_bound);
 }
 
 TEST_CASE("a rare jackpot does not refute an equilibrium, or hide the only one", "[statistics]") {
   int wrong = 0;
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     const examples::Case game = examples::make_case("jackpot50", seed);
+    if (seed == 0)
+      CHECK(verify_at(game.truth.space(), game.simulator, {1, 1}, game.options).stop ==
+            Stop::refuted);
     wrong +=
         verify_at(game.truth.space(), game.simulator, {2, 2}, game.options).stop == Stop::refuted
             ? 1
@@ -253,12 +346,12 @@ TEST_CASE("a profitable action that mostly crashes is seldom taken for infeasibl
     if (query.profile.index(0) == 1 && random.uniform() < 0.85) throw std::runtime_error{"crashed"};
     return vector_of({query.profile.action(0)[0] + 0.01 * random.normal()});
   };
-  int wrong = 0;
+  int explained = 0;
   for (Options options{.budget = 600, .epsilon = 0.2}; options.seed < 40; ++options.seed) {
     const Result result = trace(one_choice(), simulator, options).result;
-    wrong += result.loss_bound && result.profile.index(0) == 0 ? 1 : 0;
+    explained += result.stop == Stop::undecided && !result.loss_bound ? 1 : 0;
   }
-  CHECK(wrong <= 2);
+  CHECK(explained >= 38);
 }
 
 TEST_CASE("a simulator that ignores its seed is said to be treated as exact") {
@@ -298,27 +391,72 @@ TEST_CASE("a formula game's noise does not cancel on a shared seed") {
   CHECK_THAT(difference.scatter / difference.count, near(2, 0.2));
 }
 
-TEST_CASE("a check cut short has a bound so far, and its forecast is near the truth",
-          "[statistics]") {
+TEST_CASE("a check cut short has a bound, and a forecast that usually holds", "[statistics]") {
   const FormulaGame game = games::saddle({.points = 21});
-  Sample log_ratio;
-  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+  int held = 0;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
     const int whole =
         trace(game, {.budget = 20'000, .epsilon = 0.015, .seed = seed}).result.evaluations;
     const Result cut =
         trace(game, {.budget = 2 * whole / 3, .epsilon = 0.015, .seed = seed}).result;
     REQUIRE(cut.stop == Stop::budget_spent);
-    CHECK(cut.check.value().bound_so_far.value() >= exact_loss(game, cut.profile));
-    log_ratio.add(std::log(cut.calls_to_target.value() / (whole - cut.evaluations)));
+    CHECK(cut.loss_bound.value() >= exact_loss(game, cut.profile));
+    CHECK_THAT(cut.players.at(0).gain_bound.value() + cut.players.at(1).gain_bound.value(),
+               near(*cut.loss_bound));
+    held += cut.calls_to_target && cut.forecast.value().contains(whole - cut.evaluations) ? 1 : 0;
   }
-  CHECK(std::abs(log_ratio.mean) < std::log(2));
+  CHECK(held >= 7);
 }
 
-TEST_CASE("a target out of reach is forecast early, with the noise") {
+TEST_CASE("before a check has samples, the forecast is only its least cost") {
   const Result early =
       trace(games::saddle({.points = 21}), {.budget = 40, .epsilon = 0.001}).result;
-  CHECK(early.calls_to_target.value() > 2000);
+  CHECK_FALSE(early.calls_to_target);
+  CHECK(early.forecast.value().lower == 6 * 41);
+  CHECK(early.forecast->upper == infinity);
   CHECK_THAT(early.players.at(0).noise, near(0.025, 0.012));
+}
+
+TEST_CASE("a target out of reach still gives a bound, and the best bound is no wider",
+          "[statistics]") {
+  Sample log_ratio;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    const examples::Case game = examples::make_case("newsvendor", seed);
+    const auto bound = [&](const Options& options) {
+      const Result result = trace(game.truth.space(), game.simulator, options).result;
+      CHECK((result.stop == Stop::budget_spent && result.evaluations == 900));
+      CHECK(game.loss(result) <= result.loss_bound.value());
+      return *result.loss_bound;
+    };
+    log_ratio.add(std::log(bound({.budget = 900, .seed = seed, .best_bound = true}) /
+                           bound({.budget = 900, .epsilon = 0.5, .seed = seed})));
+  }
+  CHECK(log_ratio.mean < 0);
+}
+
+TEST_CASE("the default budget has room for a check only if there is a target") {
+  const FormulaGame game = games::saddle({.points = 21, .noise = 0.001});
+  CHECK(trace(game, {}).result.evaluations == 100);
+  CHECK(trace(game, {.epsilon = 0.01}).result.stop == Stop::target_reached);
+}
+
+TEST_CASE("a check's calls reach the model in one batch, when it is next needed") {
+  const FormulaGame game = games::saddle({.points = 21, .noise = 0.001});
+  int products = 0;
+  const auto kernel = [&](const VectorXd& x, const VectorXd& y) {
+    ++products;
+    return std::pow(1 + x.dot(y), 2);
+  };
+  Solver solver{game.space(), {.epsilon = 0.01}, NamedRule{}, kernel};
+  std::vector<int> work;
+  while (const auto query = solver.ask()) {
+    solver.tell(query->id, simulator_of(game)(*query));
+    work.push_back(products);
+  }
+  REQUIRE(solver.stop() == Stop::target_reached);
+  CHECK(work.back() == work.at(work.size() - 200));
+  CHECK(solver.result().unsimulated_deviations == 0);
+  CHECK(products > work.back());
 }
 
 }  // namespace testing

@@ -14,7 +14,7 @@ int main() {
     return Eigen::Vector2d{a * (1 - a - b / 2), b * (1 - b - a / 2)} + 0.001 * noise.normals(2);
   };
 
-  const arise::Result result = arise::solve(space, simulate, {.budget = 200, .epsilon = 0.002});
+  const arise::Result result = arise::solve(space, simulate, {.budget = 1000, .epsilon = 0.002});
   std::cout << result.profile << " after " << result.evaluations << " calls\n";
   if (result.loss_bound) std::cout << "the loss is at most " << *result.loss_bound << '\n';
 }

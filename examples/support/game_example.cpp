@@ -28,7 +28,8 @@ GameExample::GameExample(const About& about, int argc, char** argv)
   CLI::App app{"Finds an equilibrium of " + title_ + " from noisy simulator calls."};
   bool quick = false;
   app.option_defaults()->always_capture_default();
-  app.add_option("--budget", options_.budget, "Simulator calls in all")->default_str("100, or enough for --epsilon");
+  app.add_option("--budget", options_.budget, "Simulator calls in all")
+      ->default_str("100, or enough for --epsilon");
   app.add_option("--seed", options_.seed, "Seed of the search and of the noise");
   app.add_option("--noise", noise, "Standard deviation of the simulator's noise");
   app.add_option("--size", size, about.size_meaning);
@@ -58,7 +59,8 @@ Options GameExample::begin(const FormulaGame& game, const std::string& rule) {
   queries.clear();
   Options options = options_;
   options.budget = detail::budget_for(game.space(), options, options.checks());
-  options.observer = [this, budget = options.budget, on_terminal = isatty(STDERR_FILENO) != 0](const Progress& progress) {
+  options.observer = [this, budget = options.budget,
+                      on_terminal = isatty(STDERR_FILENO) != 0](const Progress& progress) {
     queries.push_back(progress.query.profile);
     if (on_terminal) {
       fmt::print(stderr, "\r\033[K{} {}", runs_.back().rule,

@@ -151,7 +151,8 @@ const std::vector<NamedCase>& markets() {
        }},
       {"scarcity",
        [=](std::uint64_t /*seed*/) {
-         return market_case(repeated(ActionSet::linspace(1, 2.5, 7), 4), capped_market, 2, 1, 2, 12'000);
+         return market_case(repeated(ActionSet::linspace(1, 2.5, 7), 4), capped_market, 2, 1, 2,
+                            12'000);
        }},
       {"sealed",
        [=](std::uint64_t /*seed*/) {

@@ -288,8 +288,10 @@ Case infeasible(std::uint64_t seed) {
 
 /// A call is the mean of some plays, with the variance of that mean as those plays show it.
 Case batched(const FormulaGame& truth, std::function<Index(Random&)> size,
-             std::function<double(const Profile&, Index, Random&)> play, double epsilon, int budget) {
-  const auto simulator = [size = std::move(size), play = std::move(play)](const Query& query) -> Outcome {
+             std::function<double(const Profile&, Index, Random&)> play, double epsilon,
+             int budget) {
+  const auto simulator = [size = std::move(size),
+                          play = std::move(play)](const Query& query) -> Outcome {
     Random random = own_noise(query);
     const Index plays = size(random);
     Outcome outcome{Vector2d::Zero(), Vector2d::Zero()};
@@ -307,7 +309,10 @@ Case batched(const FormulaGame& truth, std::function<Index(Random&)> size,
 /// Each player's utility depends on their own action alone.
 FormulaGame paying(std::array<double, 3> first, std::array<double, 3> second) {
   return {both_choose(3),
-          [=](const Profile& x) -> VectorXd { return Vector2d{first.at(x.index(0)), second.at(x.index(1))}; }, 0};
+          [=](const Profile& x) -> VectorXd {
+            return Vector2d{first.at(x.index(0)), second.at(x.index(1))};
+          },
+          0};
 }
 
 /// A bid costs 1 and wins 15 one time in ten. A batch with no win claims a variance of 0.
@@ -334,7 +339,10 @@ Case skewed_days(std::uint64_t /*seed*/) {
 Case one_replicate(std::uint64_t /*seed*/) {
   return batched(
       {two_firms(), profits, 0}, [](Random& random) { return 1 + random.below(4); },
-      [](const Profile& x, Index i, Random& random) { return profits(x)[i] + 0.004 * random.normal(); }, 0.004, 1500);
+      [](const Profile& x, Index i, Random& random) {
+        return profits(x)[i] + 0.004 * random.normal();
+      },
+      0.004, 1500);
 }
 
 /// One of 51 quantities may win a contract worth 1, four times in ten.
@@ -420,7 +428,15 @@ const std::vector<NamedCase>& traps() {
                                           {"zeros", zeros},
                                           {"penalty", penalty},
                                           {"binding_penalty", binding_penalty},
-                                          {"infeasible", infeasible}, {"tender", tender}, {"skewed_days", skewed_days}, {"one_replicate", one_replicate}, {"coin", coin}, {"half_seeded", half_seeded}, {"sometimes_infeasible", sometimes_infeasible}, {"bad_days", bad_days}, {"drift", drift}};
+                                          {"infeasible", infeasible},
+                                          {"tender", tender},
+                                          {"skewed_days", skewed_days},
+                                          {"one_replicate", one_replicate},
+                                          {"coin", coin},
+                                          {"half_seeded", half_seeded},
+                                          {"sometimes_infeasible", sometimes_infeasible},
+                                          {"bad_days", bad_days},
+                                          {"drift", drift}};
   return all;
 }
 

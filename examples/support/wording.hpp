@@ -120,7 +120,7 @@ inline std::string describe(const arise::ProfileSpace& space, const arise::Mixed
 inline std::string describe_bound(const arise::Result& result) {
   if (result.loss_bound) return at_most(*result.loss_bound);
   if (result.check && result.check->calls_lacking > 0) {
-    return fmt::format("none: roughly {} short", counted(result.check->calls_lacking, "call"));
+    return fmt::format("none: at least {} short", counted(result.check->calls_lacking, "call"));
   }
   return "none";
 }

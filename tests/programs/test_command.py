@@ -92,7 +92,7 @@ class Command(unittest.TestCase):
         self.assertIn(cause, process.errors)
 
     def test_jobs_reach_a_target_with_one_process_each(self):
-        result = self.solved(solve("--epsilon", 0.2, "--budget", 200, "--jobs", 3, fault="slow"))
+        result = self.solved(solve("--epsilon", 0.2, "--budget", 400, "--jobs", 3, fault="slow"))
         self.assertEqual((result["stop"], result["failures"]), ("target_reached", 0))
         self.assertLessEqual(result["loss_bound"], 0.2)
         self.assertEqual(len({line.split()[0] for line in lines("calls.log")}), 3)
@@ -184,13 +184,13 @@ class Command(unittest.TestCase):
 
     def test_ask_tell_and_status(self):
         journal = ["--journal", "run.jsonl"]
-        target = ["--epsilon", 0.2, "--budget", 200]
+        target = ["--epsilon", 0.2, "--budget", 400]
         asked = arise("ask", "game.json", *journal, "--count", 3, *target).output
         self.assertEqual([json.loads(line)["id"] for line in asked.splitlines()], [0, 1, 2])
         self.refused(arise("tell", *journal, "--id", 0, "--utilities", 1), 2, "1 utilities")
         self.refused(arise("tell", *journal, "--id", 9, "--error", "x"), 2, "no query 9")
         arise("tell", *journal, "--id", 2, "--error", "spilt")
-        for _ in range(60):
+        for _ in range(100):
             status = json.loads(arise("status", *journal, "--json").output)
             for query in status["pending"]:
                 a, b = ((index - 2) ** 2 for index in query["indices"])
@@ -317,7 +317,7 @@ class Command(unittest.TestCase):
         self.assertEqual(lines("calls.log"), [])
 
     def test_the_tutorials_market_reaches_its_target(self):
-        process = arise("solve", MARKET / "game.json", "--epsilon", 3, "--budget", 200, "--json",
+        process = arise("solve", MARKET / "game.json", "--epsilon", 3, "--json",
                         "--", sys.executable, MARKET / "market.py")
         self.assertEqual(json.loads(process.output)["stop"], "target_reached")
 

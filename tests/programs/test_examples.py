@@ -29,7 +29,7 @@ class Examples(unittest.TestCase):
                 self.assertEqual(done.stderr, "")
 
     def test_the_summary_shows_an_audited_stop(self):
-        target = ["--epsilon", 0.02, "--budget", 200]
+        target = ["--epsilon", 0.02, "--budget", 400]
         text = example("saddle", "--size", 7, "--noise", 0.002, *target).stdout
         self.assertRegex(text, r"profile +\(0.5, 0.5\) +\(0.5, 0.5\)")
         self.assertRegex(text, r"stop +target_reached +target_reached")

@@ -135,7 +135,7 @@ class Output(unittest.TestCase):
         self.assertRegex(text, r"deviations +.*only the check's fresh samples")
 
     def test_the_report_opens_with_the_verdict_and_can_be_repeated(self):
-        words = ["solve", "game.json", "--epsilon", "0.2", "--budget", "200", "--report",
+        words = ["solve", "game.json", "--epsilon", "0.2", "--budget", "400", "--report",
                  "a b.html", *map(str, simulator()), "it's <b>$(text)</b>", "", "two\nlines'"]
         self.shown(*words)
         page = Page("a b.html")

@@ -163,6 +163,14 @@ void print_result(const Request& request, const io::GameDescription& game, const
   print_all(request, game, result, options, groups_of(game, result.answer(game.space)), {}, {});
 }
 
+void note_default_budget(const Search& search, const examples::Engine& engine) {
+  if (search.options.budget != Options::automatic || !search.options.checks()) return;
+  fmt::print(
+      stderr,
+      "arise: the budget is {} calls, which leaves room for a check; --budget sets another\n",
+      examples::whole(engine.options().budget));
+}
+
 void note_what_counts(const io::History& history, const examples::Engine& engine) {
   const auto counted = static_cast<int>(engine.calls().size() + engine.pending().size());
   int withdrawn = 0;

@@ -3,6 +3,7 @@
 #include <arise/io/history.hpp>
 
 #include "request.hpp"
+#include "setup.hpp"
 #include "support/engine.hpp"
 
 namespace command {
@@ -20,6 +21,9 @@ void present(const Request& request, const arise::io::GameDescription& game,
 /// Prints what can be said without the solver, which leaves out the gains.
 void print_result(const Request& request, const arise::io::GameDescription& game,
                   const arise::Result& result, const arise::Options& options);
+
+/// Says on standard error how far the default budget has grown for a check, if it has.
+void note_default_budget(const Search& search, const examples::Engine& engine);
 
 /// Says on standard error how many of the journal's calls count, unless all do.
 void note_what_counts(const arise::io::History& history, const examples::Engine& engine);

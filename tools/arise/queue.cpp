@@ -77,6 +77,7 @@ int ask(const Request& request) {
   examples::Engine engine = search.engine(space);
   io::Journaled kept{engine, journal, search.settings()};
   note_what_counts(journal.history(), engine);
+  if (journal.history().next_id() == 0) note_default_budget(search, engine);
   for (int k = 0; k < request.count; ++k) {
     const std::optional<Query> query = kept.ask();
     if (!query) {

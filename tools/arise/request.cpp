@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <map>
 
 #include <CLI/CLI.hpp>
@@ -41,9 +42,20 @@ void add_simulator_facts(CLI::App& app, Request& request) {
              "The simulator returns costs");
   CLI::Option* const epsilon = add_setting<double>(
       app, request, "epsilon", "The target for the loss, which is the sum of the players' gains");
-  add_setting<double>(app, request, "regret", "The target for the greatest gain of any one player")
-      ->excludes(epsilon);
+  CLI::Option* const regret =
+      add_setting<double>(app, request, "regret",
+                          "The target for the greatest gain of any one player")
+          ->excludes(epsilon);
+  app.add_flag_callback(
+         "--best-bound", [&request] { request.settings["best_bound"] = true; },
+         "In place of a target: spend the budget on the least bound")
+      ->excludes(epsilon, regret);
   add_setting<double>(app, request, "delta", "The greatest chance that a verdict is wrong [0.05]");
+  add_setting<double>(
+      app, request, "rarest",
+      "Sample enough to see an outcome this common, such as 0.02, at any deviation");
+  add_switch(app, request, "--known-variances,!--estimated-variances", "known_variances",
+             "The variances in the simulator's answers are true, and not estimates");
   add_setting<std::vector<double>>(app, request, "range",
                                    "LOW,HIGH: a check assumes only that every value lies in here")
       ->delimiter(',')
@@ -58,8 +70,9 @@ void add_audit_choice(CLI::App& app, Request& request) {
 }
 
 void add_search(CLI::App& app, Request& request) {
-  add_setting<int>(app, request, "budget",
-                   "Simulator calls in all, with those in the journal [100]");
+  add_setting<int>(
+      app, request, "budget",
+      "Simulator calls in all, with those in the journal [100, or enough for a check]");
   add_simulator_facts(app, request);
   add_setting<int>(app, request, "equilibria",
                    "Look for up to this many, and say what each is worth");
@@ -103,7 +116,8 @@ void add_check(CLI::App& app, Request& request) {
   app.add_option("--strategies", request.strategies,
                  "A list of probabilities a player or role, as in [0.5,0.5],[0.2,0,0.8]")
       ->excludes(profile);
-  app.add_option("--budget", request.calls, "The most calls to add");
+  app.add_option("--budget", request.calls, "The most calls to add")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()));
   add_simulator_facts(app, request);
   add_running(app, request);
 }

@@ -1,5 +1,7 @@
 #include "setup.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 
@@ -94,9 +96,12 @@ Search settle_search(const Request& request, const LoadedGame& game,
   if (game.table && request.simulator.empty() && request.verb != "ask") settings["noise"] = 0;
   settings.update(journal_settings);
   const io::Json earlier_noise = journal_settings.value("noise", io::Json());
-  // A new target replaces one of the other kind.
-  if (request.settings.contains("epsilon")) settings.erase("regret");
-  if (request.settings.contains("regret")) settings.erase("epsilon");
+  // A new aim replaces one of another kind.
+  constexpr std::array aims{"epsilon", "regret", "best_bound"};
+  if (std::any_of(aims.begin(), aims.end(),
+                  [&](const char* aim) { return request.settings.contains(aim); })) {
+    for (const char* aim : aims) settings.erase(aim);
+  }
   settings.update(request.settings);
   detail::require(!game.table || !request.simulator.empty() || earlier_noise.is_null() ||
                       settings["noise"] == earlier_noise,
@@ -106,8 +111,9 @@ Search settle_search(const Request& request, const LoadedGame& game,
       search.options.noise == 0.0 &&
       static_cast<double>(game.table->size()) <= max_mixed_utilities &&
       (search.rule == "deviation" || search.rule == "mixed")) {
-    if (!settings.contains("budget"))
-      search.options.budget = std::max(search.options.budget, static_cast<int>(game.table->rows()));
+    if (search.options.budget == Options::automatic)
+      search.options.budget =
+          std::max(detail::CostTuning::without_target, static_cast<int>(game.table->rows()));
     search.reads_whole_table = search.options.budget >= game.table->rows();
   }
   search.options.jobs = request.jobs;

@@ -20,7 +20,7 @@ using namespace arise;
 using examples::Engine;
 
 /// The default budget of a check: enough for every deviation to be sampled many times.
-int usual_calls(const ProfileSpace& space, const MixedProfile& x, bool verifies) {
+int usual_calls(const ProfileSpace& space, const MixedProfile& x, Options options, bool verifies) {
   constexpr double continuous_actions = 300;
   constexpr double overhead = 20;
   double deviations = 0;
@@ -31,7 +31,10 @@ int usual_calls(const ProfileSpace& space, const MixedProfile& x, bool verifies)
     deviations *= static_cast<double>(x.support(i).size());
   constexpr double crowd = 500;
   if (detail::is_crowd(space)) deviations = crowd;
-  return static_cast<int>(std::min((verifies ? 100 : 10) * (deviations + overhead), 1e9));
+  options.budget = Options::automatic;
+  if (verifies) options.verify = Verification{};
+  return std::max(static_cast<int>(std::min((verifies ? 100 : 10) * (deviations + overhead), 1e9)),
+                  detail::budget_for(space, options, true));
 }
 
 std::function<Outcome(const Query&)> table_simulator(const LoadedGame& game,
@@ -99,7 +102,7 @@ int simulate(const Request& request) {
   Engine engine = search.engine(space);
   if (const bool verifies = request.verb == "verify"; checking)
     start_check(engine, *candidate, verifies,
-                request.calls.value_or(usual_calls(space, *candidate, verifies)));
+                request.calls.value_or(usual_calls(space, *candidate, search.options, verifies)));
 
   std::optional<Simulators> processes;
   std::function<Outcome(const Query&)> simulator;
@@ -120,18 +123,20 @@ int simulate(const Request& request) {
   std::optional<io::Journaled<Engine>> kept;
   if (journal) kept.emplace(engine, *journal, kept_settings);
   if (resumed) note_what_counts(journal->history(), engine);
+  if (!checking) note_default_budget(search, engine);
   engine.observe([&](const Progress& progress) {
     display.update(progress, engine.options());
     return Next::proceed;
   });
 
+  const Options options = engine.options();
   std::optional<Interrupts> interrupts{
       std::in_place, [&] {
         // The solver is deep in one long step. Every finished call is in the journal already.
         Result last = display.last_look();
         last.stop = Stop::interrupted;
         display.note("stopped in the middle of a step; the answer is the last that was worked out");
-        print_result(request, game.description, last, search.options);
+        print_result(request, game.description, last, options);
         if (processes) processes->stop_idle();
       }};
   const Result result = kept ? run(*kept, simulator) : run(engine, simulator);

@@ -37,7 +37,7 @@ examples::Engine restored(const io::History& history) {
   examples::Engine engine = read_search(settings).engine(space);
   if (verdict)
     start_check(engine, read_answer(space, *verdict),
-                io::member((*verdict)["check"], "kind") == "verification", 1);
+                io::member((*verdict)["check"], "kind") == "verification", 0);
   engine.restore(history.past());
   note_what_counts(history, engine);
   return engine;

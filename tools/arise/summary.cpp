@@ -107,11 +107,31 @@ std::string target_in_words(const Options& options) {
 }
 
 /// A forecast deserves no more digits than an error.
-std::string roughly(double calls) {
-  const double shown = std::ceil(calls);
-  return fmt::format("roughly {} more {}",
-                     examples::number(shown, examples::error_digits, examples::Rounding::up),
-                     shown == 1 ? "call" : "calls");
+std::string further_calls(Interval calls) {
+  const std::string lower =
+      examples::number(calls.lower, examples::error_digits, examples::Rounding::down);
+  if (calls.upper == infinity)
+    return fmt::format("at least {} more {} (it is too early to say how many)", lower,
+                       calls.lower == 1 ? "call" : "calls");
+  const std::string upper =
+      examples::number(calls.upper, examples::error_digits, examples::Rounding::up);
+  return fmt::format("roughly {} more {}", lower == upper ? lower : lower + " to " + upper,
+                     calls.upper == 1 ? "call" : "calls");
+}
+
+/// Continuous actions cannot all be checked.
+const char* scope(const ProfileSpace& space) {
+  return space.deviation_count() < infinity ? "" : " among the actions tried";
+}
+
+/// The second of a verdict's two chances, if it has one.
+std::optional<std::string> rare_outcomes(const Check& check) {
+  if (check.rarest.value_or(0) == 0 || check.fewest_calls == 0) return std::nullopt;
+  return fmt::format(
+      "an outcome that comes {}% of the time or more at a deviation goes unseen with a chance of "
+      "at most {}, and a rarer one may be missed",
+      examples::number(100 * *check.rarest, examples::error_digits, examples::Rounding::up),
+      examples::in_full(check.delta));
 }
 
 std::string simulated_in_words(const ProfileSpace& space, const Result& result) {
@@ -121,27 +141,32 @@ std::string simulated_in_words(const ProfileSpace& space, const Result& result) 
   if (unsimulated == infinity) return "continuous, so only a sample was simulated";
   std::string text =
       unsimulated > 0 ? examples::to_place(unsimulated, 0) + " never simulated" : "all simulated";
-  if (result.check &&
-      (result.check->kind == Check::Kind::quick_audit || result.check->fewest_calls == 0))
+  if (result.check && result.check->kind != Check::Kind::quick_audit &&
+      result.check->fewest_calls == 0)
     text += " in the whole run; \"covers\" counts only the check's fresh samples";
   return text;
 }
 
-std::string bound_in_words(const Result& result, const Options& options) {
-  if (!result.check && options.target()) return "none: no profile has passed its check";
+std::string bound_in_words(const ProfileSpace& space, const Result& result,
+                           const Options& options) {
+  if (!result.check && options.checks()) return "none: no profile has been checked yet";
   if (!result.check)
-    return "none: the search has audited no profile (see --epsilon, and arise audit)";
+    return "none: the search has audited no profile (see --epsilon, --best-bound and arise audit)";
   const Check& check = *result.check;
   const std::string kind = kind_in_words(check);
-  const std::string lacking = roughly(static_cast<double>(check.calls_lacking));
+  const bool is_short =
+      check.calls_lacking > 0 && options.target() && !meets_target(result, options);
   if (const std::optional<double> bound = bound_of(result, options))
-    return fmt::format("{}, by {}", at_most(*bound, options.target().value_or(infinity)), kind);
+    return fmt::format("{}{}, by {}{}", at_most(*bound, options.target().value_or(infinity)),
+                       scope(space), kind, is_short ? ", which has not finished" : "");
   if (check.bound_so_far)
-    return fmt::format("{} so far; the {} needs {}", at_most(*check.bound_so_far), kind, lacking);
-  if (check.calls_lacking > 0) return fmt::format("none yet: the {} needs {}", kind, lacking);
+    return fmt::format("none yet: it would be {}, but the {} has too few samples for --rarest",
+                       at_most(*check.bound_so_far), kind);
   if (result.stop == Stop::refuted)
     return fmt::format("none: the {} shows a {} of at least {}", kind, yardstick(options),
                        at_least(check.raw_loss.lower));
+  if (check.obstacle.empty())
+    return fmt::format("none yet: the {} needs a few samples of every deviation", kind);
   return fmt::format("none: the {} cannot be finished, as {}", kind, check.obstacle);
 }
 
@@ -168,7 +193,8 @@ void add_answer_rows(Rows& rows, const ProfileSpace& space, const Result& result
   }
 }
 
-void add_bound_rows(Rows& rows, const Result& result, const Options& options) {
+void add_bound_rows(Rows& rows, const ProfileSpace& space, const Result& result,
+                    const Options& options) {
   if (result.stop == Stop::exhausted && options.target() && result.equilibria.empty())
     add_row(
         rows, "out of reach",
@@ -177,9 +203,12 @@ void add_bound_rows(Rows& rows, const Result& result, const Options& options) {
             yardstick(options)));
   if (result.contradiction) add_row(rows, "false declaration", *result.contradiction);
   if (options.target())
-    add_row(rows, "target",
-            target_in_words(options) + (meets_target(result, options) ? ": met" : ": not met"));
-  add_row(rows, fmt::format("{} bound", yardstick(options)), bound_in_words(result, options));
+    add_row(
+        rows, "target",
+        target_in_words(options) +
+            (meets_target(result, options) ? std::string{": met"} + scope(space) : ": not met"));
+  add_row(rows, fmt::format("{} bound", yardstick(options)),
+          bound_in_words(space, result, options));
   if (options.regret && result.loss_bound)
     add_row(rows, "loss bound",
             at_most(*result.loss_bound) + ", for the sum of all players' gains");
@@ -197,9 +226,21 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
           fmt::format("at most {} for {}{}", examples::in_full(check.delta),
                       result.equilibria.size() > 1 ? "all the verdicts together" : subject,
                       check.kind == Check::Kind::quick_audit ? ", if the model is right" : ""));
-  add_row(rows, "assumes that", std::string{in_words(check.assumption)});
+  if (const auto words = rare_outcomes(check))
+    add_row(rows, "rare outcomes", *words + " (see --rarest)");
+  if (check.assumption != Assumption::no_rare_jump)
+    add_row(rows, "assumes that", std::string{in_words(check.assumption)});
   add_row(rows, "covers", check.covers);
-  add_row(rows, "fewest calls", examples::whole(check.fewest_calls) + " of any deviation");
+  if (check.kind != Check::Kind::quick_audit)
+    add_row(rows, "fewest calls", examples::whole(check.fewest_calls) + " of any deviation");
+  if (!check.outliers.empty()) {
+    std::vector<std::string> ids;
+    for (const int id : check.outliers) ids.push_back(std::to_string(id));
+    add_row(rows, "held up by",
+            fmt::format("{} {}, far from the other results; if that is the simulator's mistake, "
+                        "arise withdraw takes it back",
+                        ids.size() == 1 ? "call" : "calls", examples::first_few(ids, ", ", 8)));
+  }
   if (!check.witness) return;
   const Index i = check.witness->player;
   const bool is_one_of_many =
@@ -219,20 +260,22 @@ std::string grounds(const Check& check) {
                      check.kind == Check::Kind::quick_audit ? " if the model is right" : "");
 }
 
-std::string equilibria_sentence(const Result& result, const Options& options) {
+std::string equilibria_sentence(const ProfileSpace& space, const Result& result,
+                                const Options& options) {
   const bool is_one = result.equilibria.size() == 1;
-  return fmt::format("The search found {} {}{}, and {}.", result.equilibria.size(),
-                     is_one ? "equilibrium" : "equilibria",
-                     options.target() ? " checked to have " + target_in_words(options) : "",
-                     result.no_other_pure_equilibrium
-                         ? "the samples show that any other pure one is a near-copy"
-                         : "there may be others");
+  return fmt::format(
+      "The search found {} {}{}, and {}.", result.equilibria.size(),
+      is_one ? "equilibrium" : "equilibria",
+      options.target() ? " checked to have " + target_in_words(options) + scope(space) : "",
+      result.no_other_pure_equilibrium ? "the samples show that any other pure one is a near-copy"
+                                       : "there may be others");
 }
 
 }  // namespace
 
 bool meets_target(const Result& result, const Options& options) {
-  if (result.stop == Stop::target_reached) return true;
+  if (result.stop == Stop::target_reached || result.stop == Stop::target_reached_on_sample)
+    return true;
   // A search for several may stop for another reason, with an answer that has passed.
   const std::optional<double> bound = bound_of(result, options);
   return !result.equilibria.empty() && bound && bound <= options.target();
@@ -241,7 +284,7 @@ bool meets_target(const Result& result, const Options& options) {
 std::string verdict_sentence(const io::GameDescription& game, const Result& result,
                              const Options& options) {
   if (result.profile.empty()) return "There is no answer yet, as no call has succeeded.";
-  if (!result.equilibria.empty()) return equilibria_sentence(result, options);
+  if (!result.equilibria.empty()) return equilibria_sentence(game.space, result, options);
   const std::string play = describe(game.space, result.answer(game.space), game.names);
   const std::string answer = short_answer(game, result) ? "The answer " + play : "The answer below";
   if (result.contradiction)
@@ -256,29 +299,30 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   const std::optional<double> bound = bound_of(result, options);
   if (!bound)
     return answer + " is the best so far, but has no checked bound and may be no equilibrium.";
-  const std::string shown =
+  std::string shown =
       fmt::format("{} is at most {}, {}", yardstick(options),
                   at_most(*bound, options.target().value_or(infinity)), grounds(*result.check));
-  if (!options.target()) return fmt::format("{} has been checked: its {}.", answer, shown);
+  if (const auto words = rare_outcomes(*result.check)) shown += ". Besides, " + *words;
+  if (!options.target())
+    return fmt::format("{} has been checked{}: its {}.", answer, scope(game.space), shown);
   return fmt::format(
-      "{} {} the target of {}: its {}.", answer,
+      "{} {} the target of {}{}: its {}.", answer,
       meets_target(result, options) ? "is an equilibrium to within" : "is not shown to meet",
-      examples::in_full(*options.target()), shown);
+      examples::in_full(*options.target()), scope(game.space), shown);
 }
 
 std::optional<std::string> shortfall(const Result& result, const Options& options) {
   const int left = std::max(options.budget - result.evaluations, 0);
-  if (result.calls_to_target.value_or(0) <= left) return std::nullopt;
+  if (!result.forecast || result.calls_to_target.value_or(result.forecast->lower) <= left)
+    return std::nullopt;
   Interval noise{infinity, 0};
   for (const PlayerSummary& player : result.players) arise::detail::widen(noise, player.noise);
   const std::string least = examples::number(noise.lower, examples::error_digits);
   const std::string most = examples::number(noise.upper, examples::error_digits);
   return fmt::format(
-      "at a noise of {} a call, the target needs {}{}, and the budget has {} left; raise --budget "
-      "or {}",
-      least == most ? least : least + " to " + most, roughly(*result.calls_to_target),
-      result.check ? "" : " (fewer if seeds share their noise)", examples::whole(left),
-      options.regret ? "--regret" : "--epsilon");
+      "at a noise of {} a call, the target needs {}, and the budget has {} left; raise --budget",
+      least == most ? least : least + " to " + most, further_calls(*result.forecast),
+      examples::whole(left));
 }
 
 Rows summary(const io::GameDescription& game, const Result& result, const Options& options) {
@@ -293,7 +337,7 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   if (result.failures > 0) add_row(rows, "last failure", result.last_error);
   if (result.profile.empty()) return rows;
   add_answer_rows(rows, game.space, result);
-  add_bound_rows(rows, result, options);
+  add_bound_rows(rows, game.space, result, options);
   if (result.check) {
     add_check_rows(rows, game, result);
   } else if (result.treated_as_exact) {

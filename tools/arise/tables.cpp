@@ -143,15 +143,19 @@ std::string groups_left_out(std::size_t count) {
 Rows player_table(const io::GameDescription& game, const Result& result, const Options& options,
                   const std::vector<Group>& groups) {
   Rows rows{{"player", "action", options.minimise ? "cost" : "utility"}};
+  if (result.loss_bound) rows[0].emplace_back("gains at most");
   const MixedProfile answer = result.answer(game.space);
   const bool is_known =
       options.noise == 0.0 && result.loss_bound && result.unsimulated_deviations == 0;
   for (const Group& group : groups) {
     const PlayerSummary& player = result.players[group.first];
-    add_columns(rows, {{group.label},
-                       examples::actions_played(game.space, answer, group.first),
-                       {is_known ? without_jitter(player)
-                                 : examples::estimate(player.utility, player.standard_error)}});
+    std::vector<Cells> columns{
+        {group.label},
+        examples::actions_played(game.space, answer, group.first),
+        {is_known ? without_jitter(player)
+                  : examples::estimate(player.utility, player.standard_error)}};
+    if (player.gain_bound) columns.push_back({examples::at_most(*player.gain_bound)});
+    add_columns(rows, columns);
   }
   return rows;
 }

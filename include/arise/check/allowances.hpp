@@ -64,7 +64,8 @@ inline std::vector<double> allowances(const std::vector<Temptations>& all, doubl
   // Rounding must not lift their sum above ε.
   const double scale = (1 - 1e-12) * epsilon / (best + left);
   for (std::size_t g = 0; g < all.size(); ++g)
-    split[g] = scale * (all[g].best().mean + left * std::lerp(split[g] / costs, 1 / players, even_share));
+    split[g] =
+        scale * (all[g].best().mean + left * std::lerp(split[g] / costs, 1 / players, even_share));
   return split;
 }
 

@@ -18,7 +18,8 @@ namespace arise::detail {
 ///     W(θ) = Σ_j w_j Π_k clip(1 + λ_j (θ - D_k), 0, 2)
 ///
 /// over a ladder of stakes λ_j, each half the last (Waudby-Smith and Ramdas, arXiv 2010.09686). If
-/// the claim is false, W ever reaches 1 / α with a chance of at most α, as docs/trust.md spells out.
+/// the claim is false, W ever reaches 1 / α with a chance of at most α, as docs/trust.md spells
+/// out.
 class Bet {
  public:
   /// The greatest stake is 2 / `unit`, which must not depend on the samples.
@@ -56,10 +57,12 @@ class Bet {
     const Ladder& halves = ladder().halves;
     Ladder each = Ladder::Ones();
     if (assumption_ == Assumption::stated_noise) {
-      // Each factor is exp(λX - λ²σ²/2), with λ in proportion to 1 / σ²: a rough call stakes little.
+      // Each factor is exp(λX - λ²σ²/2), with λ in proportion to 1 / σ²: a rough call stakes
+      // little.
       const Ladder stakes = 4 * halves;
       const double slack = side * (theta - mean()) / unit_;
-      return (ladder().weights * (precision_ * stakes * (slack - stakes / 2)).min(700.0).exp()).sum();
+      return (ladder().weights * (precision_ * stakes * (slack - stakes / 2)).min(700.0).exp())
+          .sum();
     }
     const bool has_range = assumption_ == Assumption::range;
     const Ladder stakes = (has_range ? 1 : 2) / unit_ * halves;

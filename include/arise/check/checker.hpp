@@ -61,7 +61,9 @@ struct Checker {
 
   /// Ends the check under way. An exact one cannot be wrong, and so spends none of δ.
   void close() {
-    if (rounds() != nullptr && rounds()->queue.asked > 0 && rounds()->assumption() != Assumption::exact) ++spent;
+    if (rounds() != nullptr && rounds()->queue.asked > 0 &&
+        rounds()->assumption() != Assumption::exact)
+      ++spent;
     check.reset();
     table.reset();
   }

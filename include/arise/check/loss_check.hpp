@@ -14,8 +14,8 @@
 
 namespace arise::detail {
 
-/// Bounds the loss of one candidate, with a bet on each deviation. A player's bound is wrong only if
-/// the bet on their best deviation is, so each bet must reach players / δ.
+/// Bounds the loss of one candidate, with a bet on each deviation. A player's bound is wrong only
+/// if the bet on their best deviation is, so each bet must reach players / δ.
 class LossCheck {
  public:
   LossCheck(Candidacy candidacy, const CheckTerms& terms, const Findings& found, Random random,
@@ -32,8 +32,11 @@ class LossCheck {
       const std::vector<Contrast::Part> parts = rounds_.contrast(k, 0).parts;
       for (const Contrast::Part& part : parts) round.insert(part.profile);
       const Move& move = moves_[k];
-      const bool is_played = candidate().mixes(move.player) && candidate().strategies()[move.player][move.action] > 0;
-      is_free_.push_back(parts.size() == 1 || (is_played && !is_drawn(found.space, candidate(), made_under == Assumption::exact)));
+      const bool is_played =
+          candidate().mixes(move.player) && candidate().strategies()[move.player][move.action] > 0;
+      is_free_.push_back(
+          parts.size() == 1 ||
+          (is_played && !is_drawn(found.space, candidate(), made_under == Assumption::exact)));
     }
     round_calls_ = std::max<double>(round.size(), 1);
   }
@@ -79,19 +82,20 @@ class LossCheck {
       gap_ = CheckTuning::tightening * (bound() - total_gain(all, false));
       is_open = gap_ > 0 && allow(all, found);
     }
-    if (is_refuted(found)) return Standing::refuted;
+    if (terms_.is_requested && verifies() && is_refuted(found)) return Standing::refuted;
     const bool is_tempted = !terms_.is_requested && this->is_tempted(all, calls_left);
     if (is_tempted && (is_open || is_exact())) return Standing::tempted;
     return is_open ? Standing::open : Standing::passed;
   }
 
-  /// Lays out the next round, after a review. A gain that costs no call of its own is sampled to the
-  /// end, since an estimate is biased by stopping where it looks good.
+  /// Lays out the next round, after a review. A gain that costs no call of its own is sampled to
+  /// the end, since an estimate is biased by stopping where it looks good.
   bool plan(const Findings& found) {
     std::vector<bool> wanted = open_;
     if (std::find(wanted.begin(), wanted.end(), true) == wanted.end()) return false;
     for (std::size_t k = 0; k < wanted.size(); ++k) wanted[k] = wanted[k] || is_free_[k];
-    return rounds_.plan(std::move(wanted), [&](const Claim& claim) { return fewest(claim, found); }, found);
+    return rounds_.plan(
+        std::move(wanted), [&](const Claim& claim) { return fewest(claim, found); }, found);
   }
 
   /// The search has nothing better, so it is not asked again until the check is twice as long.
@@ -110,17 +114,23 @@ class LossCheck {
     return all;
   }
 
-  /// What the gains that show add up to, and the claim of the surest.
+  /// What the gains that show add up to, and the claim of the surest. Among many deviations some
+  /// seem to gain by chance, so a gain shows once the bet on it has a wealth of their number.
   [[nodiscard]] std::pair<double, Index> shown() const {
     double total = 0;
-    Temptations::Gain surest{-1, 0, 0};
-    for (const Temptations& each : temptations(-knob("SHOWN", CheckTuning::shown))) {
-      const Temptations::Gain best = each.best();
-      if (best.claim < 0) continue;
-      total = with_gain(total, each.players, rounds_.claims()[best.claim].bet.mean(), terms_.by_regret);
-      if (best.mean > surest.mean) surest = best;
+    const double goal = std::max(static_cast<double>(moves_.size()), CheckTuning::least_to_show);
+    std::pair<double, Index> surest{-infinity, -1};
+    for (const Temptations& each : temptations()) {
+      double most = 0;
+      for (const Temptations::Gain& gain : each.gains) {
+        const Bet& bet = rounds_.claims()[gain.claim].bet;
+        if (gain.mean <= 0 || bet.wealth(0, -1) < goal) continue;
+        most = std::max(most, gain.mean);
+        surest = std::max(surest, {gain.mean - 2 * bet.standard_error(), gain.claim});
+      }
+      total = with_gain(total, each.players, most, terms_.by_regret);
     }
-    return {total, surest.claim};
+    return {total, surest.second};
   }
 
   /// Where the surest gain leads, if the player's twins follow.
@@ -140,8 +150,8 @@ class LossCheck {
       g += moves_[k].player == groups_[g][0] ? 0 : 1;
       const Claim& claim = rounds_.claims()[k];
       if (claim.is_left_out()) continue;
-      const bool is_early = rounds_.assumption() == Assumption::no_rare_jump && claim.trials < CheckTuning::fewest_samples;
-      const double own = is_early ? infinity : claim.bet.upper_bound(goal(), most[g]);
+      const double own =
+          claim.trials < first_samples() ? infinity : claim.bet.upper_bound(goal(), most[g]);
       // Bisection may overshoot an allowance at which the claim is known to stand.
       most[g] = open_[k] || is_exact() ? own : std::min(own, std::max(allowances_[g], most[g]));
     }
@@ -165,6 +175,38 @@ class LossCheck {
     return {total, greatest.second};
   }
 
+  [[nodiscard]] bool is_refuted(const Findings& found) const {
+    const auto is_ready = [&](const Claim& claim) {
+      return is_exact() || claim.trials >= fewest(claim, found);
+    };
+    return terms_.epsilon && total_gain(temptations(), terms_.by_regret) > *terms_.epsilon &&
+           std::all_of(rounds_.claims().begin(), rounds_.claims().end(), is_ready) &&
+           lower_bound().first > *terms_.epsilon;
+  }
+
+  /// The bound to sample towards. An audit with no target in reach settles for one that is within
+  /// the noise of the gains.
+  [[nodiscard]] double aim(const std::vector<Temptations>& all) const {
+    if (terms_.best_bound) return total_gain(all, false) + gap_;
+    if (terms_.epsilon && (!terms_.is_requested || verifies() || shown().first <= *terms_.epsilon))
+      return *terms_.epsilon;
+    double total = 0;
+    for (const Temptations& each : all) {
+      Temptations::Gain top{-1, -infinity, 0};
+      for (const Temptations::Gain& gain : each.gains) top = gain.mean > top.mean ? gain : top;
+      const double noise = std::max(std::sqrt(top.variance), terms_.unit);
+      total = with_gain(total, each.players, each.best().mean + noise, terms_.by_regret);
+    }
+    return total;
+  }
+
+  /// Some deviation lacks its first few samples.
+  [[nodiscard]] bool is_early() const {
+    return !is_exact() &&
+           std::any_of(rounds_.claims().begin(), rounds_.claims().end(),
+                       [&](const Claim& claim) { return claim.trials < first_samples(); });
+  }
+
   /// Writes `check`, or else reads one.
   static void record(std::optional<LossCheck>& check, Tape& tape, const Findings& found) {
     tape.new_row();
@@ -183,12 +225,16 @@ class LossCheck {
 
  private:
   [[nodiscard]] bool is_exact() const { return rounds_.assumption() == Assumption::exact; }
+  [[nodiscard]] double first_samples() const {
+    return rounds_.assumption() == Assumption::no_rare_jump ? CheckTuning::fewest_samples : 1;
+  }
   [[nodiscard]] bool verifies() const { return terms_.kind == Check::Kind::verification; }
 
   /// An audit relies on the roles. A verification tries every player, unless they are a crowd.
   [[nodiscard]] std::vector<std::vector<Index>> groups_of(const ProfileSpace& space) const {
     constexpr Index most_verified_players = 32;
-    const bool is_crowded = candidate().is_pure() ? space.players() > most_verified_players : is_crowd(space);
+    const bool is_crowded =
+        candidate().is_pure() ? space.players() > most_verified_players : is_crowd(space);
     std::vector<std::vector<Index>> groups;
     for (Index i = 0; verifies() && !is_crowded && i < space.players(); ++i) groups.push_back({i});
     if (groups.empty()) groups = space.twins(candidate().likeliest());
@@ -204,7 +250,8 @@ class LossCheck {
       const std::size_t before = moves.size();
       const bool mixes = candidate().mixes(i);
       for (Index a = 0; space.actions(i).is_finite() && a < space.actions(i).size(); ++a) {
-        if (mixes || (a != x.index(i) && (!candidate().is_pure() || space.is_feasible(space.deviate(x, i, a)))))
+        if (mixes || (a != x.index(i) &&
+                      (!candidate().is_pure() || space.is_feasible(space.deviate(x, i, a)))))
           moves.push_back({i, a});
       }
       std::copy_if(candidacy_.tried.begin(), candidacy_.tried.end(), std::back_inserter(moves),
@@ -218,11 +265,16 @@ class LossCheck {
   [[nodiscard]] Rounds rounds_of(const Findings& found) const {
     const bool exact = made_under_ == Assumption::exact;
     if (is_drawn(found.space, candidate(), exact))
-      return {Drawn{found.space, candidate(), moves_, candidacy_.guess, random_.stream(1)}, std::ssize(moves_),
-              found.stated.range ? Assumption::range : Assumption::no_rare_jump, terms_.unit, random_.stream(0)};
+      return {Drawn{found.space, candidate(), moves_, candidacy_.guess, random_.stream(1)},
+              std::ssize(moves_), found.stated.range ? Assumption::range : Assumption::no_rare_jump,
+              terms_.unit, random_.stream(0)};
     const bool shares_base = candidate().is_pure() && !found.stated.known_variances;
-    return {summed(found.space, candidate(), moves_, groups_, exact), std::ssize(moves_), made_under_, terms_.unit,
-            random_.stream(0), shares_base ? candidate().likeliest() : Profile{}};
+    return {summed(found.space, candidate(), moves_, groups_, exact),
+            std::ssize(moves_),
+            made_under_,
+            terms_.unit,
+            random_.stream(0),
+            shares_base ? candidate().likeliest() : Profile{}};
   }
 
   [[nodiscard]] std::string obstacle(const Findings& found) const {
@@ -231,12 +283,16 @@ class LossCheck {
     const bool needs_all = verifies() || !candidate().is_pure() || found.stated.range;
     for (const Claim& claim : rounds_.claims()) {
       if (claim.censored && !found.stated.range && !found.stated.skip_failing_seeds)
-        return text("the profile ", *claim.censored, found.log.at(*claim.censored).infeasible_at ? " is infeasible" : " fails",
-                    " on some seeds and works on others, so those seeds may hide bad outcomes; mend "
-                    "the simulator, state the values' range, or set skip_failing_seeds (--skip-failing-seeds)");
+        return text(
+            "the profile ", *claim.censored,
+            found.log.at(*claim.censored).infeasible_at ? " is infeasible" : " fails",
+            " on some seeds and works on others, so those seeds may hide bad outcomes; mend "
+            "the simulator, state the values' range, or set skip_failing_seeds "
+            "(--skip-failing-seeds)");
       if (!claim.missing) continue;
       const bool fails = found.log.at(*claim.missing).only_fails();
-      if (claim.is_left_out() ? needs_all && fails && claim.trials >= fewest(claim, found) : !found.stated.skip_failing_seeds)
+      if (claim.is_left_out() ? needs_all && fails && claim.trials >= fewest(claim, found)
+                              : !found.stated.skip_failing_seeds)
         return text("the profile ", *claim.missing, fails ? " keeps failing" : " is infeasible",
                     ", and this check needs it; have the simulator return payoffs there");
     }
@@ -248,20 +304,6 @@ class LossCheck {
     double total = 0;
     for (std::size_t g = 0; g < each.size(); ++g)
       total = with_gain(total, static_cast<double>(groups_[g].size()), each[g], terms_.by_regret);
-    return total;
-  }
-
-  /// The bound to sample towards. An audit with no target in reach settles for one that is within
-  /// the noise of the gains.
-  [[nodiscard]] double aim(const std::vector<Temptations>& all) const {
-    if (terms_.best_bound) return total_gain(all, false) + gap_;
-    if (terms_.epsilon && (!terms_.is_requested || verifies() || shown().first <= *terms_.epsilon))
-      return *terms_.epsilon;
-    double total = 0;
-    for (const Temptations& each : all) {
-      const double noise = std::max(std::sqrt(each.best().variance), terms_.unit);
-      total = with_gain(total, each.players, each.best().mean + noise, terms_.by_regret);
-    }
     return total;
   }
 
@@ -278,24 +320,17 @@ class LossCheck {
     return std::find(open_.begin(), open_.end(), true) != open_.end();
   }
 
-  [[nodiscard]] bool is_refuted(const Findings& found) const {
-    const auto is_ready = [&](const Claim& claim) { return is_exact() || claim.trials >= fewest(claim, found); };
-    return terms_.is_requested && verifies() && terms_.epsilon && total_gain(temptations(), terms_.by_regret) > *terms_.epsilon &&
-           std::all_of(rounds_.claims().begin(), rounds_.claims().end(), is_ready) && lower_bound().first > *terms_.epsilon;
-  }
-
   /// For the best bound, ε is how close a new check would come with the calls that are left.
   [[nodiscard]] bool is_tempted(const std::vector<Temptations>& all, double calls_left) const {
-    const double first = rounds_.assumption() == Assumption::no_rare_jump ? CheckTuning::fewest_samples : 1;
-    const auto is_early = [&](const Claim& claim) { return claim.trials < first; };
-    if (rounds_.queue.asked < next_look_ || (!is_exact() && std::any_of(rounds_.claims().begin(), rounds_.claims().end(), is_early)))
-      return false;
+    if (rounds_.queue.asked < next_look_ || is_early()) return false;
     double epsilon = terms_.epsilon.value_or(0);
-    if (terms_.best_bound && calls_left < round_calls_ * (is_exact() ? 1 : 2 * first)) return false;
+    if (terms_.best_bound && calls_left < round_calls_ * (is_exact() ? 1 : 2 * first_samples()))
+      return false;
     if (terms_.best_bound && !is_exact())
       epsilon = gap_ * std::sqrt(static_cast<double>(rounds_.queue.asked) / calls_left);
-    const double share = is_exact() ? 1 : knob("TEMPT", CheckTuning::tempting);
-    return total_gain(all, terms_.by_regret) > share * epsilon && shown().first > share * epsilon && (!terms_.owes_bound || bound() < infinity);
+    const double share = is_exact() ? 1 : CheckTuning::tempting;
+    return total_gain(all, terms_.by_regret) > share * epsilon && shown().first > share * epsilon &&
+           (!terms_.owes_bound || bound() < infinity);
   }
 
   Candidacy candidacy_;

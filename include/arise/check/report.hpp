@@ -2,67 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <string>
 #include <vector>
 
 #include <arise/check/loss_check.hpp>
 #include <arise/core/error.hpp>
 
-// Says what a check has found, what that rests on, and what it still needs.
+// Says what a check has found, and what that rests on.
 namespace arise::detail {
 
-/// The further calls that a check needs, if each gain is `z` standard errors above its estimate.
-/// A bet with the slack s and the variance v earns s² / 2v a sample, and wastes a few of those nats
-/// on its other stakes.
-inline double calls_lacking(const LossCheck& check, const Findings& found, double z) {
-  constexpr double wasted_nats = 1.5;
-  const Rounds& rounds = check.rounds();
-  const double epsilon = check.terms().epsilon.value_or(infinity);
-  const double nats = std::log(check.goal()) + wasted_nats;
-  std::vector<double> needed(rounds.claims().size());
-  const std::vector<Temptations> all = check.temptations(std::max(z, -max_utility));
-  const std::vector<double> split = allowances(all, std::min(epsilon, max_utility), check.terms().by_regret);
-  for (std::size_t g = 0; g < all.size() && z > -infinity; ++g) {
-    for (const auto& [k, mean, variance] : all[g].gains)
-      needed[k] = mean > split[g] ? infinity : 2 * nats * variance / (std::pow(split[g] - mean, 2) + 1e-300);
-  }
-  std::map<Profile, double> calls;
-  for (Index k = 0; k < std::ssize(needed); ++k) {
-    const Claim& claim = rounds.claims()[k];
-    // No factor is above 2, unless the noise is stated.
-    const bool is_clipped = rounds.assumption() == Assumption::no_rare_jump || rounds.assumption() == Assumption::range;
-    const double fewest = std::max(check.fewest(claim, found), is_clipped ? std::ceil(std::log2(check.goal())) : 1);
-    const double lacking = std::max(std::max(needed[k], fewest) - claim.trials, check.open()[k] ? 1.0 : 0.0);
-    for (const Contrast::Part& part : rounds.contrast(k, 0).parts)
-      calls[part.profile] = std::max(calls[part.profile], std::ceil(lacking));
-  }
-  double total = 0;
-  for (const auto& [x, count] : calls) total += count;
-  return total;
-}
-
 /// The calls behind the few samples of a claim that lie far above the rest, if it has such samples.
-inline void name_outliers(std::vector<int>& ids, const Rounds& rounds, Index k, const SampleLog& log) {
+inline void name_outliers(std::vector<int>& ids, const Rounds& rounds, Index k,
+                          const SampleLog& log) {
   constexpr Index few = 3;
   constexpr double far = 10;  // times the range of the rest
   const Claim& claim = rounds.claims()[k];
   std::vector<std::pair<double, int>> sorted;
-  for (const int round : claim.sampled) sorted.emplace_back(claim.bet.values()[sorted.size()].upper, round);
+  for (const int round : claim.sampled)
+    sorted.emplace_back(claim.bet.values()[sorted.size()].upper, round);
   std::sort(sorted.rbegin(), sorted.rend());
   Index wild = std::min(few, std::ssize(sorted) / 4);
-  while (wild > 0 && sorted[wild - 1].first - sorted[wild].first <= far * (sorted[wild].first - sorted.end()[-wild - 1].first)) --wild;
+  while (wild > 0 && sorted[wild - 1].first - sorted[wild].first <=
+                         far * (sorted[wild].first - sorted.end()[-wild - 1].first))
+    --wild;
   for (Index w = 0; w < wild; ++w) {
     std::pair<double, int> culprit{-infinity, Call::earlier};
     for (const Contrast::Part& part : rounds.contrast(k, sorted[w].second).parts) {
       const Record& record = log.at(part.profile);
       const std::optional<Index> place = record.on(part.seed).result;
       for (const auto& [player, weight] : place ? part.weights : decltype(part.weights){}) {
-        const double excess = log.outcome(*place).utilities[player] - log.payoffs(record, player).sample.mean;
+        const double excess =
+            log.outcome(*place).utilities[player] - log.payoffs(record, player).sample.mean;
         culprit = std::max(culprit, {weight * excess, log.calls()[*place].query.id});
       }
     }
-    if (culprit.second != Call::earlier && std::count(ids.begin(), ids.end(), culprit.second) == 0) ids.push_back(culprit.second);
+    if (culprit.second != Call::earlier && std::count(ids.begin(), ids.end(), culprit.second) == 0)
+      ids.push_back(culprit.second);
   }
 }
 
@@ -76,13 +51,16 @@ inline std::string coverage_in_words(const LossCheck& check, const Findings& fou
     sampled += claim.bet.count() > 0 ? 1 : 0;
     skipped += claim.is_left_out() ? 0 : claim.read - std::ssize(claim.sampled);
   }
-  std::string words = text(sampled, " of ", std::ssize(check.moves()) - infeasible, " deviations by samples");
+  std::string words =
+      text(sampled, " of ", std::ssize(check.moves()) - infeasible, " deviations by samples");
   if (infeasible > 0) words += text("; ", infeasible, " more are infeasible");
   if (failing > 0) words += text("; not the ", failing, " that only fail");
   if (skipped > 0) words += text("; not the seeds that fail, which cost it ", skipped, " samples");
-  if (std::any_of(check.groups().begin(), check.groups().end(), [](const auto& each) { return each.size() > 1; }))
+  if (std::any_of(check.groups().begin(), check.groups().end(),
+                  [](const auto& each) { return each.size() > 1; }))
     words += "; each stands for all the players of one role who act alike";
-  if (found.space.deviation_count() == infinity) words += "; of the continuous actions, only those that were tried";
+  if (found.space.deviation_count() == infinity)
+    words += "; of the continuous actions, only those that were tried";
   return words;
 }
 
@@ -96,7 +74,8 @@ inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findi
   out.check.covers = coverage_in_words(check, found);
   out.check.obstacle = check.obstacle();
   for (const Call& call : found.log.calls()) {
-    if (call.query.id != Call::earlier && rounds.has(call.query)) out.evidence.push_back(call.query.id);
+    if (call.query.id != Call::earlier && rounds.has(call.query))
+      out.evidence.push_back(call.query.id);
   }
   const bool is_sound = standing != Standing::blocked && standing != Standing::dropped;
   double fewest = infinity;
@@ -106,15 +85,20 @@ inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findi
     if (is_sound && check.open()[k]) name_outliers(out.check.outliers, rounds, k, found.log);
   }
   out.check.fewest_calls = fewest < infinity ? static_cast<Index>(fewest) : 0;
-  out.check.rarest = rounds.assumption() == Assumption::no_rare_jump ? rarest_seen(fewest, terms.delta) : 0;
-  if (rounds.assumption() == Assumption::no_rare_jump && check.candidate().is_pure() && found.repeats_are_equal())
+  out.check.rarest =
+      rounds.assumption() == Assumption::no_rare_jump ? rarest_seen(fewest, terms.delta) : 0;
+  if (rounds.assumption() == Assumption::no_rare_jump && check.candidate().is_pure() &&
+      found.repeats_are_equal())
     out.check.assumption = Assumption::equal_repeats;
   const std::vector<Temptations> all = check.temptations();
   for (const Temptations& each : all) {
     for (const Temptations::Gain& gain : each.gains) {
       const Bet& bet = rounds.claims()[gain.claim].bet;
-      const double error = bet.count() > 1 || rounds.assumption() == Assumption::stated_noise ? bet.standard_error() : infinity;
-      out.gains.push_back({check.moves()[gain.claim], bet.mean(), rounds.assumption() == Assumption::exact ? 0 : error,
+      const double error = bet.count() > 1 || rounds.assumption() == Assumption::stated_noise
+                               ? bet.standard_error()
+                               : infinity;
+      out.gains.push_back({check.moves()[gain.claim], bet.mean(),
+                           rounds.assumption() == Assumption::exact ? 0 : error,
                            static_cast<Index>(bet.count()), each.players > 1});
     }
   }
@@ -123,7 +107,8 @@ inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findi
   const auto [lower, surest] = check.lower_bound();
   if (surest >= 0 && rounds.claims()[surest].bet.mean() > found.log.rounding()) {
     const Move& move = check.moves()[surest];
-    out.check.witness = {move.player, move.from(found.space, out.x.likeliest(), move.player), rounds.claims()[surest].bet.mean()};
+    out.check.witness = {move.player, move.from(found.space, out.x.likeliest(), move.player),
+                         rounds.claims()[surest].bet.mean()};
   }
   out.bounds.resize(found.space.players());
   const std::vector<double> bounds = check.bounds();
@@ -133,7 +118,9 @@ inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findi
   const double upper = *out.bound(terms.by_regret);
   out.check.raw_loss = {std::min(lower, upper), upper};
   if (standing == Standing::open && upper < infinity) out.check.bound_so_far = upper;
-  if (upper == infinity || standing == Standing::refuted || out.check.rarest > terms.rarest.value_or(1)) out.bounds.clear();
+  if (upper == infinity || standing == Standing::refuted ||
+      out.check.rarest > terms.rarest.value_or(1))
+    out.bounds.clear();
   return out;
 }
 

@@ -82,10 +82,12 @@ class Rounds {
 
   /// Lays out one more round, for those of the `open` claims that are not far ahead of their
   /// results. A claim is known to need its `fewest` samples. False if there are none.
-  bool plan(std::vector<bool> open, const std::function<double(const Claim&)>& fewest, const Findings& found) {
+  bool plan(std::vector<bool> open, const std::function<double(const Claim&)>& fewest,
+            const Findings& found) {
     for (Index k = 0; k < std::ssize(open); ++k) {
       const double trials = claims_[k].trials;
-      open[k] = open[k] && static_cast<double>(unread(k)) < std::max({fewest(claims_[k]) - trials, trials / 2, 1.0});
+      open[k] = open[k] && static_cast<double>(unread(k)) <
+                               std::max({fewest(claims_[k]) - trials, trials / 2, 1.0});
     }
     if (std::find(open.begin(), open.end(), true) == open.end()) return false;
     for (Index k = 0; k < std::ssize(open); ++k) {
@@ -131,7 +133,8 @@ class Rounds {
   void lay_out_round(const ProfileSpace& space) {
     const int round = count();
     // k claims that share m calls of the base have the least variance for their cost at m = √k.
-    base_calls_.push_back(static_cast<int>(std::sqrt(std::count(is_in_.begin(), is_in_.end(), true))));
+    base_calls_.push_back(
+        static_cast<int>(std::sqrt(std::count(is_in_.begin(), is_in_.end(), true))));
     std::set<std::pair<Profile, Seed>> calls;
     for (Index k = 0; k < std::ssize(is_in_); ++k) {
       if (!is_in_[k]) continue;
@@ -163,7 +166,8 @@ class Rounds {
       const Attempts& attempts = record.on(part.seed);
       const bool has_failed = attempts.failures.count > 0 || attempts.is_infeasible;
       if (!record.works()) {
-        const bool is_over = (is_exact || has_failed) && (record.is_infeasible() || failures.is_given_up(record));
+        const bool is_over =
+            (is_exact || has_failed) && (record.is_infeasible() || failures.is_given_up(record));
         if (!is_over && found.space.is_feasible(part.profile)) return false;
         claim.missing = part.profile;
         is_whole = false;
@@ -172,7 +176,8 @@ class Rounds {
       const bool is_censored = censored_.contains(part.profile);
       if (is_censored) claim.censored = part.profile;
       // Even if it works when tried again, a call that failed for its outcome has hidden that.
-      const bool is_hidden = is_censored && has_failed && found.stated.range && !found.stated.skip_failing_seeds;
+      const bool is_hidden =
+          is_censored && has_failed && found.stated.range && !found.stated.skip_failing_seeds;
       const std::optional<Index> place = is_exact ? record.results[0] : attempts.result;
       if (!place && !is_hidden) {
         if (!failures.is_lost(attempts)) return false;
@@ -184,7 +189,8 @@ class Rounds {
         Interval paid = found.stated.range.value_or(Interval{});
         reach += std::max(weight, 0.0) * (found.stated.range ? paid.width() : 0);
         if (!is_hidden) paid.lower = paid.upper = found.log.outcome(*place).utilities[player];
-        if (!is_hidden) deviation += std::abs(weight) * found.deviation(found.log.outcome(*place), player);
+        if (!is_hidden)
+          deviation += std::abs(weight) * found.deviation(found.log.outcome(*place), player);
         value.lower += weight * (weight > 0 ? paid.lower : paid.upper);
         value.upper += weight * (weight > 0 ? paid.upper : paid.lower);
       }

@@ -130,7 +130,8 @@ class Drawn {
   /// gets a second call, which moves one player to it and leaves the others in place.
   static constexpr double fewest_takers = 0.8;
 
-  /// The utility of `action` to a player of `role` who is among the `counts` with the action `drawn`.
+  /// The utility of `action` to a player of `role` who is among the `counts` with the action
+  /// `drawn`.
   [[nodiscard]] double guessed(const Crowd::Role& role, const Eigen::VectorXd& counts, Index action,
                                Index drawn) const {
     if (guess_.utilities.size() == 0) return 0;

@@ -20,7 +20,8 @@ namespace arise::detail {
 
 /// Tests a space's declarations against the samples, by betting that the differences between two
 /// series have a mean above or below zero. A true role makes them symmetric about zero, so the bets
-/// are fair for any noise. A constant sum only equates means, so a rare jump must have time to show.
+/// are fair for any noise. A constant sum only equates means, so a rare jump must have time to
+/// show.
 class SymmetryTest {
  public:
   /// A difference of this many standard errors is worth more calls, up to this many pairs.
@@ -96,7 +97,8 @@ class SymmetryTest {
     double sum = 0;
     for (const Index i : series.players) {
       const SampleLog::Scatter& repeats = found_.log.repeats(i);
-      sum += found_.stated.noise ? std::pow(*found_.stated.noise, 2) : repeats.sum / std::max(repeats.freedom, 1.0);
+      sum += found_.stated.noise ? std::pow(*found_.stated.noise, 2)
+                                 : repeats.sum / std::max(repeats.freedom, 1.0);
     }
     return sum;
   }
@@ -124,9 +126,11 @@ class SymmetryTest {
     // Stakes that depend only on the gaps' sizes are as fair as fixed ones.
     Bet bet{Assumption::no_rare_jump, size / static_cast<double>(gaps.size()) / 4};
     for (const double gap : gaps) bet.add({gap, gap});
-    if (shorter.size() >= fewest && std::max(bet.wealth(0, 1), bet.wealth(0, -1)) >= goal) return true;
+    if (shorter.size() >= fewest && std::max(bet.wealth(0, 1), bet.wealth(0, -1)) >= goal)
+      return true;
     const auto pairs = static_cast<double>(shorter.size());
-    const double errors = std::abs(bet.mean()) * bet.count() / std::sqrt(pairs * (variance(longer) + variance(shorter)));
+    const double errors = std::abs(bet.mean()) * bet.count() /
+                          std::sqrt(pairs * (variance(longer) + variance(shorter)));
     if (errors > gravest_ && pairs < most_pairs * static_cast<double>(shorter.players.size())) {
       gravest_ = errors;
       wanted_ = *shorter.profile;

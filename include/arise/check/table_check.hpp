@@ -22,7 +22,8 @@ class TableCheck {
     void record(Tape& tape) { tape(x, moves); }
   };
 
-  TableCheck(std::vector<Entry> entries, const CheckTerms& terms, const Findings& found, Random random, Assumption made_under)
+  TableCheck(std::vector<Entry> entries, const CheckTerms& terms, const Findings& found,
+             Random random, Assumption made_under)
       : entries_{std::move(entries)},
         terms_{terms},
         random_{random},
@@ -38,10 +39,13 @@ class TableCheck {
     open_.clear();
     for (const Claim& claim : rounds_.claims()) {
       const bool is_tried = claim.trials >= std::max(fewest(found), CheckTuning::fewest_samples);
-      if (claim.missing || claim.censored || (is_tried && claim.bet.mean() <= *terms_.epsilon)) return Standing::dropped;
-      open_.push_back(claim.trials < fewest(found) || claim.bet.wealth(*terms_.epsilon, -1) < 1 / (terms_.share * terms_.delta));
+      if (claim.missing || claim.censored || (is_tried && claim.bet.mean() <= *terms_.epsilon))
+        return Standing::dropped;
+      open_.push_back(claim.trials < fewest(found) ||
+                      claim.bet.wealth(*terms_.epsilon, -1) < 1 / (terms_.share * terms_.delta));
     }
-    return std::find(open_.begin(), open_.end(), true) != open_.end() ? Standing::open : Standing::passed;
+    return std::find(open_.begin(), open_.end(), true) != open_.end() ? Standing::open
+                                                                      : Standing::passed;
   }
 
   bool plan(const Findings& found) {
@@ -78,7 +82,9 @@ class TableCheck {
   }
 
   [[nodiscard]] double fewest(const Findings& found) const {
-    return rounds_.assumption() != Assumption::no_rare_jump ? 1 : terms_.fewest_samples(found.space.size(), found.log.ledger().asked());
+    return rounds_.assumption() != Assumption::no_rare_jump
+               ? 1
+               : terms_.fewest_samples(found.space.size(), found.log.ledger().asked());
   }
 
   std::vector<Entry> entries_;

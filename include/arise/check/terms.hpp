@@ -15,7 +15,6 @@
 
 // What a check is asked to do, and what it hands back, as plain data.
 namespace arise::detail {
-inline double knob(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; } // KNOB
 
 struct CheckTuning {
   /// With nothing stated, a rare outcome gets its chance to show: this many samples a deviation,
@@ -24,9 +23,9 @@ struct CheckTuning {
   static constexpr double fewest_audit_calls = 200;
   static constexpr double fewest_verification_calls = 1000;
   static constexpr double even_share = 0.4;
-  /// A gain shows once it is this many standard errors above zero. A search then looks for a better
-  /// candidate, if the gains that show add up to this share of ε.
-  static constexpr double shown = 2;
+  /// It takes at least this wealth to show a gain. A search looks for a better candidate once the
+  /// gains that show add up to this share of ε, since one that only just meets it is dear to check.
+  static constexpr double least_to_show = 10;
   static constexpr double tempting = 0.5;
   /// For the best bound, each aim is this share of the way from the gains to the last bound.
   static constexpr double tightening = 0.8;
@@ -60,7 +59,8 @@ struct CheckTerms {
   }
 
   void record(Tape& tape) {
-    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, owes_bound, unit);
+    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, owes_bound,
+         unit);
   }
 };
 
@@ -113,7 +113,10 @@ struct Verdict {
   Verdict() = default;
   Verdict(MixedProfile candidate, const CheckTerms& terms, Assumption assumption)
       : x{std::move(candidate)},
-        check{.kind = terms.kind, .delta = terms.delta, .assumption = assumption, .requested = terms.is_requested},
+        check{.kind = terms.kind,
+              .delta = terms.delta,
+              .assumption = assumption,
+              .requested = terms.is_requested},
         made_under{assumption} {}
 
   [[nodiscard]] std::optional<double> bound(bool by_regret) const {

@@ -72,7 +72,8 @@ class History : public JournalLines {
   }
 
   /// Each check's verdict, oldest first. Its "standing" is "stands", "withdrawn" if a call that it
-  /// rested on was, "earlier game" if the actions have changed since, or "earlier release" if it came from a check that could not say what it might miss.
+  /// rested on was, "earlier game" if the actions have changed since, or "earlier release" if it
+  /// came from a check that could not say what it might miss.
   [[nodiscard]] std::vector<Json> verdicts() const {
     std::vector<Json> all;
     for (const std::size_t place : verdict_lines) {

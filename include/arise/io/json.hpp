@@ -95,7 +95,8 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   if (result.check) {
     out["check"] = {{"kind", name(result.check->kind)},
                     {"requested", result.check->requested},
-                    {"delta", result.check->delta}, {"rarest", to_json(result.check->rarest)},
+                    {"delta", result.check->delta},
+                    {"rarest", to_json(result.check->rarest)},
                     {"assumption", name(result.check->assumption)},
                     {"assumes", in_words(result.check->assumption)},
                     {"proof", result.check->is_proof()},
@@ -105,7 +106,8 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
                     {"raw_loss", to_json(result.check->raw_loss)},
                     {"calls_lacking", result.check->calls_lacking},
                     {"witness", to_json(space, result.check->witness)},
-                    {"outliers", result.check->outliers}, {"obstacle", result.check->obstacle}};
+                    {"outliers", result.check->outliers},
+                    {"obstacle", result.check->obstacle}};
   }
   out["forecast"] = result.forecast ? to_json(*result.forecast) : Json();
   out["calls_to_target"] = to_json(result.calls_to_target);
@@ -116,7 +118,8 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   for (const PlayerSummary& player : result.players) {
     out["players"].push_back({{"utility", player.utility},
                               {"standard_error", player.standard_error},
-                              {"noise", player.noise}, {"gain_bound", to_json(player.gain_bound)},
+                              {"noise", player.noise},
+                              {"gain_bound", to_json(player.gain_bound)},
                               {"temptation", to_json(space, player.temptation)}});
   }
   out["equilibria"] = Json::array();

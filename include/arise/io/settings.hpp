@@ -27,7 +27,9 @@ inline Json to_json(const Options& options) {
           {"skip_failing_seeds", options.skip_failing_seeds},
           {"regret", to_json(options.regret)},
           {"equilibria", options.equilibria ? Json(*options.equilibria) : Json()},
- {"rarest", to_json(options.rarest)}, {"known_variances", options.known_variances}, {"best_bound", options.best_bound}};
+          {"rarest", to_json(options.rarest)},
+          {"known_variances", options.known_variances},
+          {"best_bound", options.best_bound}};
 }
 
 /// The reverse. A setting that is missing or null keeps its default.

@@ -81,10 +81,7 @@ inline void Posterior::add(const Profile& x, Outcome outcome, std::optional<Seed
 
 inline void Posterior::load(const std::vector<Evaluation>& calls) {
   if (calls.empty()) return;
-  for (detail::Regression& each : regressions_) {
-    each.awaited = each.process.prior();
-    each.surprise = infinity;  // it goes unmeasured, so the fit must allow for any
-  }
+  for (detail::Regression& each : regressions_) each.awaited = each.process.prior();
   for (const Evaluation& call : calls) add(call.profile, call.outcome, call.seed);
   for (Index r = 0; r < std::ssize(regressions_); ++r) refit(r);
 }

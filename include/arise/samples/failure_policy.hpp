@@ -51,7 +51,8 @@ class FailurePolicy {
 
   /// This seed has no result at this profile, whatever the machine does.
   [[nodiscard]] bool is_lost(const Attempts& attempts) const {
-    return !attempts.result && (attempts.is_infeasible || attempts.failures.spells >= fatal_spells_);
+    return !attempts.result &&
+           (attempts.is_infeasible || attempts.failures.spells >= fatal_spells_);
   }
 
   /// The profiles that work, but have failures of their own making, which may hide bad outcomes:
@@ -84,7 +85,8 @@ class FailurePolicy {
       distinct.insert(others_in_order(space, x, std::nullopt));
     return log_.successes() > 0 && static_cast<double>(distinct.size()) >= profiles &&
            std::all_of(log_.records().begin(), log_.records().end(), [&](const auto& entry) {
-             return entry.second.works() || entry.second.is_infeasible() || is_given_up(entry.second);
+             return entry.second.works() || entry.second.is_infeasible() ||
+                    is_given_up(entry.second);
            });
   }
 
@@ -95,7 +97,8 @@ class FailurePolicy {
       const Query& query = log_.calls()[place].query;
       const Record& record = log_.at(query.profile);
       const Attempts& attempts = record.on(query.seed);
-      if (query.seed >= first_foreign_seed || record.is_infeasible() || attempts.is_infeasible) continue;
+      if (query.seed >= first_foreign_seed || record.is_infeasible() || attempts.is_infeasible)
+        continue;
       if (attempts.result || (record.works() ? attempts.pending : record.pending) > 0) continue;
       const Failures& failures = record.works() ? attempts.failures : record.failures;
       if (!at_once && failures.successes_before == log_.answers()) continue;

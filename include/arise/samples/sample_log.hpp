@@ -132,8 +132,17 @@ class SampleLog {
   }
 
   [[nodiscard]] const Scatter& repeats(Index player) const { return repeats_[player]; }
-  /// The same in units of the stated variances: χ², if they are true.
-  [[nodiscard]] const Scatter& misfit(Index player) const { return misfits_[player]; }
+  /// Whether they scatter far more than this noise, or the results' own variances, would make them.
+  [[nodiscard]] bool belies_noise(double deviation) const {
+    return are_too_wide(repeats_, std::pow(deviation + rounding(), 2));
+  }
+  [[nodiscard]] bool belies_variances() const { return are_too_wide(misfits_, 1); }
+  /// The same, or whether the variances rise or fall with the values, as those do that are
+  /// estimated from skewed plays. A mean that they weigh is then biased.
+  [[nodiscard]] bool doubts_variances() const {
+    constexpr double beyond_chance = 3.5;
+    return belies_variances() || std::abs(trend_.sum) > beyond_chance * std::sqrt(trend_.freedom);
+  }
   [[nodiscard]] bool all_state_variances() const { return unstated_ == 0; }
 
   /// Whether the call at this place is a sample: a result, and no repeat of a profile on a seed.
@@ -187,6 +196,14 @@ class SampleLog {
   }
 
  private:
+  /// By the Chernoff bound on the tail of χ², chance makes this true once in 10⁵ times.
+  static bool are_too_wide(const std::vector<Scatter>& players, double variance) {
+    return std::any_of(players.begin(), players.end(), [&](const Scatter& each) {
+      const double ratio = std::min(each.sum / variance, max_utility) / std::max(each.freedom, 1.0);
+      return ratio > 1 && each.freedom * (1 + std::log(ratio) - ratio) / 2 < std::log(1e-5);
+    });
+  }
+
   Attempts& close(int id, std::optional<Outcome> outcome, std::string error) {
     calls_.push_back({ledger_.close(ledger_.find(id).id), std::move(outcome), std::move(error)});
     Record& record = records_[calls_.back().query.profile];
@@ -225,6 +242,12 @@ class SampleLog {
       const double step = result.utilities[i] - before.weighted_mean;
       misfits_[i].sum += std::min(step * step / (*variance + 1 / before.precision), max_utility);
       ++misfits_[i].freedom;
+      const Outcome& last = outcome(record.results.back());
+      const double together =
+          (result.utilities[i] - last.utilities[i]) *
+          (*result.variance(i) - last.variance(i).value_or(*result.variance(i)));
+      trend_.sum += together != 0 ? std::copysign(1, together) : 0;
+      trend_.freedom += together != 0 ? 1 : 0;
     }
   }
 
@@ -245,7 +268,10 @@ class SampleLog {
   std::map<Profile, Record> records_;
   std::vector<Index> failures_;
   std::vector<Scatter> repeats_;
+  /// The same in units of the stated variances: χ², if they are true.
   std::vector<Scatter> misfits_;
+  /// The signs of the changes in value times those in variance, from one repeat to the next.
+  Scatter trend_;
   Interval values_{infinity, -infinity};
   int successes_ = 0;
   int working_profiles_ = 0;
@@ -256,7 +282,8 @@ class SampleLog {
 };
 
 /// The mean of `player`'s results at `x`, or else at the profile with each role's actions in order.
-inline std::optional<double> raw_mean(const ProfileSpace& space, const SampleLog& log, const Profile& x, Index player) {
+inline std::optional<double> raw_mean(const ProfileSpace& space, const SampleLog& log,
+                                      const Profile& x, Index player) {
   if (const Record& own = log.at(x); own.works()) return log.payoffs(own, player).sample.mean;
   if (!space.has_shared_roles()) return std::nullopt;
   const auto [sorted, seat] = in_order(space, x, player);

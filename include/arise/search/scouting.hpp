@@ -46,12 +46,15 @@ inline std::vector<Index> likely_spoilers(const Gains& gains) {
   return chosen;
 }
 
-/// For a continuous player: the corners, where a convex utility peaks, and the model's best actions.
+/// For a continuous player: the corners, where a convex utility peaks, and the model's best
+/// actions.
 inline std::vector<Profile> obvious_deviations(const Gains& gains, Index player) {
   const ProfileSpace& space = gains.line.space();
-  const Eigen::MatrixXd rows = stacked(gains.line.axes().front().actions.rows().bottomRows(2), corners(space.actions(player)));
+  const Eigen::MatrixXd rows = stacked(gains.line.axes().front().actions.rows().bottomRows(2),
+                                       corners(space.actions(player)));
   std::vector<Profile> moved(rows.rows());
-  for (Index k = 0; k < rows.rows(); ++k) moved[k] = space.move_towards(gains.line.base(), player, rows.row(k));
+  for (Index k = 0; k < rows.rows(); ++k)
+    moved[k] = space.move_towards(gains.line.base(), player, rows.row(k));
   return moved;
 }
 
@@ -62,7 +65,8 @@ inline Index random_action_count(const ActionSet& actions) {
 }
 
 /// The deviations of one player to try first. A continuous one gets random actions too if `widely`.
-inline std::vector<Profile> first_scouts(const Gains& gains, Index player, bool widely, Random& random) {
+inline std::vector<Profile> first_scouts(const Gains& gains, Index player, bool widely,
+                                         Random& random) {
   const ProfileSpace& space = gains.line.space();
   const ActionSet& actions = space.actions(player);
   std::vector<Profile> moved;
@@ -83,13 +87,15 @@ inline std::vector<Profile> first_scouts(const Gains& gains, Index player, bool 
 
 /// One player's deviations that have results, with the gains of their raw means. `x` comes first.
 struct RawLine {
-  RawLine(const ProfileSpace& space, const Profile& x, Index player, const std::vector<Profile>& tried, const SampleLog& log) {
+  RawLine(const ProfileSpace& space, const Profile& x, Index player,
+          const std::vector<Profile>& tried, const SampleLog& log) {
     const std::optional<double> own = raw_mean(space, log, x, player);
     if (!own) return;
     std::map<Profile, double> found;
     for (const Profile& moved : tried) {
       if (moved == x || ProfileSpace::imitate(moved, player, x, player) != x) continue;
-      if (const std::optional<double> paid = raw_mean(space, log, moved, player)) found[moved] = *paid - *own;
+      if (const std::optional<double> paid = raw_mean(space, log, moved, player))
+        found[moved] = *paid - *own;
     }
     profiles.push_back(x);
     gains = filled_array(1 + std::ssize(found));
@@ -113,7 +119,8 @@ struct RawLine {
 /// A gain may rise to the edge of a cliff between two neighbours p and q. This is the midpoint of
 /// the pair where the slope that leads up to p would pass `enough` by most before q, although q
 /// lies far below that. `noise` is that of one call.
-inline std::optional<Profile> beside_a_cliff(const ProfileSpace& space, const RawLine& line, Index player, double enough, double noise) {
+inline std::optional<Profile> beside_a_cliff(const ProfileSpace& space, const RawLine& line,
+                                             Index player, double enough, double noise) {
   constexpr double beyond_noise = 8;
   constexpr double in_line = 0.9;
   const ActionSet& actions = space.actions(player);
@@ -130,12 +137,15 @@ inline std::optional<Profile> beside_a_cliff(const ProfileSpace& space, const Ra
       const Eigen::ArrayXd along = multiply(offsets, offsets.row(q).transpose());
       if ((along - distance.square()).maxCoeff() > 1e-9 * along[q]) continue;  // one lies between
       const Eigen::ArrayXd behind =
-          (along < -in_line * distance * distance[q] && distance > distance[q] / 2).select(distance, infinity);
+          (along < -in_line * distance * distance[q] && distance > distance[q] / 2)
+              .select(distance, infinity);
       const Index o = argmin(behind);
       const double rise = (gains[p] - gains[o]) * distance[q] / behind[o];
       if (gains[p] + rise <= enough || gains[p] - gains[q] <= rise) continue;
       enough = gains[p] + rise;
-      middle = space.move_towards(line.profiles[0], player, actions.from_unit((points.row(p) + points.row(q)).transpose() / 2));
+      middle =
+          space.move_towards(line.profiles[0], player,
+                             actions.from_unit((points.row(p) + points.row(q)).transpose() / 2));
     }
   }
   return middle;

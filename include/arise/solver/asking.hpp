@@ -118,7 +118,8 @@ std::optional<detail::Request> Solver<R>::choose() {
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
   const auto retry = [&](bool at_once) {
     static const std::set<Seed> none;
-    return failures.retry(checker_.rounds() != nullptr ? checker_.rounds()->seeds() : none, at_once);
+    return failures.retry(checker_.rounds() != nullptr ? checker_.rounds()->seeds() : none,
+                          at_once);
   };
   if (auto again = retry(/*at_once=*/false)) return again;
   if (auto request = choose_in_phase()) return request;
@@ -144,7 +145,8 @@ std::optional<detail::Request> Solver<R>::choose_in_phase() {
   Random random = stream(rule_stream);
   std::optional<Profile> x;
   if (phase_ == Phase::pilot) x = pilot_call().value_or(commission_->candidate.likeliest());
-  if (phase_ == Phase::pilot && !pilot_call() && (log_.successes() > 0 || !log_.ledger().is_idle())) x.reset();
+  if (phase_ == Phase::pilot && !pilot_call() && (log_.successes() > 0 || !log_.ledger().is_idle()))
+    x.reset();
   if (phase_ == Phase::design) x = opening_.next(space(), log_, is_exact(), random);
   std::optional<detail::Request> request;
   if (x) request = {*x};
@@ -203,9 +205,20 @@ std::vector<Evaluation> Solver<R>::news(Posterior& model, Index first, Index end
   for (Index place = first; place < end; ++place) {
     const Call& call = log_.calls()[place];
     if (log_.rules_out(place)) model.exclude(call.query.profile);
-    if (log_.counts(place)) samples.push_back({call.query.profile, *call.outcome, call.shared_seed()});
+    if (!log_.counts(place)) continue;
+    Outcome& outcome =
+        samples.emplace_back(Evaluation{call.query.profile, *call.outcome, call.shared_seed()})
+            .outcome;
+    if (ignores_variances_) outcome.variances.resize(0);
   }
   return samples;
+}
+
+template <Rule R>
+void Solver<R>::catch_up() {
+  if (!ignores_variances_ && log_.doubts_variances()) return restore_model();
+  teach(posterior_);
+  heard_ = std::ssize(log_.calls());
 }
 
 template <Rule R>

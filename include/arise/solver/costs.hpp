@@ -17,6 +17,8 @@ struct CostTuning {
   /// as many as this many rounds of the check. The check then moves on from there.
   static constexpr double search_calls = 150;
   static constexpr double search_rounds = 4;
+  /// A crowd's mixture has no neighbour to move to, and every action in it is a near-tie.
+  static constexpr double crowd_search_calls = 400;
   /// For the best bound, it does so after this share of the budget at the latest.
   static constexpr double search_share = 1.0 / 3;
   /// The default budget has room for this many of the shortest check.
@@ -30,7 +32,20 @@ inline double round_calls(const ProfileSpace& space) {
   for (Index i = 0; i < space.players(); ++i) {
     const ActionSet& actions = space.actions(i);
     if (space.first_of_role(i) == i)
-      calls += actions.is_finite() ? actions.count() - 1 : static_cast<double>(corners(actions).rows() + 2 * ScoutingTuning::threats);
+      calls += actions.is_finite()
+                   ? actions.count() - 1
+                   : static_cast<double>(corners(actions).rows() + 2 * ScoutingTuning::threats);
+  }
+  return calls;
+}
+
+/// The same from `x`, against all that the others may do. A crowd's situations are drawn instead.
+inline double round_calls(const ProfileSpace& space, const MixedProfile& x) {
+  if (x.is_pure() || is_crowd(space)) return round_calls(space);
+  double calls = 0;
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_of_role(i) == i)
+      calls += space.actions(i).count() * static_cast<double>(x.situations(space, i, true).size());
   }
   return calls;
 }
@@ -43,20 +58,29 @@ inline double shortest_check(const ProfileSpace& space, const Options& options) 
     if (space.first_of_role(i) == i && !space.actions(i).is_finite())
       scouts += static_cast<double>(random_action_count(space.actions(i)));
   }
-  if ((options.noise || options.known_variances) && (!options.rarest || options.noise == 0.0)) return scouts + round;
+  if ((options.noise || options.known_variances) && (!options.rarest || options.noise == 0.0))
+    return scouts + round;
   const double doublings = std::ceil(std::log2(2 / options.delta));
-  return scouts + round * std::max(options.range && !options.rarest ? 1 : options.terms().fewest_samples(round), doublings);
+  return scouts +
+         round *
+             std::max(options.range && !options.rarest ? 1 : options.terms().fewest_samples(round),
+                      doublings);
 }
 
-inline double search_calls(const ProfileSpace& space) {
-  return std::max(knob("SEARCH", CostTuning::search_calls), knob("SROUNDS", CostTuning::search_rounds) * round_calls(space));
+inline double search_calls(const ProfileSpace& space, bool mixes) {
+  return std::max(
+      mixes && is_crowd(space) ? CostTuning::crowd_search_calls : CostTuning::search_calls,
+      CostTuning::search_rounds * round_calls(space));
 }
 
 /// `options.budget`, or else the default. `checks` is whether the run is to end in a check.
 inline int budget_for(const ProfileSpace& space, const Options& options, bool checks) {
   if (options.budget != Options::automatic) return options.budget;
-  if (!checks || options.terms().kind == Check::Kind::quick_audit) return CostTuning::without_target;
-  const double calls = search_calls(space) + CostTuning::room * options.equilibria.value_or(1) * shortest_check(space, options);
+  if (!checks || options.terms().kind == Check::Kind::quick_audit)
+    return CostTuning::without_target;
+  const double calls = search_calls(space, true) + CostTuning::room *
+                                                       options.equilibria.value_or(1) *
+                                                       shortest_check(space, options);
   return static_cast<int>(std::min<double>(calls, std::numeric_limits<int>::max()));
 }
 

@@ -49,11 +49,15 @@ constexpr std::string_view name(Gain::Source source) {
 namespace detail {
 
 /// Puts the gains that a check has sampled in place of the model's.
-inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index player, const ProfileSpace& space, const std::vector<Verdict::Gain>& sampled) {
+inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index player,
+                         const ProfileSpace& space, const std::vector<Verdict::Gain>& sampled) {
   for (const Verdict::Gain& each : sampled) {
     if (each.move.player != player || each.standard_error == infinity) continue;
     // A continuous player's samples are at actions of their own.
-    Gain& gain = space.actions(player).is_finite() ? gains[each.move.action] : gains.emplace_back(Gain{player, each.move.from(space, x.likeliest(), player)});
+    Gain& gain =
+        space.actions(player).is_finite()
+            ? gains[each.move.action]
+            : gains.emplace_back(Gain{player, each.move.from(space, x.likeliest(), player)});
     gain.gain = each.mean;
     gain.standard_error = each.standard_error;
     gain.source = each.is_pooled ? Gain::Source::role : Gain::Source::samples;
@@ -69,14 +73,16 @@ inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index 
     variance += std::pow(each.probability * each.standard_error, 2);
   }
   for (Gain& each : gains) {
-    if (variance > 0) each.gain -= mean * each.probability * std::pow(each.standard_error, 2) / variance;
+    if (variance > 0)
+      each.gain -= mean * each.probability * std::pow(each.standard_error, 2) / variance;
   }
 }
 
 /// By player, and in the order of their actions. The first of the players of one role who act alike
 /// stands for them all.
 inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior,
-                                    const SampleLog& log, const std::vector<Verdict::Gain>& sampled) {
+                                    const SampleLog& log,
+                                    const std::vector<Verdict::Gain>& sampled) {
   std::vector<Gain> table;
   for (Index i = 0; i < posterior.players(); ++i) {
     if (posterior.space().first_twin(x.likeliest(), i) != i) continue;

@@ -27,21 +27,26 @@ struct Scouting {
 
   /// Queues the calls behind one deviation's gain: all of them `again`, or else those that have
   /// never been made. A crowd's mixture gets one drawn call.
-  void try_deviation(Index player, const Profile& moved, bool again, const Findings& found, CallQueue& queue, Random& random) {
+  void try_deviation(Index player, const Profile& moved, bool again, const Findings& found,
+                     CallQueue& queue, Random& random) {
     const ProfileSpace& space = found.space;
     tried.push_back(moved);
     std::vector<Term> terms;
     if (is_drawn(space, x, found.is_exact())) {
       const Crowd crowd{space};
-      terms.push_back({ProfileSpace::imitate(crowd.draw(crowd.stacked(x.strategies()), random), player, moved, player)});
+      terms.push_back({ProfileSpace::imitate(crowd.draw(crowd.stacked(x.strategies()), random),
+                                             player, moved, player)});
     } else {
       terms = x.gain(space, player, moved, x.situations(space, player, true));
     }
     for (const Term& term : terms) {
-      const Profile y = found.is_exact() ? others_in_order(space, term.profile, std::nullopt) : term.profile;
+      const Profile y =
+          found.is_exact() ? others_in_order(space, term.profile, std::nullopt) : term.profile;
       const auto is_it = [&](const Request& call) { return call.profile == y; };
-      const bool is_made = found.log.records().contains(y) && !(again && !found.is_exact() && found.log.at(y).works());
-      if (space.is_feasible(y) && !is_made && std::none_of(queue.calls.begin() + queue.asked, queue.calls.end(), is_it))
+      const bool is_made = found.log.records().contains(y) &&
+                           !(again && !found.is_exact() && found.log.at(y).works());
+      if (space.is_feasible(y) && !is_made &&
+          std::none_of(queue.calls.begin() + queue.asked, queue.calls.end(), is_it))
         queue.calls.push_back({y});
     }
   }
@@ -52,44 +57,55 @@ struct Scouting {
     const ProfileSpace& space = found.space;
     const Profile& own = x.likeliest();
     CallQueue queue;
-    for (Index k = std::ssize(found.log.at(own).results); k < repeats && !found.is_exact() && space.is_feasible(own); ++k)
+    for (Index k = std::ssize(found.log.at(own).results);
+         k < repeats && !found.is_exact() && space.is_feasible(own); ++k)
       queue.calls.push_back({own});
     for (const std::vector<Index>& twins : space.twins(own)) {
       const Index i = twins[0];
       std::vector<Profile> moved = first_scouts(gains(posterior, x, i), i, widely, random);
-      for (const Index a : x.mixes(i) ? x.support(i) : std::vector<Index>{}) moved.push_back(space.deviate(own, i, a));
+      for (const Index a : x.mixes(i) ? x.support(i) : std::vector<Index>{})
+        moved.push_back(space.deviate(own, i, a));
       if (!x.mixes(i)) std::erase(moved, own);
       for (const Profile& each : moved) try_deviation(i, each, false, found, queue, random);
       // An exact simulator is otherwise asked one order of a role's players, which tests nothing.
-      for (Index t = 0; found.is_exact() && x.strategies().empty() && !moved.empty() && twins.size() > 1 && t < std::min(std::ssize(twins), most_twins); ++t) {
+      for (Index t = 0; found.is_exact() && x.strategies().empty() && !moved.empty() &&
+                        twins.size() > 1 && t < std::min(std::ssize(twins), most_twins);
+           ++t) {
         const Profile by_twin = ProfileSpace::imitate(own, twins[t], moved[0], i);
-        if (by_twin != others_in_order(space, by_twin, std::nullopt) && space.is_feasible(by_twin) && !found.log.records().contains(by_twin))
+        if (by_twin != others_in_order(space, by_twin, std::nullopt) &&
+            space.is_feasible(by_twin) && !found.log.records().contains(by_twin))
           queue.calls.push_back({by_twin});
       }
     }
     return queue;
   }
 
-  /// Queues a call beside the likeliest cliff of each continuous player. A gain of `enough` matters.
-  void look_for_cliffs(const Posterior& posterior, const Findings& found, double enough, CallQueue& queue) {
+  /// Queues a call beside the likeliest cliff of each continuous player. A gain of `enough`
+  /// matters.
+  void look_for_cliffs(const Posterior& posterior, const Findings& found, double enough,
+                       CallQueue& queue) {
     Random unused{0};
     if (++halvings > ScoutingTuning::most_halvings) return;
     for (const std::vector<Index>& twins : found.space.twins(x.likeliest())) {
       const Index i = twins[0];
       if (found.space.actions(i).is_finite()) continue;
       const RawLine line{found.space, x.likeliest(), i, tried, found.log};
-      const double noise = found.is_exact() ? found.log.rounding() : std::sqrt(posterior.noise_variance(i));
-      if (const auto moved = beside_a_cliff(found.space, line, i, std::max(enough, line.best()), noise))
+      const double noise =
+          found.is_exact() ? found.log.rounding() : std::sqrt(posterior.noise_variance(i));
+      if (const auto moved =
+              beside_a_cliff(found.space, line, i, std::max(enough, line.best()), noise))
         try_deviation(i, *moved, false, found, queue, unused);
     }
   }
 
-  /// What the raw gains of a pure candidate add up to, less z of their errors; and where the
+  /// What the raw gains of a pure candidate add up to, beyond their noise; and where the
   /// greatest leads.
-  [[nodiscard]] std::pair<double, Profile> raw_loss(const Posterior& posterior, const Findings& found, bool by_regret) const {
+  [[nodiscard]] std::pair<double, Profile> raw_loss(const Posterior& posterior,
+                                                    const Findings& found, bool by_regret) const {
     double total = 0;
     std::pair<double, Profile> best{0, x.likeliest()};
-    for (const std::vector<Index>& twins : x.is_pure() ? found.space.twins(x.likeliest()) : std::vector<std::vector<Index>>{}) {
+    for (const std::vector<Index>& twins :
+         x.is_pure() ? found.space.twins(x.likeliest()) : std::vector<std::vector<Index>>{}) {
       const RawLine line{found.space, x.likeliest(), twins[0], tried, found.log};
       const double gain = line.sure_gain(found.is_exact() ? 0 : posterior.noise_variance(twins[0]));
       total = with_gain(total, static_cast<double>(twins.size()), gain, by_regret);
@@ -100,7 +116,8 @@ struct Scouting {
 
   /// The continuous actions to check: the obvious ones, and the best that were tried, by their raw
   /// gains and by the model. All that were tried cost an exact simulator nothing more.
-  [[nodiscard]] std::vector<Move> shortlist(const Posterior& posterior, const Findings& found) const {
+  [[nodiscard]] std::vector<Move> shortlist(const Posterior& posterior,
+                                            const Findings& found) const {
     const ProfileSpace& space = found.space;
     std::vector<Move> moves;
     for (const std::vector<Index>& twins : space.twins(x.likeliest())) {
@@ -129,12 +146,13 @@ inline ControlVariate control_variate(const Posterior& posterior, const MixedPro
   return {utilities, utility_slopes(crowd, predicted, p, utilities, p.array() > 0)};
 }
 
-/// With no target to go by, a gain matters if it is as large as the noise, or as a thousandth of
-/// the utilities' range.
+/// With no target to go by, a gain matters if it is a quarter of one call's noise, which some
+/// samples can resolve, or a thousandth of the utilities' range.
 inline double noise_unit(const Posterior& posterior, const SampleLog& log) {
   double variance = 0;
   for (Index i = 0; i < posterior.players(); ++i) variance += posterior.noise_variance(i);
-  return std::max({std::sqrt(variance / static_cast<double>(posterior.players())), 1e-3 * log.values().width(), log.rounding()});
+  return std::max({std::sqrt(variance / static_cast<double>(posterior.players())) / 4,
+                   1e-3 * log.values().width(), log.rounding()});
 }
 
 }  // namespace arise::detail

@@ -23,10 +23,10 @@
 namespace arise::detail {
 
 struct NominationTuning {
-  /// A candidate is checked early if the model puts it within the target at this many deviations,
-  /// and has had enough calls for that to mean something.
-  static constexpr double sure = 2;
+  /// A model of fewer calls than this is often sure and wrong, and a dropped check spends δ.
   static constexpr int fewest_calls = 24;
+  /// The model rules a profile out if its loss is too high even at this many deviations below.
+  static constexpr double doubt = 2;
   /// The run grows by this factor between looks for one, since a look costs as much as a round.
   static constexpr double look_growth = 1.04;
 };
@@ -50,7 +50,9 @@ inline double believed_loss(const MixedProfile& x, const SearchState& state, dou
   const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
   double loss = 0;
   for (const Gains& player : state.gains(x))
-    loss = with_gain(loss, 1, std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0), state.by_regret);
+    loss = with_gain(loss, 1,
+                     std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0),
+                     state.by_regret);
   return std::max(loss, shown != state.refuted.end() ? shown->second : 0);
 }
 
@@ -67,11 +69,15 @@ inline std::optional<MixedProfile> as_strategies(const ProfileSpace& space, cons
 
 /// For a check that every profile misses `epsilon`: the deviations from each that seem to gain
 /// most. Nothing until all have been tried, and the model is sure that even the best misses it.
-inline std::optional<std::vector<TableCheck::Entry>> case_against_all(const SearchState& state, const SampleLog& log, double epsilon) {
+inline std::optional<std::vector<TableCheck::Entry>> case_against_all(const SearchState& state,
+                                                                      const SampleLog& log,
+                                                                      double epsilon) {
   const Posterior& posterior = state.posterior;
   if (log.working_profiles() + log.infeasible() < posterior.space().size()) return std::nullopt;
   const Candidate& best = shortlist(state).front();
-  if (best.loss < infinity && believed_loss(best.profile, state, -NominationTuning::sure) <= epsilon) return std::nullopt;
+  if (best.loss < infinity &&
+      believed_loss(best.profile, state, -NominationTuning::doubt) <= epsilon)
+    return std::nullopt;
   std::vector<TableCheck::Entry> entries;
   for (Index k = 0; k < posterior.grid().size(); ++k) {
     const Profile x = posterior.grid().profile(k);

@@ -37,8 +37,7 @@ class Opening {
 
   [[nodiscard]] bool is_over(const SampleLog& log) const {
     return log.ledger().asked() >= std::ssize(design_) &&
-           (can_fit(log) ||
-            log.ledger().told() - log.infeasible() >= patience * enough_to_fit_);
+           (can_fit(log) || log.ledger().told() - log.infeasible() >= patience * enough_to_fit_);
   }
 
   /// An `exact` simulator is never asked the same profile twice.

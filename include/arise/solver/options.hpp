@@ -109,7 +109,12 @@ struct Options {
 
   /// Those of a search's check, as far as the options decide them.
   [[nodiscard]] detail::CheckTerms terms() const {
-    return {.kind = verify ? Check::Kind::verification : audit_kind(), .epsilon = target(), .by_regret = regret.has_value(), .best_bound = best_bound, .delta = delta, .rarest = rarest};
+    return {.kind = verify ? Check::Kind::verification : audit_kind(),
+            .epsilon = target(),
+            .by_regret = regret.has_value(),
+            .best_bound = best_bound,
+            .delta = delta,
+            .rarest = rarest};
   }
 
   [[nodiscard]] detail::Statements statements() const {
@@ -127,7 +132,8 @@ struct Options {
   }
 
   void validate() const {
-    detail::require(budget >= 1 || budget == automatic, "budget is ", budget, "; it must be at least 1");
+    detail::require(budget >= 1 || budget == automatic, "budget is ", budget,
+                    "; it must be at least 1");
     require_count("initial", initial.value_or(1), 100'000);
     require_count("jobs", jobs, 4096);
     require_size("epsilon", epsilon);
@@ -140,11 +146,16 @@ struct Options {
         "equilibria is set without epsilon or regret; each needs a target to be checked against");
     detail::require(!verify || target(),
                     "verify is set and epsilon is not; a verification needs a target");
-    detail::require(!best_bound || !target(), "both best_bound and a target are set; a run has one aim");
-    detail::require(!best_bound || (!equilibria && audit == Audit::full), "best_bound is set with equilibria or the quick audit; each of those needs a target");
+    detail::require(!best_bound || !target(),
+                    "both best_bound and a target are set; a run has one aim");
+    detail::require(
+        !best_bound || (!equilibria && audit == Audit::full),
+        "best_bound is set with equilibria or the quick audit; each of those needs a target");
     const double share = rarest.value_or(0.5);
     detail::require(share > 0 && share < 1, "rarest is ", share, "; it must lie between 0 and 1");
-    detail::require(!rarest || terms().kind != Check::Kind::quick_audit, "rarest is set with the quick audit, which promises nothing about rare outcomes");
+    detail::require(
+        !rarest || terms().kind != Check::Kind::quick_audit,
+        "rarest is set with the quick audit, which promises nothing about rare outcomes");
     detail::require(delta > 0 && delta < 1, "delta is ", delta, "; it must lie between 0 and 1");
     const Interval limits = range.value_or(Interval{0, 1});
     detail::require(std::isfinite(limits.width()) && limits.width() > 0, "range is [", limits.lower,

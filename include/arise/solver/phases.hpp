@@ -15,7 +15,9 @@ namespace arise {
 template <Rule R>
 void Solver<R>::advance() {
   const Assumption assumption = findings().assumption();
-  if (checker_.take_back([&](const detail::Verdict& each) { return each.made_under != assumption; }) && phase_ == Phase::done)
+  if (checker_.take_back(
+          [&](const detail::Verdict& each) { return each.made_under != assumption; }) &&
+      phase_ == Phase::done)
     start_over();
   while (move_on()) {
   }
@@ -29,13 +31,15 @@ bool Solver<R>::move_on() {
     case Phase::search:
       return nominate();
     case Phase::pilot:
-      return (is_idle || is_exact()) && !pilot_call() && (log_.successes() > 0 || is_exact()) && examine(commission_->candidate);
+      return (is_idle || is_exact()) && !pilot_call() && (log_.successes() > 0 || is_exact()) &&
+             examine(commission_->candidate);
     case Phase::scout:
       return review_scouts(is_idle);
     case Phase::check:
       return checker_.table ? review_table() : review_check();
     case Phase::appraise:
-      if (is_idle) phase_ = std::ssize(checker_.passed) < *options_.equilibria ? Phase::search : Phase::done;
+      if (is_idle)
+        phase_ = std::ssize(checker_.passed) < *options_.equilibria ? Phase::search : Phase::done;
       return is_idle;
     default:
       return false;
@@ -54,44 +58,65 @@ bool Solver<R>::start_over() {
 
 template <Rule R>
 bool Solver<R>::nominate() {
-  using Tuning = detail::NominationTuning;
   catch_up();
   if (opening_.is_over(log_)) phase_ = Phase::search;
   if (is_table_known()) return conclude();
-  if (phase_ != Phase::search || !options_.checks() || !opening_.can_fit(log_) || asked() < next_look_) return false;
-  next_look_ = static_cast<int>(Tuning::look_growth * asked());
-  const bool is_quick = options_.terms().kind == Check::Kind::quick_audit;
-  const bool is_due = !is_quick && (options_.best_bound ? asked() >= search_calls() : is_bound_due());
-  if (!is_due && (options_.best_bound || (!is_exact() && asked() < Tuning::fewest_calls))) return false;
-  // Once the search has had its time, the model need be ever less sure.
-  const double z = is_quick ? detail::ScoutingTuning::z : Tuning::sure * std::min(search_calls() / std::max(asked(), 1), 1.0);
-  const double target = options_.target().value_or(0) + detail::resolution(posterior_);
-  for (const bool is_refitted : {false, true}) {
-    is_refitted ? posterior_.fit() : posterior_.fit_if_due();
-    const SearchState state = search_.state_of(posterior_, view());
-    const std::optional<MixedProfile> x = search_.nominee(state, target);
-    search_.keep_starts(state);
-    if (x && (is_due || detail::believed_loss(*x, state, z) < target)) {
-      if (is_refitted) return examine(*x);
-      continue;
-    }
-    auto entries = search_.mixes() || options_.best_bound ? std::nullopt : detail::case_against_all(state, log_, *options_.target());
-    if (!entries) break;
-    checker_.table.emplace(std::move(*entries), terms(), findings(), stream(check_stream), findings().assumption());
-    phase_ = Phase::check;
-    return true;
+  if (phase_ != Phase::search || !options_.checks() || !opening_.can_fit(log_) ||
+      asked() < std::max(next_look_, first_look()))
+    return false;
+  next_look_ = static_cast<int>(detail::NominationTuning::look_growth * asked());
+  posterior_.fit_if_due();
+  const SearchState state = search_.state_of(posterior_, view());
+  const bool has_candidate = candidate(state).has_value();
+  search_.keep_starts(state);
+  if (has_candidate) {
+    posterior_.fit();
+    const std::optional<MixedProfile> x = candidate(search_.state_of(posterior_, view()));
+    return x && examine(*x);
   }
-  return false;
+  auto entries = search_.mixes() || !options_.target()
+                     ? std::nullopt
+                     : detail::case_against_all(state, log_, *options_.target());
+  if (!entries) return false;
+  checker_.table.emplace(std::move(*entries), terms(), findings(), stream(check_stream),
+                         findings().assumption());
+  phase_ = Phase::check;
+  return true;
+}
+
+template <Rule R>
+int Solver<R>::first_look() const {
+  if (options_.best_bound) return static_cast<int>(search_calls());
+  if (is_exact()) return 0;
+  // A model takes the few scenarios that it has seen for the whole truth.
+  return posterior_.shares_noise() && !is_quick()
+             ? static_cast<int>(detail::CostTuning::search_calls)
+             : detail::NominationTuning::fewest_calls;
+}
+
+/// At first the model must be sure of it. Once the search has had its time, it need be ever less
+/// so.
+template <Rule R>
+std::optional<MixedProfile> Solver<R>::candidate(const SearchState& state) const {
+  const double target = options_.target().value_or(0) + detail::resolution(posterior_);
+  std::optional<MixedProfile> x = search_.nominee(state, target);
+  if (!x || options_.best_bound) return x;
+  // A check of several rounds is worth one round's calls of search, in which a spike may show.
+  if (!is_quick() && !options_.noise && asked() < detail::round_calls(space(), *x))
+    return std::nullopt;
+  const double z = detail::ScoutingTuning::z *
+                   (is_quick() ? 1 : std::min(search_calls() / std::max(asked(), 1), 1.0));
+  return is_bound_due() || detail::believed_loss(*x, state, z) < target ? x : std::nullopt;
 }
 
 template <Rule R>
 bool Solver<R>::examine(const MixedProfile& x) {
   catch_up();
   posterior_.fit();
-  const bool is_quick = terms().kind == Check::Kind::quick_audit;
   scouting_ = {x};
-  if (!is_quick && !(is_exact() && x.is_pure()) && space().deviation_count() < infinity) return open_check(terms());
-  errands_ = scouting_.begin(posterior_, findings(), !is_quick, stream(scout_stream));
+  if (!is_quick() && !(is_exact() && x.is_pure()) && space().deviation_count() < infinity)
+    return open_check(terms());
+  errands_ = scouting_.begin(posterior_, findings(), !is_quick(), stream(scout_stream));
   phase_ = Phase::scout;
   return true;
 }
@@ -102,12 +127,13 @@ bool Solver<R>::review_scouts(bool is_idle) {
   const double target = options_.target().value_or(0);
   if (!is_idle && !is_exact()) return false;
   const auto [shown, successor] = scouting_.raw_loss(posterior_, findings(), terms.by_regret);
-  const bool is_beaten = !commission_ && !terms.owes_bound && shown > target;
+  const bool is_beaten = !commission_ && !is_bound_due() && shown > target;
   if (is_beaten && is_exact()) return leave(scouting_.x, shown, std::nullopt);
   if (!is_idle) return false;
   catch_up();
-  if (terms.kind == Check::Kind::quick_audit) return review_quick_audit();
-  scouting_.look_for_cliffs(posterior_, findings(), options_.target() ? terms.unit / 2 : 0, errands_);
+  if (is_quick()) return review_quick_audit();
+  scouting_.look_for_cliffs(posterior_, findings(), options_.target() ? terms.unit / 2 : 0,
+                            errands_);
   if (errands_.next()) return false;
   posterior_.fit();
   return is_beaten ? leave(scouting_.x, shown, successor) : open_check(terms);
@@ -121,8 +147,10 @@ bool Solver<R>::review_quick_audit() {
   detail::Verdict verdict = detail::quick_verdict(scouting_, terms(), state, found);
   const double bound = verdict.bound(options_.regret.has_value()).value_or(infinity);
   if (!commission_ && bound > *options_.target())
-    return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.by_regret).first, std::nullopt);
-  if (verdict.standing == detail::Standing::open) detail::try_threats(scouting_, state, found, errands_);
+    return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.by_regret).first,
+                 std::nullopt);
+  if (verdict.standing == detail::Standing::open)
+    detail::try_threats(scouting_, state, found, errands_);
   if (errands_.next()) return false;
   if (verdict.standing == detail::Standing::open) verdict.standing = detail::Standing::passed;
   return has_tested_symmetry(verdict) && end_check(std::move(verdict));
@@ -134,7 +162,8 @@ bool Solver<R>::open_check(const detail::CheckTerms& terms) {
   detail::Candidacy candidacy{scouting_.x, scouting_.shortlist(posterior_, found)};
   if (detail::is_drawn(space(), candidacy.x, is_exact()) && !options_.range)
     candidacy.guess = detail::control_variate(posterior_, candidacy.x);
-  checker_.check.emplace(std::move(candidacy), terms, found, stream(check_stream), found.assumption());
+  checker_.check.emplace(std::move(candidacy), terms, found, stream(check_stream),
+                         found.assumption());
   errands_ = {};
   scouting_ = {};
   phase_ = Phase::check;
@@ -149,13 +178,15 @@ bool Solver<R>::review_check() {
   check.rounds().skip_known(found);
   const detail::CallQueue& queue = check.rounds().queue;
   // An exact check has one round, of which a part may be enough.
-  if (queue.next() && !(is_exact() && std::has_single_bit(static_cast<std::size_t>(queue.asked)))) return false;
+  if (queue.next() && !(is_exact() && std::has_single_bit(static_cast<std::size_t>(queue.asked))))
+    return false;
   const Standing standing = check.review(found, options_.budget - asked());
   if (standing == Standing::open) return false;
   if (standing == Standing::dropped) return start_over();
   detail::Verdict verdict = detail::verdict_of(check, standing, found);
   if (!has_tested_symmetry(verdict)) return false;
-  return verdict.standing == Standing::tempted ? reconsider(std::move(verdict)) : end_check(std::move(verdict));
+  return verdict.standing == Standing::tempted ? reconsider(std::move(verdict))
+                                               : end_check(std::move(verdict));
 }
 
 template <Rule R>
@@ -174,12 +205,13 @@ bool Solver<R>::has_tested_symmetry(detail::Verdict& verdict) {
   const detail::SymmetryTest symmetry{findings(), options_.delta};
   if (symmetry.contradiction()) verdict.block(*symmetry.contradiction());
   if (verdict.standing == detail::Standing::blocked || !symmetry.wanted()) return true;
-  if (!errands_.next() && log_.at(*symmetry.wanted()).pending == 0) errands_ = {{{*symmetry.wanted()}}};
+  if (!errands_.next() && log_.at(*symmetry.wanted()).pending == 0)
+    errands_ = {{{*symmetry.wanted()}}};
   return false;
 }
 
-/// Among many deviations, one will seem to gain by chance. So a check gives way only if a bet or
-/// the model bears the gain out, and unless it misses the target, only to a better candidate.
+/// The search moves to the best deviation, unless the model is sure that that is worse. Until it is
+/// refuted, a candidate is left only for a better one.
 template <Rule R>
 bool Solver<R>::reconsider(detail::Verdict verdict) {
   detail::LossCheck& check = *checker_.check;
@@ -189,14 +221,18 @@ bool Solver<R>::reconsider(detail::Verdict verdict) {
     catch_up();
     posterior_.fit();
     const SearchState state = search_.state_of(posterior_, view());
-    const double target = options_.target().value_or(infinity);
-    const bool is_borne_out = verdict.check.witness || detail::believed_loss(verdict.x, state, 0) > shown * detail::knob("BORNE", 0.5);
+    const bool misses = check.is_refuted(findings());
     if (!search_.mixes() && checker_.passed.empty()) successor = check.successor(space());
-    if (successor && (state.refuted.contains(*successor) || detail::believed_loss(*successor, state, -detail::knob("SZ", 1)) > shown)) successor.reset();
-    const std::optional<MixedProfile> rival = successor ? std::nullopt : search_.nominee(state, shown);
-    const bool has_rival = rival && *rival != verdict.x && detail::believed_loss(*rival, state, detail::knob("RZ", 0)) < shown * detail::knob("RS", 0.5);
-    if (detail::knob("TRACE", 0) > 0) std::fprintf(stderr, "%s\n", detail::text("at ", asked(), " x ", verdict.x, " shown ", shown, " model ", detail::believed_loss(verdict.x, state, 0), " succ ", successor.value_or(Profile{}), " rival ", rival.value_or(MixedProfile{}), " ", has_rival, " borne ", is_borne_out).c_str()); // KNOB
-    if (!is_borne_out || (!successor && !has_rival && shown <= target)) {
+    if (successor &&
+        ((state.refuted.contains(*successor) && shown <= options_.target().value_or(infinity)) ||
+         detail::believed_loss(*successor, state, -detail::NominationTuning::doubt) > shown))
+      successor.reset();
+    const std::optional<MixedProfile> rival =
+        successor || misses ? std::nullopt : search_.nominee(state, 0);
+    const bool goes =
+        successor || misses ||
+        (rival && *rival != verdict.x && detail::believed_loss(*rival, state, 0) < shown / 2);
+    if (!goes) {
       check.hold();
       return false;
     }
@@ -204,13 +240,15 @@ bool Solver<R>::reconsider(detail::Verdict verdict) {
   const std::optional<double> bound = verdict.bound(options_.regret.has_value());
   if (bound) bounded_at_ = asked();
   const MixedProfile x = verdict.x;
-  if (bound && (!checker_.fallback || bound < checker_.fallback->bound(options_.regret.has_value())))
+  if (bound &&
+      (!checker_.fallback || bound < checker_.fallback->bound(options_.regret.has_value())))
     checker_.fallback = std::move(verdict);
   return leave(x, shown, successor);
 }
 
 template <Rule R>
-bool Solver<R>::leave(const MixedProfile& x, double shown, const std::optional<Profile>& successor) {
+bool Solver<R>::leave(const MixedProfile& x, double shown,
+                      const std::optional<Profile>& successor) {
   if (x.is_pure()) checker_.left[x.likeliest()] = {shown, asked()};
   start_over();
   return !successor || examine(*successor);
@@ -219,10 +257,12 @@ bool Solver<R>::leave(const MixedProfile& x, double shown, const std::optional<P
 template <Rule R>
 bool Solver<R>::end_check(detail::Verdict verdict) {
   start_over();
-  const bool goes_on = options_.equilibria && !commission_ && verdict.standing == detail::Standing::passed &&
+  const bool goes_on = options_.equilibria && !commission_ &&
+                       verdict.standing == detail::Standing::passed &&
                        verdict.bound(options_.regret.has_value()) <= acceptable();
   phase_ = goes_on ? Phase::appraise : Phase::done;
-  if (goes_on && verdict.check.assumption != Assumption::exact) errands_.calls = detail::worth_calls(verdict, space(), options_.seed);
+  if (goes_on && verdict.check.assumption != Assumption::exact)
+    errands_.calls = detail::worth_calls(verdict, space(), options_.seed);
   (goes_on ? checker_.passed.emplace_back() : checker_.last.emplace()) = std::move(verdict);
   return true;
 }
@@ -233,7 +273,9 @@ bool Solver<R>::conclude() {
   const detail::KnownEquilibria known = detail::known_equilibria(view());
   const detail::KnownTable table{space(), log_, options_.regret.has_value()};
   std::optional<MixedProfile> x;
-  if (const auto pure = search_.mixes() && known.all.empty() ? std::nullopt : table.best_profile(known, acceptable());
+  if (const auto pure = search_.mixes() && known.all.empty()
+                            ? std::nullopt
+                            : table.best_profile(known, acceptable());
       pure && (is_exact() || known.all.empty()))
     x = search_.mixes() ? detail::as_strategies(space(), *pure) : *pure;
   if (!x && search_.mixes()) x = table.equilibrium(known);
@@ -243,13 +285,14 @@ bool Solver<R>::conclude() {
   }
   catch_up();
   scouting_ = {std::move(*x)};
-  return open_check({.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit,
-                     .by_regret = options_.regret.has_value(),
-                     .delta = options_.delta,
-                     .share = terms().share,
-                     .rarest = options_.rarest,
-                     .is_requested = true,
-                     .unit = detail::noise_unit(posterior_, log_)});
+  return open_check(
+      {.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit,
+       .by_regret = options_.regret.has_value(),
+       .delta = options_.delta,
+       .share = terms().share,
+       .rarest = options_.rarest,
+       .is_requested = true,
+       .unit = detail::noise_unit(posterior_, log_)});
 }
 
 template <Rule R>
@@ -258,18 +301,21 @@ detail::CheckTerms Solver<R>::terms() const {
   terms.is_requested = commission_.has_value();
   if (commission_) terms.kind = commission_->kind;
   if (!commission_) terms.share = checker_.next_share(options_.equilibria.value_or(1));
-  terms.owes_bound = terms.kind != Check::Kind::quick_audit && (is_bound_due() || (!checker_.fallback && checker_.passed.empty() && !is_exact() && space().deviation_count() < infinity && detail::knob("OWE", 1) > 0));
-  const double each = options_.regret.value_or(options_.epsilon.value_or(0) / static_cast<double>(space().players()));
+  const bool has_none = !checker_.fallback && checker_.passed.empty();
+  terms.owes_bound = is_bound_due() || (has_none && !is_exact());
+  const double each = options_.regret.value_or(options_.epsilon.value_or(0) /
+                                               static_cast<double>(space().players()));
   terms.unit = each > 0 ? each : detail::noise_unit(posterior_, log_);
   return terms;
 }
 
 template <Rule R>
 double Solver<R>::search_calls() const {
-  const double usual = search_.mixes() ? std::max(detail::search_calls(space()), detail::knob("MIXSEARCH", 0)) : detail::search_calls(space());
+  const double usual = detail::search_calls(space(), search_.mixes());
   if (!options_.best_bound) return usual;
   // A mixture's loss falls only as fast as its noise does.
-  return std::min(search_.mixes() ? infinity : usual, detail::CostTuning::search_share * options_.budget);
+  return std::min(search_.mixes() ? infinity : usual,
+                  detail::CostTuning::search_share * options_.budget);
 }
 
 template <Rule R>

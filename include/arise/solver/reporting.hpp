@@ -13,12 +13,15 @@ namespace arise {
 template <Rule R>
 Stop Solver<R>::stop() const {
   const bool is_spent = log_.ledger().told() >= options_.budget;
-  if ((phase_ == Phase::done || is_spent) && !checker_.passed.empty()) return detail::reached(space());
-  if (phase_ == Phase::done) return detail::stop_after(*checker_.last, space(), options_, commission_.has_value());
+  if ((phase_ == Phase::done || is_spent) && !checker_.passed.empty())
+    return detail::reached(space());
+  if (phase_ == Phase::done)
+    return detail::stop_after(*checker_.last, space(), options_, commission_.has_value());
   if (has_nothing_feasible() || detail::FailurePolicy{log_}.simulator_is_broken(forgiven_))
     return Stop::simulator_failed;
   if (!is_spent) return interrupted_ ? Stop::interrupted : Stop::running;
-  if (commission_ && commission_->kind != Check::Kind::verification && !verdict()->bounds.empty()) return Stop::audited;
+  if (commission_ && commission_->kind != Check::Kind::verification && !verdict()->bounds.empty())
+    return Stop::audited;
   return log_.answers() > 0 ? Stop::budget_spent : Stop::simulator_failed;
 }
 
@@ -50,10 +53,13 @@ std::optional<detail::Verdict> Solver<R>::verdict() const {
     const bool has_none = standing == Standing::blocked || standing == Standing::dropped;
     latest = detail::verdict_of(*check, has_none ? standing : Standing::open, found);
     if (standing == Standing::blocked) return latest;
-    if (!commission_ && check->candidate().is_pure() && latest->bounds.empty() && !log_.at(check->candidate().likeliest()).works()) latest.reset();
+    if (!commission_ && check->candidate().is_pure() && latest->bounds.empty() &&
+        !log_.at(check->candidate().likeliest()).works())
+      latest.reset();
   }
   const bool by_regret = options_.regret.has_value();
-  if (checker_.fallback && (!latest || latest->bound(by_regret).value_or(infinity) > checker_.fallback->bound(by_regret)))
+  if (checker_.fallback && (!latest || latest->bound(by_regret).value_or(infinity) >
+                                           checker_.fallback->bound(by_regret)))
     return checker_.fallback;
   return latest;
 }
@@ -77,11 +83,18 @@ Result Solver<R>::result() const {
   const detail::Findings found = findings();
   const std::optional<detail::Verdict> checked = verdict();
   detail::describe(out, checked ? checked->x : answer.profile, state, found, options_);
-  if (checked) detail::describe_check(out, *checked);
+  if (checked) detail::describe_check(out, *checked, space());
   if (checked) out.check->requested = commission_.has_value();
   if (commission_) out.alternatives.clear();
+  if (checked && checker_.check && out.strategies.empty() &&
+      checker_.check->candidate() != checked->x) {
+    // The search has moved on to a candidate that has no better bound yet.
+    std::erase(out.alternatives, checker_.check->candidate().likeliest());
+    out.alternatives.insert(out.alternatives.begin(), checker_.check->candidate().likeliest());
+  }
   if (!opening_.can_fit(log_)) out.model_loss = {0, infinity};
-  if (phase_ != Phase::done && checker_.passed.empty() && terms().kind != Check::Kind::quick_audit && (options_.target() || commission_))
+  if (phase_ != Phase::done && checker_.passed.empty() && !is_quick() &&
+      (options_.target() || commission_))
     detail::describe_forecast(out, checker_.check, found, options_);
   if (options_.equilibria && !commission_) {
     for (const detail::Verdict& each : detail::best_first(checker_.passed, found, options_))
@@ -105,7 +118,9 @@ std::vector<Gain> Solver<R>::gains(const MixedProfile& x) const {
   x.require_member(space());
   std::optional<detail::Verdict> checked = verdict();
   for (const detail::Verdict& each : checker_.passed) checked = each.x == x ? each : checked;
-  return detail::gain_table(x, fitted(), log_, checked && checked->x == x ? checked->gains : std::vector<detail::Verdict::Gain>{});
+  return detail::gain_table(
+      x, fitted(), log_,
+      checked && checked->x == x ? checked->gains : std::vector<detail::Verdict::Gain>{});
 }
 
 template <Rule R>
@@ -114,10 +129,12 @@ std::optional<std::vector<int>> Solver<R>::evidence() const {
   const std::optional<detail::Verdict> checked = verdict();
   if (!checked || (phase_ != Phase::done && checked->bounds.empty())) return std::nullopt;
   std::set<int> ids(checked->evidence.begin(), checked->evidence.end());
-  for (const detail::Verdict& each : checker_.passed) ids.insert(each.evidence.begin(), each.evidence.end());
+  for (const detail::Verdict& each : checker_.passed)
+    ids.insert(each.evidence.begin(), each.evidence.end());
   // A search's last word on a whole table rests on every call.
   for (const Call& call : log_.calls()) {
-    if (!commission_ && checked->check.requested && call.query.id != Call::earlier) ids.insert(call.query.id);
+    if (!commission_ && checked->check.requested && call.query.id != Call::earlier)
+      ids.insert(call.query.id);
   }
   return std::vector(ids.begin(), ids.end());
 }

@@ -39,9 +39,9 @@ enum class Stop : char {
 };
 
 constexpr std::string_view name(Stop stop) {
-  constexpr std::array names{"running",     "target_reached",   "budget_spent",
-                             "interrupted", "simulator_failed", "exhausted",
-                             "audited",     "refuted",          "undecided", "target_reached_on_sample"};
+  constexpr std::array names{
+      "running",   "target_reached", "budget_spent", "interrupted", "simulator_failed",
+      "exhausted", "audited",        "refuted",      "undecided",   "target_reached_on_sample"};
   return names[static_cast<std::size_t>(stop)];
 }
 

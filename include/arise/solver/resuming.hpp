@@ -43,7 +43,7 @@ void Solver<R>::restore(Past past) {
 template <Rule R>
 State Solver<R>::state() {
   Tape model{space()};
-  model.echo(heard_);
+  model(heard_, ignores_variances_);
   posterior_.record(model);
   Tape progress{space()};
   record_progress(progress);
@@ -56,10 +56,9 @@ State Solver<R>::state() {
 template <Rule R>
 std::string Solver<R>::model_part() const {
   const ModelOptions& model = prior_.options();
-  std::vector<double> numbers{
-      static_cast<double>(model.fitting),     model.standardise ? 1.0 : 0.0,
-      model.shared_seeds ? 1.0 : 0.0,         model.robust ? 1.0 : 0.0,
-      static_cast<double>(withdrawn_.size())};
+  std::vector<double> numbers{static_cast<double>(model.fitting), model.standardise ? 1.0 : 0.0,
+                              model.shared_seeds ? 1.0 : 0.0, model.robust ? 1.0 : 0.0,
+                              static_cast<double>(withdrawn_.size())};
   for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
     numbers.push_back(each.value);
   return detail::part_name("model", detail::stream_of(units_digest_, numbers));
@@ -85,10 +84,11 @@ template <Rule R>
 void Solver<R>::restore_model() {
   const Index logged = std::ssize(log_.calls());
   std::optional<Tape> tape = take_part(model_part());
-  if (tape) (*tape)(heard_);
+  if (tape) (*tape)(heard_, ignores_variances_);
   if (!tape || heard_ > logged) {
     tape.reset();
     heard_ = logged;
+    ignores_variances_ = log_.doubts_variances();
   }
   posterior_ = prior_;
   const std::vector<Evaluation> samples = news(posterior_, 0, heard_);
@@ -112,7 +112,9 @@ bool Solver<R>::record_progress(Tape& tape) {
   if (!commission_ && checker_.check && checker_.check->terms().is_requested) checker_.close();
   if (!commission_ && checker_.last && checker_.last->check.requested) checker_.last.reset();
   for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
-  if (checker_.rounds() == nullptr && !checker_.last && std::ssize(checker_.passed) < options_.equilibria.value_or(1)) start_over();
+  if (checker_.rounds() == nullptr && !checker_.last &&
+      std::ssize(checker_.passed) < options_.equilibria.value_or(1))
+    start_over();
   return false;
 }
 

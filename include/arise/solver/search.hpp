@@ -212,11 +212,13 @@ struct Search {
       if (!x.empty()) best = mixes() ? as_strategies(space, x) : x;
     }
     // A pure profile is the cheaper to check.
-    if (mixes() && best && !is_copy(*best, state) && believed_loss(*best, state, 1) < target / 2) return best;
+    if (mixes() && best && !is_copy(*best, state) && believed_loss(*best, state, 1) < target / 2)
+      return best;
     if (!mixes() && !state.known.all.empty()) return best;
     const MixedProfile own = rules::answer(rule, state).profile;
     if (mixes()) return is_copy(own, state) ? std::nullopt : std::optional{own};
-    const bool is_plainer = best && is_symmetric(space, best->likeliest()) && !is_symmetric(space, own.likeliest());
+    const bool is_plainer =
+        best && is_symmetric(space, best->likeliest()) && !is_symmetric(space, own.likeliest());
     return !best || (!is_plainer && believed_loss(own, state, 1) < target / 2) ? own : best;
   }
 };

@@ -69,7 +69,8 @@ Result verify(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
   Solver solver{space, options};
   Options verifying = options;
   verifying.verify = options.verify.value_or(Verification{});
-  solver.verify(x, *options.target(), detail::budget_for(space, verifying, true), *verifying.verify);
+  solver.verify(x, *options.target(), detail::budget_for(space, verifying, true),
+                *verifying.verify);
   return run(solver, simulator);
 }
 

@@ -139,11 +139,18 @@ class Solver {
   [[nodiscard]] bool is_exact() const { return findings().is_exact(); }
   /// For the next check.
   [[nodiscard]] detail::CheckTerms terms() const;
+  [[nodiscard]] bool is_quick() const {
+    return (commission_ ? commission_->kind : options_.terms().kind) == Check::Kind::quick_audit;
+  }
+  /// The length of run before which the search offers no candidate.
+  [[nodiscard]] int first_look() const;
+  [[nodiscard]] std::optional<MixedProfile> candidate(const SearchState& state) const;
   /// How long the search may take to be sure of a candidate.
   [[nodiscard]] double search_calls() const;
   /// A run that cannot meet its target still earns a bound, and a new one whenever it has doubled.
   [[nodiscard]] bool is_bound_due() const {
-    return checker_.passed.empty() && asked() >= std::max(search_calls(), 2.0 * bounded_at_);
+    return !is_quick() && checker_.passed.empty() &&
+           asked() >= std::max(search_calls(), 2.0 * bounded_at_);
   }
   /// That on the answer, if it has one. Of several candidates, the answer has the least bound.
   [[nodiscard]] std::optional<detail::Verdict> verdict() const;
@@ -169,10 +176,7 @@ class Solver {
   [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
   /// Tells `model` of the calls that `posterior_` has not heard of. A check's calls wait for this.
   void teach(Posterior& model) const;
-  void catch_up() {
-    teach(posterior_);
-    heard_ = std::ssize(log_.calls());
-  }
+  void catch_up();
   /// The samples among these places in the log. What they rule out, `model` excludes.
   std::vector<Evaluation> news(Posterior& model, Index first, Index end) const;
   void finish(const Query& query, const std::optional<Outcome>& outcome, const std::string& error);
@@ -223,6 +227,8 @@ class Solver {
   detail::CallQueue errands_;
   /// How many of the log's calls the model has heard of.
   Index heard_ = 0;
+  /// Repeats have cast doubt on the stated variances, and the model learns the noise instead.
+  bool ignores_variances_ = false;
   /// The lengths of the run at which to look for a candidate, and at which it last earned a bound.
   int next_look_ = 0;
   int bounded_at_ = 0;

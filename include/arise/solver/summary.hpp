@@ -10,7 +10,7 @@
 
 #include <Eigen/Core>
 
-#include <arise/check/report.hpp>
+#include <arise/check/forecast.hpp>
 #include <arise/check/symmetry.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
@@ -201,37 +201,40 @@ inline void describe(Result& result, const MixedProfile& x, const SearchState& s
   describe_coverage(result, x, space, found.log);
 }
 
-inline void describe_check(Result& result, Verdict verdict) {
-  if (result.contradiction && verdict.standing != Standing::passed) verdict.block(*result.contradiction);
+inline void describe_check(Result& result, Verdict verdict, const ProfileSpace& space) {
+  if (result.contradiction && verdict.standing != Standing::passed)
+    verdict.block(*result.contradiction);
   result.check = verdict.check;
+  // An exact simulator's check covers all the random actions that were tried.
+  double share = 0;
+  for (Index i = 0; i < space.players(); ++i) {
+    if (!space.actions(i).is_finite())
+      share = std::max(share, -std::log(verdict.check.delta) /
+                                  static_cast<double>(random_action_count(space.actions(i))));
+  }
+  if (share > 0 && verdict.check.assumption == Assumption::exact &&
+      verdict.check.kind != Check::Kind::quick_audit)
+    result.check->covers +=
+        text(", so up to ", std::ceil(100 * share), "% of them could pay more unseen");
   result.loss_bound = verdict.bound(false);
   result.regret_bound = verdict.bound(true);
-  for (std::size_t i = 0; i < verdict.bounds.size(); ++i) result.players[i].gain_bound = verdict.bounds[i];
+  for (std::size_t i = 0; i < verdict.bounds.size(); ++i)
+    result.players[i].gain_bound = verdict.bounds[i];
 }
 
-/// A check's length turns on gains that are known only roughly, and it may yet move on. So the range
-/// is what it takes if they are all an error lower or higher, widened by this factor.
-inline void describe_forecast(Result& result, std::optional<LossCheck> check, const Findings& found, const Options& options) {
-  const double widening = knob("WIDE", 1.5);
-  Interval calls{shortest_check(found.space, options), infinity};
-  std::optional<double> likeliest;
+inline void describe_forecast(Result& result, std::optional<LossCheck> check, const Findings& found,
+                              const Options& options) {
+  Forecast calls{{shortest_check(found.space, options), infinity}};
   if (check) {
     check->review(found, 0);
-    const double fewest = std::max(calls_lacking(*check, found, -infinity), 1.0);
-    calls = {std::max(calls_lacking(*check, found, -knob("FZ", 1)) / widening, fewest), widening * calls_lacking(*check, found, knob("FZ", 1))};
-    if (calls.lower == infinity) calls.lower = fewest;
-    const double first = check->rounds().assumption() == Assumption::no_rare_jump ? CheckTuning::fewest_samples : 1;
-    for (const Claim& claim : check->rounds().claims()) {
-      if (claim.trials < first && check->rounds().assumption() != Assumption::exact) calls = {fewest, infinity};
-    }
-    calls = {std::ceil(calls.lower), std::ceil(std::max(calls.upper, calls.lower))};
-    if (calls.upper < infinity) likeliest = std::clamp(calls_lacking(*check, found, 0), calls.lower, calls.upper);
+    calls = forecast(*check, found);
   }
   if (result.check && result.check->obstacle.empty())
-    result.check->calls_lacking = static_cast<Index>(std::min(likeliest.value_or(calls.lower), 1e15));
+    result.check->calls_lacking =
+        static_cast<Index>(std::min(calls.likeliest.value_or(calls.range.lower), 1e15));
   if (!options.target()) return;
-  result.forecast = calls;
-  result.calls_to_target = likeliest;
+  result.forecast = calls.range;
+  result.calls_to_target = calls.likeliest;
 }
 
 inline std::string thoroughness(const Result& result, const Options& options, bool mixes,
@@ -256,11 +259,13 @@ inline Stop reached(const ProfileSpace& space) {
   return space.deviation_count() < infinity ? Stop::target_reached : Stop::target_reached_on_sample;
 }
 
-inline Stop stop_after(const Verdict& verdict, const ProfileSpace& space, const Options& options, bool is_commissioned) {
+inline Stop stop_after(const Verdict& verdict, const ProfileSpace& space, const Options& options,
+                       bool is_commissioned) {
   if (verdict.standing == Standing::refuted) return Stop::refuted;
   if (verdict.standing != Standing::passed) return Stop::undecided;
   const bool is_strict_enough = !options.verify || verdict.check.kind == Check::Kind::verification;
-  if (is_strict_enough && options.target() && verdict.bound(options.regret.has_value()) <= options.target())
+  if (is_strict_enough && options.target() &&
+      verdict.bound(options.regret.has_value()) <= options.target())
     return reached(space);
   return is_commissioned || !verdict.check.requested ? Stop::audited : Stop::exhausted;
 }

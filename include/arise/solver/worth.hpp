@@ -56,12 +56,15 @@ inline WeighedResults exact_results(const MixedProfile& x, const Findings& found
 
 /// Fresh calls of a candidate that has passed: enough for Student's interval to be about right for
 /// noise that is not Gaussian.
-inline std::vector<Request> worth_calls(const Verdict& verdict, const ProfileSpace& space, std::uint64_t seed) {
+inline std::vector<Request> worth_calls(const Verdict& verdict, const ProfileSpace& space,
+                                        std::uint64_t seed) {
   constexpr int count = 30;
-  Random random = verdict.x.likeliest().stream(Random{seed}.stream(verdict.evidence.empty() ? 0 : verdict.evidence.back()));
+  Random random = verdict.x.likeliest().stream(
+      Random{seed}.stream(verdict.evidence.empty() ? 0 : verdict.evidence.back()));
   std::vector<Request> calls(count, {verdict.x.likeliest()});
   for (Request& call : calls) {
-    if (!verdict.x.is_pure()) call.profile = Crowd{space}.draw(Crowd{space}.stacked(verdict.x.strategies()), random);
+    if (!verdict.x.is_pure())
+      call.profile = Crowd{space}.draw(Crowd{space}.stacked(verdict.x.strategies()), random);
     call.seed = draw_seed(Random{random()});
   }
   return calls;
@@ -72,7 +75,8 @@ inline CheckedEquilibrium appraise(const Verdict& verdict, const Findings& found
   const MixedProfile& x = verdict.x;
   const bool is_exact = verdict.check.assumption == Assumption::exact;
   WeighedResults results = is_exact ? exact_results(x, found) : WeighedResults{};
-  for (const Request& call : is_exact ? std::vector<Request>{} : worth_calls(verdict, found.space, options.seed)) {
+  for (const Request& call :
+       is_exact ? std::vector<Request>{} : worth_calls(verdict, found.space, options.seed)) {
     if (const auto place = found.log.at(call.profile).on(*call.seed).result)
       results.emplace_back(&found.log.outcome(*place), 1);
   }
@@ -120,11 +124,14 @@ inline CheckedEquilibrium appraise(const Verdict& verdict, const Findings& found
 }
 
 /// The best for the players first.
-inline std::vector<Verdict> best_first(const std::vector<Verdict>& passed, const Findings& found, const Options& options) {
+inline std::vector<Verdict> best_first(const std::vector<Verdict>& passed, const Findings& found,
+                                       const Options& options) {
   Eigen::ArrayXd cost(std::ssize(passed));
   for (Index k = 0; k < cost.size(); ++k) {
     const Interval welfare = appraise(passed[k], found, options).welfare;
-    cost[k] = welfare.width() < infinity ? (options.minimise ? 1 : -1) * (welfare.lower + welfare.upper) : infinity;
+    cost[k] = welfare.width() < infinity
+                  ? (options.minimise ? 1 : -1) * (welfare.lower + welfare.upper)
+                  : infinity;
   }
   std::vector<Verdict> sorted;
   for (const Index k : least(cost, cost.size())) sorted.push_back(passed[k]);
