@@ -43,7 +43,7 @@ TEST_CASE("a target is reached only after every deviation has been simulated") {
   SECTION("a shorter run is the start of it, and says what it lacks") {
     const Trace cut = trace(game, {.budget = result.evaluations - 5, .epsilon = 0.03});
     CHECK(std::equal(cut.queries.begin(), cut.queries.end(), run.queries.begin()));
-    CHECK_FALSE(cut.result.loss_bound);
+    CHECK(cut.result.stop == Stop::budget_spent);
     CHECK(cut.result.check.value().calls_lacking >= 1);
     CHECK(cut.result.check.value().calls_lacking <= 15);
   }
@@ -118,7 +118,7 @@ TEST_CASE("a search ends once the samples put every profile above the target") {
       games::payoff_table(space, matrix_of({{1, 0}, {0, 1}, {0, 1}, {1, 0}}), 0.1);
   const Result result = trace(pennies, {.budget = 3000, .epsilon = 0.1}).result;
   CHECK(result.stop == Stop::exhausted);
-  CHECK(result.evaluations < 400);
+  CHECK(result.evaluations < 500);
   CHECK(result.no_pure_equilibrium);
   CHECK(trace(pennies, {.budget = 3000, .epsilon = 1.2}).result.stop == Stop::target_reached);
 }

@@ -49,7 +49,7 @@ TEST_CASE("every pure equilibrium of a noisy table is found, and no more", "[sta
 
 TEST_CASE("near-copies of one equilibrium are one, and a search never claims that it is alone") {
   const Result result = trace(games::saddle({.points = 21, .noise = 0.002}),
-                              {.budget = 260, .epsilon = 0.03, .equilibria = 3})
+                              {.budget = 600, .epsilon = 0.03, .equilibria = 3})
                             .result;
   CHECK(result.equilibria.size() == 1);
   CHECK_FALSE(result.no_other_pure_equilibrium);

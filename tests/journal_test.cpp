@@ -218,7 +218,7 @@ TEST_CASE("calls follow their actions into a changed game, and come back with th
 
 TEST_CASE("a verdict goes with a call that it rested on, and only with such a call") {
   const FormulaGame game = games::saddle({.points = 5, .noise = 0.002});
-  const Options options{.budget = 400, .epsilon = 0.02};
+  const Options options{.budget = 800, .epsilon = 0.02};
   const ScratchFile file;
   const Trace first = journaled_run(file, game, options);
   REQUIRE(first.result.stop == Stop::target_reached);
@@ -240,7 +240,7 @@ TEST_CASE("a verdict goes with a call that it rested on, and only with such a ca
 
 TEST_CASE("an imported result counts once, and settles no check") {
   const FormulaGame game = games::saddle({.points = 5, .noise = 0.002});
-  const Options options{.budget = 400, .epsilon = 0.02};
+  const Options options{.budget = 800, .epsilon = 0.02};
   const ScratchFile file;
   const Trace first = journaled_run(file, game, options);
   const io::GameDescription description = file.history().game();

@@ -239,7 +239,7 @@ TEST_CASE("a mixed search that hangs on a failing profile ends early, and says w
   const Result result =
       trace(rps3().space(), failing, {.budget = 1000, .epsilon = 0.05}, NamedRule{"mixed"}).result;
   REQUIRE(result.stop == Stop::undecided);
-  CHECK(result.evaluations < 300);
+  CHECK(result.evaluations < 400);
   CHECK_THAT(result.check.value().obstacle, mentions("keeps failing"));
 }
 

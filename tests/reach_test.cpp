@@ -77,7 +77,7 @@ TEST_CASE("a simplex, a box and named actions mix, and the bound covers every de
       0};
   const Result result =
       trace(game, {.budget = 300, .epsilon = 0.01, .noise = 0, .audit = Audit::quick}).result;
-  REQUIRE(result.stop == Stop::target_reached);
+  REQUIRE(result.stop == Stop::target_reached_on_sample);
   const Profile& x = result.profile;
   CHECK(x.index(2) == 1);
   CHECK((x.action(0) - mixture(x)).squaredNorm() + std::pow(x.action(1)[0] - 0.37, 2) <=

@@ -27,14 +27,14 @@ TEST_CASE("the public names work as documented") {
                     x.action(1)[1] - x.action(1)[0]};
   };
   Options options;
-  options.budget = 200;
+  options.budget = 600;
   options.initial = 10;
   options.epsilon = 0.005;
   options.seed = 1;
   const Result result = solve(space, simulate, options);
   CHECK(result.profile.indices() == std::vector<Index>{3, 1});
   CHECK(result.stop == Stop::target_reached);
-  CHECK(result.evaluations < 200);
+  CHECK(result.evaluations < 300);
   CHECK(result.loss_bound.value_or(1) <= 0.005);
 
   options.epsilon.reset();

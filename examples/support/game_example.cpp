@@ -58,7 +58,8 @@ Options GameExample::begin(const FormulaGame& game, const std::string& rule) {
   runs_.push_back({rule});
   queries.clear();
   Options options = options_;
-  options.budget = detail::budget_for(game.space(), options, options.checks());
+  if (options.budget == Options::automatic)
+    options.budget = detail::usual_budget(game.space(), options, options.checks());
   options.observer = [this, budget = options.budget,
                       on_terminal = isatty(STDERR_FILENO) != 0](const Progress& progress) {
     queries.push_back(progress.query.profile);

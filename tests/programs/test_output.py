@@ -121,7 +121,7 @@ class Output(unittest.TestCase):
     def test_large_noisy_numbers_read_well_and_bounds_round_up(self):
         write_game(*[{"name": name, "actions": [1, 2]} for name in "ab"])
         text = self.shown("solve", "game.json", "--epsilon", 3000, "--equilibria", 2, "--budget",
-                          300, "--journal", "run.jsonl", "--report", "page.html", *crowd(1e4))
+                          900, "--journal", "run.jsonl", "--report", "page.html", *crowd(1e4))
         for words in (text, Page("page.html").text):
             self.assertRegex(words, r"3\d,\d{3} ± \d")
             self.assertRegex(words, r"volume: 3\d,\d{3} to 3\d,\d{3}")
@@ -130,9 +130,37 @@ class Output(unittest.TestCase):
         bound = re.search(r"loss bound +([\d,.]+), by", text)[1]
         self.assertGreaterEqual(float(bound.replace(",", "")), result["loss_bound"])
 
-    def test_a_quick_audit_says_which_calls_it_counts(self):
+    def test_a_quick_audit_says_that_it_rests_on_the_model(self):
         text = self.shown("solve", "game.json", "--epsilon", 0.5, "--quick-audit", *simulator())
-        self.assertRegex(text, r"deviations +.*only the check's fresh samples")
+        self.assertRegex(text, r"covers +.*rests on the model")
+
+    def test_a_verdict_gives_both_chances_and_the_default_budget_is_announced(self):
+        process = arise("solve", "game.json", "--epsilon", 0.2, "--rarest", 0.1, *simulator())
+        self.assertRegex(process.errors, r"the budget is [\d,]+ calls")
+        self.assertRegex(process.output, r"stop +target_reached\n")
+        self.assertRegex(process.output, r"error rate +at most 0.05 .*\nrare outcomes .* 9.9% ")
+        self.assertRegex(process.output, r"fewest calls +29 ")
+
+    def test_a_run_short_of_its_target_gives_its_bound_and_what_it_lacks(self):
+        words = ["solve", "game.json", "--journal", "run.jsonl"]
+        text = self.shown(*words, "--epsilon", 0.2, "--budget", 40, *simulator())
+        self.assertRegex(text, r"loss bound +none yet.*\nforecast .*too early to say")
+        text = self.shown(*words, "--budget", 150, *simulator())
+        self.assertRegex(text, r"not met\nloss bound +0, .*not finished")
+        self.assertRegex(text, r"forecast .*roughly \d+ to \d+ more calls")
+        best = json.loads(self.shown(*words, "--best-bound", "--budget", 500, "--json",
+                                     *simulator()))
+        self.assertEqual((best["stop"], best["loss_bound"]), ("audited", 0))
+
+    def test_a_continuous_headline_is_about_the_actions_tried(self):
+        write_game(*[{"actions": {"min": 0, "max": 1}}] * 2)
+        peak = ("import json, sys\nfor q in map(json.loads, sys.stdin): print(json.dumps("
+                "{'utilities': [-(a - 0.3) ** 2 for a, in q['actions']]}), flush=True)")
+        text = self.shown("solve", "game.json", "--epsilon", 0.01, "--noise", 0, "--report",
+                          "page.html", "--", sys.executable, "-S", "-c", peak)
+        self.assertRegex(text, r"stop +target_reached_on_sample\n")
+        for words in (text, Page("page.html").text):
+            self.assertIn("among the actions tried", words)
 
     def test_the_report_opens_with_the_verdict_and_can_be_repeated(self):
         words = ["solve", "game.json", "--epsilon", "0.2", "--budget", "400", "--report",

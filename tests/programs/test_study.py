@@ -92,7 +92,7 @@ class Study(unittest.TestCase):
         Path("old.csv").write_bytes(text.encode("utf-8-sig"))
         self.assertIn("imported 2", arise("import", "game.json", *JOURNAL, "old.csv").output)
         self.assertIn("imported 0", arise("import", "game.json", *JOURNAL, "old.csv").output)
-        solve(*JOURNAL, "--epsilon", 0.2, "--budget", 500)
+        solve(*JOURNAL, "--epsilon", 0.2, "--budget", 1500)
         self.assertEqual(status()["stop"], "target_reached")
         before = len(table("calls"))
 

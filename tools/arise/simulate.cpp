@@ -31,10 +31,10 @@ int usual_calls(const ProfileSpace& space, const MixedProfile& x, Options option
     deviations *= static_cast<double>(x.support(i).size());
   constexpr double crowd = 500;
   if (detail::is_crowd(space)) deviations = crowd;
-  options.budget = Options::automatic;
+
   if (verifies) options.verify = Verification{};
   return std::max(static_cast<int>(std::min((verifies ? 100 : 10) * (deviations + overhead), 1e9)),
-                  detail::budget_for(space, options, true));
+                  detail::usual_budget(space, options, true));
 }
 
 std::function<Outcome(const Query&)> table_simulator(const LoadedGame& game,

@@ -28,7 +28,7 @@ class Bet {
   /// `value` has a width only where a failed call counts at either end of a range. `spread` is
   /// known beforehand: the deviation of a stated noise, or the most that |D| can be in a range.
   void add(Interval value, double spread = 0) {
-    if (values_.empty() && assumption_ != Assumption::no_rare_jump) unit_ = spread;
+    if (values_.empty() && spread > 0 && assumption_ != Assumption::no_rare_jump) unit_ = spread;
     values_.push_back(value);
     sample_.add(value.upper);
     if (assumption_ != Assumption::stated_noise) return;
@@ -39,30 +39,33 @@ class Bet {
 
   [[nodiscard]] const std::vector<Interval>& values() const { return values_; }
   [[nodiscard]] double count() const { return sample_.count; }
-  [[nodiscard]] double mean() const { return precision_ > 0 ? weighted_mean_ : sample_.mean; }
 
   /// Of one sample.
   [[nodiscard]] double variance() const {
     return precision_ > 0 ? unit_ * unit_ * count() / precision_
                           : sample_.scatter / std::max(count() - 1, 1.0);
   }
-  [[nodiscard]] double standard_error() const {
-    return std::sqrt(variance() / std::max(count(), 1.0));
+
+  /// The estimate, raised by `z` standard errors.
+  [[nodiscard]] double mean(double z = 0) const {
+    return (precision_ > 0 ? weighted_mean_ : sample_.mean) +
+           z * std::sqrt(variance() / std::max(count(), 1.0));
   }
 
   /// With a `side` of -1, the bet is that the mean is at least θ.
   [[nodiscard]] double wealth(double theta, double side = 1) const {
     if (values_.empty()) return 1;
     if (assumption_ == Assumption::exact) return side * (theta - mean()) >= 0 ? infinity : 0;
-    const Ladder& halves = ladder().halves;
+    static const Ladder halves = falling(0.5, 1);
+    static const Ladder weights =
+        falling(falling_weight, even_rungs) / falling(falling_weight, even_rungs).sum();
     Ladder each = Ladder::Ones();
     if (assumption_ == Assumption::stated_noise) {
       // Each factor is exp(λX - λ²σ²/2), with λ in proportion to 1 / σ²: a rough call stakes
       // little.
       const Ladder stakes = 4 * halves;
       const double slack = side * (theta - mean()) / unit_;
-      return (ladder().weights * (precision_ * stakes * (slack - stakes / 2)).min(700.0).exp())
-          .sum();
+      return (weights * (precision_ * stakes * (slack - stakes / 2)).min(700.0).exp()).sum();
     }
     const bool has_range = assumption_ == Assumption::range;
     const Ladder stakes = (has_range ? 1 : 2) / unit_ * halves;
@@ -72,7 +75,7 @@ class Bet {
       const double slack = side > 0 ? theta - value.upper : value.lower - theta;
       each = (each * (1 + stakes * slack).max(0.0).min(2.0)).min(1e300);
     }
-    return (ladder().weights * each).sum();
+    return (weights * each).sum();
   }
 
   /// The least θ, `from` here on, at which the wealth reaches `goal`. It may be infinite.
@@ -90,22 +93,11 @@ class Bet {
 
   using Ladder = Eigen::Array<double, rungs, 1>;
 
-  struct Rungs {
-    Ladder halves;
-    Ladder weights;
-  };
-
-  static const Rungs& ladder() {
-    static const Rungs all = [] {
-      Rungs out;
-      for (int j = 0; j < rungs; ++j) {
-        out.halves[j] = std::ldexp(1, -j);
-        out.weights[j] = std::pow(falling_weight, std::max(j + 1 - even_rungs, 0));
-      }
-      out.weights /= out.weights.sum();
-      return out;
-    }();
-    return all;
+  /// ratio^j, after the first `even` rungs.
+  static Ladder falling(double ratio, int even) {
+    Ladder out;
+    for (int j = 0; j < rungs; ++j) out[j] = std::pow(ratio, std::max(j + 1 - even, 0));
+    return out;
   }
 
   /// Bisects, and returns the end at which this side's bet has been won.

@@ -9,15 +9,15 @@
 
 #include <arise/check/loss_check.hpp>
 #include <arise/check/table_check.hpp>
-#include <arise/check/terms.hpp>
 
 namespace arise::detail {
 
 /// The checks of a run: the one under way, what the others found, and what is left of δ.
 struct Checker {
-  /// At most one of these is under way.
+  /// That of the check under way, which is of one of these two kinds.
+  std::optional<Brief> brief{};
   std::optional<LossCheck> check{};
-  std::optional<TableCheck> table{};
+  std::optional<Rounds> table{};
   /// The one that ended the run.
   std::optional<Verdict> last{};
   /// In a search for several equilibria, those that have passed.
@@ -38,32 +38,18 @@ struct Checker {
     return m / ((m + spent) * (m + spent + 1));
   }
 
-  /// Noise may have wronged a candidate, so its loss is forgotten once the run is twice as long.
-  [[nodiscard]] std::map<Profile, double> shown_losses(int calls, bool exact) const {
-    std::map<Profile, double> shown;
-    for (const auto& [x, drop] : left) {
-      if (exact || calls < 2 * drop.second) shown[x] = drop.first;
-    }
-    return shown;
+  [[nodiscard]] Rounds& rounds() { return check ? check->rounds : *table; }
+
+  void open(Brief given, const Findings& found) {
+    brief = std::move(given);
+    if (brief->x.likeliest().empty()) table.emplace(table_rounds(*brief, found.space));
+    if (!table) check.emplace(*brief, found);
   }
 
-  [[nodiscard]] Rounds* rounds() {
-    if (check) return &check->rounds();
-    return table ? &table->rounds() : nullptr;
-  }
-
-  /// These two need a check to be under way.
-  [[nodiscard]] std::optional<Request> next(const Findings& found) {
-    rounds()->skip_known(found);
-    return rounds()->queue.next();
-  }
-  bool plan(const Findings& found) { return check ? check->plan(found) : table->plan(found); }
-
-  /// Ends the check under way. An exact one cannot be wrong, and so spends none of δ.
+  /// Ends the check under way, if any. An exact one cannot be wrong, and so spends none of δ.
   void close() {
-    if (rounds() != nullptr && rounds()->queue.asked > 0 &&
-        rounds()->assumption() != Assumption::exact)
-      ++spent;
+    if (brief && rounds().queue.asked > 0 && !rounds().is_exact()) ++spent;
+    brief.reset();
     check.reset();
     table.reset();
   }
@@ -81,7 +67,7 @@ struct Checker {
   /// its value, so that check's other samples are biased, and its share of δ stays spent.
   void withdraw(const Query& query) {
     left.clear();
-    if (table || (check && check->rounds().has(query))) close();
+    if (table || (check && check->rounds.has(query))) close();
     is_out_of_reach = false;
     take_back([&](const Verdict& each) {
       return each.standing == Standing::blocked ||
@@ -91,8 +77,11 @@ struct Checker {
 
   void record(Tape& tape, const Findings& found) {
     tape(left, spent, is_out_of_reach, passed, fallback, last);
-    TableCheck::record(table, tape, found);
-    LossCheck::record(check, tape, found);
+    tape.new_row();
+    tape(brief);
+    if (brief && tape.reads()) open(*brief, found);
+    if (check) tape(*check);
+    if (brief) rounds().record(tape, found.space);
   }
 };
 

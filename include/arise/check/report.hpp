@@ -2,42 +2,63 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
 #include <arise/check/loss_check.hpp>
-#include <arise/core/error.hpp>
 
-// Says what a check has found, and what that rests on.
+// Says what a check has found, what that rests on, and what it still needs.
 namespace arise::detail {
 
-/// The calls behind the few samples of a claim that lie far above the rest, if it has such samples.
+/// The further calls that a check needs, if each gain is `z` standard errors above its estimate;
+/// without `z`, the fewest. A bet with the slack s and the variance v earns s² / 2v nats a sample,
+/// and wastes about one and a half on its other stakes.
+inline double calls_lacking(const LossCheck& check, std::optional<double> z) {
+  const Rounds& rounds = check.rounds;
+  const std::vector<double> split = check.allowances(z.value_or(0));
+  const bool only_doubles = rounds.assumption == Assumption::range || !rounds.is_stated();
+  std::map<Profile, double> calls;
+  for (std::size_t g = 0; g < split.size(); ++g) {
+    for (Index k = check.groups[g].first; k < check.groups[g].end; ++k) {
+      const Claim& claim = rounds.claims[k];
+      const double slack = z ? std::max(split[g] - claim.bet.mean(*z), 1e-150) : infinity;
+      const double samples =
+          std::max({2 * (std::log(check.goal()) + 1.5) * claim.bet.variance() / slack / slack,
+                    rounds.fewest(claim), only_doubles ? std::log2(check.goal()) : 1});
+      for (const Contrast::Part& part : rounds.contrast(k, 0).parts)
+        calls[part.profile] = std::max(
+            {calls[part.profile], std::ceil(samples - claim.trials), claim.is_open ? 1.0 : 0.0});
+    }
+  }
+  double total = 0;
+  for (const auto& [x, count] : calls) total += count;
+  return total < max_utility ? std::max(total, 1.0) : infinity;
+}
+
+/// Names the calls behind a few samples of a claim, if those lie far above the rest.
 inline void name_outliers(std::vector<int>& ids, const Rounds& rounds, Index k,
                           const SampleLog& log) {
-  constexpr Index few = 3;
   constexpr double far = 10;  // times the range of the rest
-  const Claim& claim = rounds.claims()[k];
+  const Claim& claim = rounds.claims[k];
   std::vector<std::pair<double, int>> sorted;
-  for (const int round : claim.sampled)
-    sorted.emplace_back(claim.bet.values()[sorted.size()].upper, round);
+  for (const Interval& value : claim.bet.values())
+    sorted.emplace_back(value.upper, claim.rounds[sorted.size()]);
   std::sort(sorted.rbegin(), sorted.rend());
-  Index wild = std::min(few, std::ssize(sorted) / 4);
-  while (wild > 0 && sorted[wild - 1].first - sorted[wild].first <=
-                         far * (sorted[wild].first - sorted.end()[-wild - 1].first))
-    --wild;
-  for (Index w = 0; w < wild; ++w) {
-    std::pair<double, int> culprit{-infinity, Call::earlier};
-    for (const Contrast::Part& part : rounds.contrast(k, sorted[w].second).parts) {
-      const Record& record = log.at(part.profile);
-      const std::optional<Index> place = record.on(part.seed).result;
-      for (const auto& [player, weight] : place ? part.weights : decltype(part.weights){}) {
-        const double excess =
-            log.outcome(*place).utilities[player] - log.payoffs(record, player).sample.mean;
-        culprit = std::max(culprit, {weight * excess, log.calls()[*place].query.id});
-      }
+  Index few = claim.censored || claim.missing ? 0 : std::min<Index>(3, claim.read / 4);
+  while (few > 0 && sorted[few - 1].first - sorted[few].first <=
+                        far * (sorted[few].first - sorted.end()[-few - 1].first))
+    --few;
+  while (few-- > 0) {
+    std::pair<double, int> culprit{-infinity, 0};
+    for (const auto& [x, weights, seed] : rounds.contrast(k, sorted[few].second).parts) {
+      const Call& call = log.calls()[*log.at(x).on(seed).result];
+      for (const auto& [i, weight] : weights)
+        culprit = std::max(
+            culprit, {weight * (call.outcome->utilities[i] - log.payoffs(log.at(x), i).sample.mean),
+                      call.query.id});
     }
-    if (culprit.second != Call::earlier && std::count(ids.begin(), ids.end(), culprit.second) == 0)
-      ids.push_back(culprit.second);
+    if (std::count(ids.begin(), ids.end(), culprit.second) == 0) ids.push_back(culprit.second);
   }
 }
 
@@ -45,19 +66,19 @@ inline std::string coverage_in_words(const LossCheck& check, const Findings& fou
   Index sampled = 0;
   Index failing = 0;
   Index infeasible = 0;
-  Index skipped = 0;
-  for (const Claim& claim : check.rounds().claims()) {
+  double skipped = 0;
+  for (const Claim& claim : check.rounds.claims) {
     if (claim.is_left_out()) ++(found.log.at(*claim.missing).only_fails() ? failing : infeasible);
     sampled += claim.bet.count() > 0 ? 1 : 0;
-    skipped += claim.is_left_out() ? 0 : claim.read - std::ssize(claim.sampled);
+    skipped += claim.is_left_out() ? 0 : static_cast<double>(claim.read) - claim.bet.count();
   }
   std::string words =
-      text(sampled, " of ", std::ssize(check.moves()) - infeasible, " deviations by samples");
+      text(sampled, " of ", std::ssize(check.moves) - infeasible, " deviations by samples");
   if (infeasible > 0) words += text("; ", infeasible, " more are infeasible");
   if (failing > 0) words += text("; not the ", failing, " that only fail");
   if (skipped > 0) words += text("; not the seeds that fail, which cost it ", skipped, " samples");
-  if (std::any_of(check.groups().begin(), check.groups().end(),
-                  [](const auto& each) { return each.size() > 1; }))
+  const auto is_pooled = [](const LossCheck::Group& each) { return each.twins.size() > 1; };
+  if (std::any_of(check.groups.begin(), check.groups.end(), is_pooled))
     words += "; each stands for all the players of one role who act alike";
   if (found.space.deviation_count() == infinity)
     words += "; of the continuous actions, only those that were tried";
@@ -66,61 +87,47 @@ inline std::string coverage_in_words(const LossCheck& check, const Findings& fou
 
 /// `standing` is that of the check's last review.
 inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findings& found) {
-  const CheckTerms& terms = check.terms();
-  const Rounds& rounds = check.rounds();
-  Verdict out{check.candidate(), terms, check.made_under()};
+  const Rounds& rounds = check.rounds;
+  Verdict out{check.x, check.terms};
   out.standing = standing;
-  out.check.assumption = rounds.assumption();
   out.check.covers = coverage_in_words(check, found);
-  out.check.obstacle = check.obstacle();
+  const bool seems_exact = !rounds.is_stated() && check.x.is_pure() && found.repeats_are_equal();
+  out.check.assumption = seems_exact ? Assumption::equal_repeats : rounds.assumption;
   for (const Call& call : found.log.calls()) {
     if (call.query.id != Call::earlier && rounds.has(call.query))
       out.evidence.push_back(call.query.id);
   }
-  const bool is_sound = standing != Standing::blocked && standing != Standing::dropped;
-  double fewest = infinity;
-  for (Index k = 0; k < std::ssize(check.moves()); ++k) {
-    const Claim& claim = rounds.claims()[k];
-    fewest = claim.is_left_out() ? fewest : std::min(fewest, claim.trials);
-    if (is_sound && check.open()[k]) name_outliers(out.check.outliers, rounds, k, found.log);
-  }
-  out.check.fewest_calls = fewest < infinity ? static_cast<Index>(fewest) : 0;
-  out.check.rarest =
-      rounds.assumption() == Assumption::no_rare_jump ? rarest_seen(fewest, terms.delta) : 0;
-  if (rounds.assumption() == Assumption::no_rare_jump && check.candidate().is_pure() &&
-      found.repeats_are_equal())
-    out.check.assumption = Assumption::equal_repeats;
-  const std::vector<Temptations> all = check.temptations();
-  for (const Temptations& each : all) {
-    for (const Temptations::Gain& gain : each.gains) {
-      const Bet& bet = rounds.claims()[gain.claim].bet;
-      const double error = bet.count() > 1 || rounds.assumption() == Assumption::stated_noise
-                               ? bet.standard_error()
-                               : infinity;
-      out.gains.push_back({check.moves()[gain.claim], bet.mean(),
-                           rounds.assumption() == Assumption::exact ? 0 : error,
-                           static_cast<Index>(bet.count()), each.players > 1});
-    }
-  }
-  if (!is_sound) return out;
-
-  const auto [lower, surest] = check.lower_bound();
-  if (surest >= 0 && rounds.claims()[surest].bet.mean() > found.log.rounding()) {
-    const Move& move = check.moves()[surest];
-    out.check.witness = {move.player, move.from(found.space, out.x.likeliest(), move.player),
-                         rounds.claims()[surest].bet.mean()};
-  }
   out.bounds.resize(found.space.players());
   const std::vector<double> bounds = check.bounds();
+  double fewest = infinity;
   for (std::size_t g = 0; g < bounds.size(); ++g) {
-    for (const Index i : check.groups()[g]) out.bounds[i] = bounds[g];
+    const LossCheck::Group& group = check.groups[g];
+    for (const Index i : group.twins) out.bounds[i] = bounds[g];
+    for (Index k = group.first; k < group.end; ++k) {
+      const Claim& claim = rounds.claims[k];
+      const Bet& bet = claim.bet;
+      fewest = claim.is_left_out() ? fewest : std::min(fewest, claim.trials);
+      if (bet.wealth(group.allowance) < check.goal())
+        name_outliers(out.check.outliers, rounds, k, found.log);
+      if (bet.count() > 1 || (bet.count() > 0 && found.stated.noise))
+        out.gains.push_back({check.moves[k], bet.mean(), bet.mean(1) - bet.mean(),
+                             static_cast<Index>(bet.count()), group.twins.size() > 1});
+    }
   }
-  const double upper = *out.bound(terms.by_regret);
-  out.check.raw_loss = {std::min(lower, upper), upper};
+  out.check.fewest_calls = fewest < infinity ? static_cast<Index>(fewest) : 0;
+  out.check.rarest = rounds.is_stated() ? 0 : rarest_seen(fewest, check.terms.delta);
+  const double upper = *out.bound(check.terms.by_regret);
+  out.check.raw_loss = {std::min(check.lower_bound(), upper), upper};
+  if (out.check.raw_loss.lower > found.log.rounding() && check.shown() > 0) {
+    const Move& move = check.moves[check.surest()];
+    out.check.witness = {move.player, move.from(found.space, out.x.likeliest(), move.player),
+                         rounds.claims[check.surest()].bet.mean()};
+  }
   if (standing == Standing::open && upper < infinity) out.check.bound_so_far = upper;
   if (upper == infinity || standing == Standing::refuted ||
-      out.check.rarest > terms.rarest.value_or(1))
+      out.check.rarest > check.terms.rarest.value_or(1))
     out.bounds.clear();
+  if (standing == Standing::blocked || standing == Standing::dropped) out.block(check.obstacle);
   return out;
 }
 

@@ -2,33 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <optional>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include <arise/check/bet.hpp>
-#include <arise/check/sampler.hpp>
-#include <arise/check/statements.hpp>
+#include <arise/check/terms.hpp>
 #include <arise/samples/call_queue.hpp>
-#include <arise/samples/failure_policy.hpp>
 
 namespace arise::detail {
 
 /// The samples of one mean, in the order asked.
 struct Claim {
-  explicit Claim(Bet empty) : bet{std::move(empty)} {}
-
   Bet bet;
-  /// The round of each sample.
-  std::vector<int> sampled{};
-  /// The rounds that have been read, and those of them that tried its action.
+  /// The rounds that it is in. Of those, how many have been read, and how many tried its action.
+  std::vector<int> rounds{};
   Index read = 0;
   double trials = 0;
   /// A profile of its own that has never worked, and one that works on some seeds only.
   std::optional<Profile> missing{};
   std::optional<Profile> censored{};
+  /// It needs more samples, as its check last judged.
+  bool is_open = true;
 
   /// It has no sample, and so no bet.
   [[nodiscard]] bool is_left_out() const { return missing && bet.count() == 0; }
@@ -38,39 +33,59 @@ struct Claim {
 class Rounds {
  public:
   /// With a stated noise, claims that share the profile `base` share several calls of it.
-  Rounds(Sampler sampler, Index claims, Assumption assumption, double unit, Random random,
+  Rounds(Sampler sampler, Index count, Assumption assumed, const CheckTerms& terms,
          Profile base = {})
-      : sampler_{std::move(sampler)},
-        assumption_{assumption},
-        empty_{assumption, unit},
-        random_{random},
-        base_{std::move(base)},
-        claims_(claims, Claim{empty_}),
-        joined_(claims),
-        is_in_(claims) {}
+      : assumption{assumed},
+        claims(count, {Bet{assumed, terms.unit}}),
+        sampler_{std::move(sampler)},
+        terms_{terms},
+        base_{std::move(base)} {
+    std::set<Profile> round;
+    for (Index k = 0; k < count; ++k) {
+      const Contrast first = sampler_(k, 0);
+      for (const Contrast::Part& part : first.parts) round.insert(part.profile);
+      is_free_.push_back(first.is_free);
+    }
+    calls_a_round = std::max<double>(round.size(), 1);
+  }
 
+  Assumption assumption;
+  std::vector<Claim> claims;
+  /// If it has every claim.
+  double calls_a_round = 1;
   CallQueue queue;
+  std::set<Seed> seeds;
 
-  [[nodiscard]] Assumption assumption() const { return assumption_; }
-  [[nodiscard]] const std::vector<Claim>& claims() const { return claims_; }
-  [[nodiscard]] const std::set<Seed>& seeds() const { return seeds_; }
-  [[nodiscard]] Index unread(Index k) const { return std::ssize(joined_[k]) - claims_[k].read; }
+  [[nodiscard]] bool is_exact() const { return assumption == Assumption::exact; }
+  [[nodiscard]] bool is_stated() const { return assumption != Assumption::no_rare_jump; }
+  [[nodiscard]] bool is_open() const {
+    return std::any_of(claims.begin(), claims.end(),
+                       [](const Claim& each) { return each.is_open; });
+  }
+
+  /// The trials that a claim needs, whatever its wealth. One that has no samples is tried as often
+  /// as if nothing were stated, since it may work on some seeds.
+  [[nodiscard]] double fewest(const Claim& claim) const {
+    if (is_exact() || (is_stated() && !terms_.rarest && !claim.missing)) return 1;
+    return terms_.fewest_samples(calls_a_round, mean_trials_);
+  }
 
   /// Whether a sample may rest on this call. An exact result serves on any seed.
   [[nodiscard]] bool has(const Query& query) const {
-    return assumption_ == Assumption::exact ? profiles_.contains(query.profile)
-                                            : seeds_.contains(query.seed);
+    return is_exact() ? profiles_.contains(query.profile) : seeds.contains(query.seed);
   }
 
   /// The calls of one sample, with their seeds.
   [[nodiscard]] Contrast contrast(Index claim, int round) const {
     Contrast out = sampler_(claim, round);
-    const Random random = random_.stream(round);
+    const Random random = terms_.random.stream(0).stream(round);
     for (Contrast::Part& part : out.parts) part.seed = draw_seed(random);
-    if (assumption_ != Assumption::stated_noise) return out;
-    // Calls on one seed might have opposite noises, so each gets a seed of its own.
+    if (assumption != Assumption::stated_noise) return out;
+    // Calls on one seed might have opposite noises, so each gets its own. k claims that share m
+    // calls of the base have the least variance for their cost at m = √k.
+    const auto sharers = round < std::ssize(members_) ? members_[round].size() : 1;
     for (Contrast::Part& part : std::exchange(out.parts, {})) {
-      const int copies = part.profile == base_ && round < count() ? base_calls_[round] : 1;
+      const int copies = part.profile == base_ ? static_cast<int>(std::sqrt(sharers)) : 1;
       for (auto& [player, weight] : part.weights) weight /= copies;
       for (int copy = 0; copy < copies; ++copy) {
         part.seed = draw_seed(part.profile.stream(random).stream(copy));
@@ -80,144 +95,122 @@ class Rounds {
     return out;
   }
 
-  /// Lays out one more round, for those of the `open` claims that are not far ahead of their
-  /// results. A claim is known to need its `fewest` samples. False if there are none.
-  bool plan(std::vector<bool> open, const std::function<double(const Claim&)>& fewest,
-            const Findings& found) {
-    for (Index k = 0; k < std::ssize(open); ++k) {
-      const double trials = claims_[k].trials;
-      open[k] = open[k] && static_cast<double>(unread(k)) <
-                               std::max({fewest(claims_[k]) - trials, trials / 2, 1.0});
+  /// Lays out a round for the open claims that are not far ahead of their results, and is false if
+  /// there are none. Free claims join it, since stopping where an estimate looks good biases it.
+  bool plan(const ProfileSpace& space) {
+    std::vector<Index> members;
+    bool is_needed = false;
+    for (Index k = 0; k < std::ssize(claims); ++k) {
+      const Claim& claim = claims[k];
+      const auto unread = static_cast<double>(std::ssize(claim.rounds) - claim.read);
+      const bool is_due =
+          claim.is_open && unread < std::max({fewest(claim) - claim.trials, claim.trials / 2, 1.0});
+      is_needed = is_needed || is_due;
+      if (is_due || is_free_[k]) members.push_back(k);
     }
-    if (std::find(open.begin(), open.end(), true) == open.end()) return false;
-    for (Index k = 0; k < std::ssize(open); ++k) {
-      if (open[k] != is_in_[k]) switches_.emplace_back(count(), k);
-    }
-    is_in_ = std::move(open);
-    lay_out_round(found.space);
-    return true;
+    if (is_needed) lay_out(std::move(members), space);
+    return is_needed;
   }
 
-  /// An exact simulator's earlier results are as good as fresh ones.
-  void skip_known(const Findings& found) {
-    while (assumption_ == Assumption::exact && queue.next() &&
-           found.log.records().contains(queue.next()->profile))
+  /// The next call that has been laid out. An exact simulator is never asked a profile twice.
+  std::optional<Request> next(const SampleLog& log) {
+    while (is_exact() && queue.next() && log.records().contains(queue.next()->profile))
       ++queue.asked;
+    return queue.next();
   }
 
   /// Reads each claim's samples up to the first that is not in: fast calls may be the losing ones.
+  /// It starts over when earlier failures have come to mean something else.
   void read(const Findings& found) {
     const FailurePolicy failures{found.log};
-    std::set<Profile> censored = assumption_ == Assumption::exact ? censored_ : failures.censored();
-    if (std::exchange(recoveries_, found.log.recoveries()) != recoveries_ || censored != censored_)
-      claims_.assign(claims_.size(), Claim{empty_});
-    censored_ = std::move(censored);
-    for (Index k = 0; k < std::ssize(claims_); ++k) {
-      while (unread(k) > 0 && read_next(k, failures, found)) ++claims_[k].read;
+    const std::pair latest{is_exact() ? std::set<Profile>{} : failures.censored(),
+                           found.log.recoveries()};
+    const bool starts_over = std::exchange(failing_, latest) != latest;
+    mean_trials_ = 0;
+    for (Index k = 0; k < std::ssize(claims); ++k) {
+      Claim& claim = claims[k];
+      if (starts_over) claim = {Bet{assumption, terms_.unit}, std::move(claim.rounds)};
+      while (claim.read < std::ssize(claim.rounds) &&
+             take(claim, contrast(k, claim.rounds[claim.read]), failures, found))
+        ++claim.read;
+      mean_trials_ += claim.trials / static_cast<double>(claims.size());
     }
   }
 
   void record(Tape& tape, const ProfileSpace& space) {
     tape.new_row();
-    tape(switches_);
-    const int rounds = tape.echo(count());
-    tape(queue.asked);
-    for (auto next = switches_.begin(); count() < rounds; lay_out_round(space)) {
-      for (; next != switches_.end() && next->first == count(); ++next) is_in_[next->second].flip();
-    }
+    tape(members_, queue.asked);
+    if (!tape.reads()) return;
+    for (std::vector<Index>& members : std::exchange(members_, {}))
+      lay_out(std::move(members), space);
   }
 
  private:
-  [[nodiscard]] int count() const { return static_cast<int>(base_calls_.size()); }
-
-  void lay_out_round(const ProfileSpace& space) {
-    const int round = count();
-    // k claims that share m calls of the base have the least variance for their cost at m = √k.
-    base_calls_.push_back(
-        static_cast<int>(std::sqrt(std::count(is_in_.begin(), is_in_.end(), true))));
+  void lay_out(std::vector<Index> members, const ProfileSpace& space) {
+    const auto round = static_cast<int>(members_.size());
     std::set<std::pair<Profile, Seed>> calls;
-    for (Index k = 0; k < std::ssize(is_in_); ++k) {
-      if (!is_in_[k]) continue;
-      joined_[k].push_back(round);
-      const Contrast sample = contrast(k, round);
-      // The candidate's own calls come last in a contrast, and are wanted first.
-      for (auto part = sample.parts.rbegin(); part != sample.parts.rend(); ++part) {
-        if (!space.is_feasible(part->profile) || !calls.emplace(part->profile, part->seed).second)
-          continue;
-        queue.calls.push_back({part->profile, part->seed});
-        seeds_.insert(part->seed);
-        if (assumption_ == Assumption::exact) profiles_.insert(part->profile);
+    for (const Index k : members_.emplace_back(std::move(members))) {
+      claims[k].rounds.push_back(round);
+      for (const auto& [x, weights, seed] : contrast(k, round).parts) {
+        if (!space.is_feasible(x) || !calls.emplace(x, seed).second) continue;
+        queue.calls.push_back({x, seed});
+        seeds.insert(seed);
+        if (is_exact()) profiles_.insert(x);
       }
     }
   }
 
-  /// False if one of its calls is still to end, or to be tried again.
-  bool read_next(Index k, const FailurePolicy& failures, const Findings& found) {
-    Claim& claim = claims_[k];
-    const int round = joined_[k][claim.read];
-    const Contrast sample = contrast(k, round);
-    const bool is_exact = assumption_ == Assumption::exact;
+  /// False if one of the sample's calls is still to end, or to be tried again.
+  bool take(Claim& claim, const Contrast& sample, const FailurePolicy& failures,
+            const Findings& found) const {
+    const std::optional<Interval>& range = found.stated.range;
     Interval value{sample.constant, sample.constant};
     double variance = std::pow(found.log.rounding(), 2);
     double reach = 0;
     bool is_whole = true;
-    for (const Contrast::Part& part : sample.parts) {
-      const Record& record = found.log.at(part.profile);
-      const Attempts& attempts = record.on(part.seed);
+    for (const auto& [x, weights, seed] : sample.parts) {
+      const Record& record = found.log.at(x);
+      const Attempts& attempts = record.on(seed);
+      const std::optional<Index> place =
+          is_exact() && record.works() ? record.results[0] : attempts.result;
       const bool has_failed = attempts.failures.count > 0 || attempts.is_infeasible;
-      if (!record.works()) {
-        const bool is_over =
-            (is_exact || has_failed) && (record.is_infeasible() || failures.is_given_up(record));
-        if (!is_over && found.space.is_feasible(part.profile)) return false;
-        claim.missing = part.profile;
-        is_whole = false;
-        continue;
-      }
-      const bool is_censored = censored_.contains(part.profile);
-      if (is_censored) claim.censored = part.profile;
+      const bool is_missing =
+          !found.space.is_feasible(x) ||
+          ((is_exact() || has_failed) && (record.is_infeasible() || failures.is_given_up(record)));
+      if (is_missing) claim.missing = x;
+      if (failing_.first.contains(x)) claim.censored = x;
       // Even if it works when tried again, a call that failed for its outcome has hidden that.
       const bool is_hidden =
-          is_censored && has_failed && found.stated.range && !found.stated.skip_failing_seeds;
-      const std::optional<Index> place = is_exact ? record.results[0] : attempts.result;
-      if (!place && !is_hidden) {
-        if (!failures.is_lost(attempts)) return false;
-        is_whole = false;
-        continue;
-      }
+          failing_.first.contains(x) && has_failed && range && !found.stated.skip_failing_seeds;
+      if (!place && !is_hidden && !is_missing && !(record.works() && failures.is_lost(attempts)))
+        return false;
+      is_whole = is_whole && (place || is_hidden);
+      if (!is_whole) continue;
       double deviation = 0;
-      for (const auto& [player, weight] : part.weights) {
-        Interval paid = found.stated.range.value_or(Interval{});
-        reach += std::max(weight, 0.0) * (found.stated.range ? paid.width() : 0);
-        if (!is_hidden) paid.lower = paid.upper = found.log.outcome(*place).utilities[player];
-        if (!is_hidden)
-          deviation += std::abs(weight) * found.deviation(found.log.outcome(*place), player);
-        value.lower += weight * (weight > 0 ? paid.lower : paid.upper);
-        value.upper += weight * (weight > 0 ? paid.upper : paid.lower);
+      for (const auto& [i, weight] : weights) {
+        const double paid = is_hidden ? 0 : found.log.outcome(*place).utilities[i];
+        value.lower += weight * (is_hidden ? (weight > 0 ? range->lower : range->upper) : paid);
+        value.upper += weight * (is_hidden ? (weight > 0 ? range->upper : range->lower) : paid);
+        reach += range ? std::max(weight, 0.0) * range->width() : 0;
+        deviation += range ? 0 : std::abs(weight) * found.deviation(found.log.outcome(*place), i);
       }
       variance += deviation * deviation;
     }
+    if (is_whole) claim.bet.add(value, range ? reach : std::sqrt(variance));
     claim.trials += sample.is_trial && (is_whole || claim.is_left_out()) ? 1 : 0;
-    if (!is_whole) return true;
-    claim.bet.add(value, assumption_ == Assumption::range ? reach : std::sqrt(variance));
-    claim.sampled.push_back(round);
     return true;
   }
 
   Sampler sampler_;
-  Assumption assumption_;
-  Bet empty_;
-  Random random_;
+  CheckTerms terms_;
   Profile base_;
-  /// The round in which a claim joined or left. All that is below follows from these and the log.
-  std::vector<std::pair<int, Index>> switches_;
-  std::vector<Claim> claims_;
-  std::vector<std::vector<int>> joined_;
-  std::vector<bool> is_in_;
-  std::vector<int> base_calls_;
-  std::set<Seed> seeds_;
+  std::vector<bool> is_free_;
+  /// The claims of each round. All the rest follows from these and the log.
+  std::vector<std::vector<Index>> members_;
   std::set<Profile> profiles_;
-  std::set<Profile> censored_;
-  int recoveries_ = 0;
+  /// The censored profiles and the count of recoveries, as of the last read.
+  std::pair<std::set<Profile>, int> failing_;
+  double mean_trials_ = 0;
 };
 
 }  // namespace arise::detail

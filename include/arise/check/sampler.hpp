@@ -30,6 +30,8 @@ struct Contrast {
   double constant = 0;
   /// False if nobody takes the action whose gain this samples.
   bool is_trial = true;
+  /// Every round makes these calls anyway.
+  bool is_free = false;
 };
 
 /// The contrast of a claim in a round.
@@ -66,7 +68,7 @@ inline Sampler summed(const ProfileSpace& space, const MixedProfile& x, std::vec
   return [=, moves = std::move(moves)](Index claim, int round) {
     const Move& move = moves[claim];
     const auto& [i, faced] = turns[move.player][round % turns[move.player].size()];
-    Contrast out;
+    Contrast out{.is_free = x.mixes(i) && x.strategies()[i][move.action] > 0};
     for (const Term& term : x.gain(space, i, move.from(space, x.likeliest(), i), faced)) {
       const auto [profile, seat] =
           exact && pools_roles ? in_order(space, term.profile, i) : std::pair{term.profile, i};
@@ -122,6 +124,7 @@ class Drawn {
     for (Index a = 0; a < role.actions; ++a)
       out.constant -= weight(a) * counts[role.offset + a] * guessed(role, counts, a, a);
     out.is_trial = counts[role.offset + action] > 0;
+    out.is_free = true;
     return out;
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -46,12 +45,7 @@ struct Findings {
 
   /// There have been repeats, and none differed.
   [[nodiscard]] bool repeats_are_equal() const {
-    for (Index i = 0; i < log.players(); ++i) {
-      const SampleLog::Scatter& repeats = log.repeats(i);
-      if (repeats.freedom == 0 || std::sqrt(repeats.sum / repeats.freedom) > log.rounding())
-        return false;
-    }
-    return true;
+    return log.repeats(0).freedom > 0 && !log.belies_noise(0);
   }
 };
 

@@ -5,143 +5,116 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <arise/check/bet.hpp>
 #include <arise/check/sampler.hpp>
 #include <arise/check/statements.hpp>
-#include <arise/core/types.hpp>
-#include <arise/samples/sample_log.hpp>
-#include <arise/space/profile_space.hpp>
-#include <arise/space/roles.hpp>
 
 namespace arise::detail {
 
-/// Tests a space's declarations against the samples, by betting that the differences between two
-/// series have a mean above or below zero. A true role makes them symmetric about zero, so the bets
-/// are fair for any noise. A constant sum only equates means, so a rare jump must have time to
-/// show.
+/// Tests a space's declarations, by betting that the differences between two series of results have
+/// a mean above or below zero. A true role makes them symmetric about zero, so the bets are fair
+/// for any noise. A constant sum only equates means, so a rare jump must have time to show.
 class SymmetryTest {
  public:
-  /// A difference of this many standard errors is worth more calls, up to this many pairs.
-  static constexpr double suspicious = 4;
-  static constexpr double most_pairs = 24;
-  /// In a crowd it compares this many payoffs that have no repeat.
-  static constexpr Index most_lone_payoffs = 20'000;
-  /// A jump that comes one time in ten seldom misses this many.
-  static constexpr Index fewest_sums = 36;
-
-  SymmetryTest(const Findings& found, double delta) : found_{found}, is_exact_{found.is_exact()} {
+  SymmetryTest(const Findings& found, double delta) {
     const ProfileSpace& space = found.space;
     if (!space.has_shared_roles() && !space.is_constant_sum()) return;
-    std::map<std::pair<Index, Profile>, Group> roles;
+    // The series that are declared to have one mean: by role and position, and the sums.
+    std::map<std::pair<Index, Profile>, std::vector<Series>> groups;
     Index room = most_lone_payoffs;
-    Group sums{"the sum of the two utilities is not constant", fewest_sums};
     for (const auto& [x, record] : found.log.records()) {
-      if (record.works() && space.is_constant_sum()) sums.series.push_back({&x, &record, {0, 1}});
+      if (record.works() && space.is_constant_sum())
+        groups[{sums, {}}].push_back(series(x, {0, 1}, found));
       if (!record.works() || !space.has_shared_roles()) continue;
       if (record.results.size() == 1 && (room -= space.players()) < 0) continue;
       for (const std::vector<Index>& twins : space.twins(x)) {
-        Group& group = roles[{space.first_of_role(twins[0]), seen_by(space, x, twins[0])}];
+        std::vector<Series>& group =
+            groups[{space.first_of_role(twins[0]), seen_by(space, x, twins[0])}];
         const Index step = 1 + (std::ssize(twins) - 1) / most_twins;
         for (Index t = 0; t < std::ssize(twins); t += step)
-          group.series.push_back({&x, &record, {twins[t]}});
+          group.push_back(series(x, {twins[t]}, found));
       }
     }
-    std::vector<Group> groups{std::move(sums)};
-    for (auto& [position, group] : roles) {
-      if (group.series.size() < 2) continue;
-      group.denial = "the players of role '" + space.role(position.first) +
-                     "' have different utilities in the same position";
-      groups.push_back(std::move(group));
+    double bets = 0;
+    for (const auto& [position, group] : groups) bets += 2 * static_cast<double>(group.size() - 1);
+    for (const auto& [position, group] : groups) {
+      const auto longest = std::max_element(
+          group.begin(), group.end(),
+          [](const Series& a, const Series& b) { return a.values.size() < b.values.size(); });
+      for (const Series& other : group) {
+        if (!differ(*longest, other, position.first == sums ? fewest_sums : 0, bets / delta, found))
+          continue;
+        contradiction = position.first == sums
+                            ? "the sum of the two utilities is not constant"
+                            : "the players of role '" + space.role(position.first) +
+                                  "' have different utilities in the same position";
+      }
     }
-    double comparisons = 0;
-    for (const Group& group : groups)
-      comparisons += std::max(static_cast<double>(group.series.size()) - 1, 0.0);
-    for (const Group& group : groups) test(group, 2 * comparisons / delta);
   }
 
   /// What the samples say against a declaration, if anything.
-  [[nodiscard]] const std::optional<std::string>& contradiction() const { return contradiction_; }
-
+  std::optional<std::string> contradiction;
   /// Where one more call would help to settle the gravest suspicion.
-  [[nodiscard]] const std::optional<Profile>& wanted() const { return wanted_; }
+  std::optional<Profile> wanted;
 
  private:
-  /// The sum of these players' utilities, in each result at one profile.
+  /// A difference of this many standard errors is worth more calls, up to this many pairs.
+  static constexpr double suspicious = 4;
+  static constexpr double most_pairs = 48;
+  /// A jump that comes one time in ten seldom misses this many.
+  static constexpr double fewest_sums = 36;
+  /// In a crowd it compares this many payoffs that have no repeat.
+  static constexpr Index most_lone_payoffs = 20'000;
+  /// In place of a role.
+  static constexpr Index sums = Profile::no_index;
+
+  /// The variance is as stated, or else as the repeats at all profiles show it.
   struct Series {
-    const Profile* profile;
-    const Record* record;
-    std::vector<Index> players;
-
-    [[nodiscard]] Index size() const { return std::ssize(record->results); }
+    Profile x;
+    std::vector<double> values;
+    double variance = 0;
   };
 
-  /// Series that are declared to have one mean.
-  struct Group {
-    std::string denial{};
-    Index fewest = 0;
-    std::vector<Series> series{};
-  };
-
-  [[nodiscard]] double value(const Series& series, Index k) const {
-    double sum = 0;
-    for (const Index i : series.players)
-      sum += found_.log.outcome(series.record->results[k]).utilities[i];
-    return sum;
-  }
-
-  /// Of one value, as stated, or else as the repeats at all profiles show it.
-  [[nodiscard]] double variance(const Series& series) const {
-    double sum = 0;
-    for (const Index i : series.players) {
-      const SampleLog::Scatter& repeats = found_.log.repeats(i);
-      sum += found_.stated.noise ? std::pow(*found_.stated.noise, 2)
-                                 : repeats.sum / std::max(repeats.freedom, 1.0);
+  /// The sum of these players' utilities, in each result at `x`.
+  static Series series(const Profile& x, const std::vector<Index>& players, const Findings& found) {
+    const std::vector<Index>& results = found.log.at(x).results;
+    Series out{x, std::vector<double>(results.size())};
+    for (const Index i : players) {
+      const SampleLog::Scatter& repeats = found.log.repeats(i);
+      out.variance += found.stated.noise ? std::pow(*found.stated.noise, 2)
+                                         : repeats.sum / std::max(repeats.freedom, 1.0);
+      for (std::size_t k = 0; k < results.size(); ++k)
+        out.values[k] += found.log.outcome(results[k]).utilities[i];
     }
-    return sum;
+    return out;
   }
 
-  void test(const Group& group, double threshold) {
-    const auto longest =
-        std::max_element(group.series.begin(), group.series.end(),
-                         [](const Series& a, const Series& b) { return a.size() < b.size(); });
-    for (const Series& other : group.series) {
-      if (&other != &*longest && differ(*longest, other, group.fewest, threshold))
-        contradiction_ = group.denial;
-    }
-  }
-
-  bool differ(const Series& longer, const Series& shorter, Index fewest, double goal) {
+  bool differ(const Series& longer, const Series& shorter, double fewest, double goal,
+              const Findings& found) {
     // A simulator may work in single precision.
-    const double rounding = 1e-6 * found_.log.values().width() + 1e3 * found_.log.rounding();
+    const double rounding = 1e-6 * found.log.values().width() + 1e3 * found.log.rounding();
     std::vector<double> gaps;
     double size = 0;
-    for (Index k = 0; k < shorter.size(); ++k) {
-      const double gap = value(longer, k) - value(shorter, k);
+    for (std::size_t k = 0; k < shorter.values.size(); ++k) {
+      const double gap = longer.values[k] - shorter.values[k];
       if (std::abs(gap) > rounding) size += std::abs(gaps.emplace_back(gap));
     }
-    if (gaps.empty() || is_exact_) return !gaps.empty();
+    if (gaps.empty() || (found.stated.noise == 0.0 && found.is_exact())) return !gaps.empty();
     // Stakes that depend only on the gaps' sizes are as fair as fixed ones.
     Bet bet{Assumption::no_rare_jump, size / static_cast<double>(gaps.size()) / 4};
     for (const double gap : gaps) bet.add({gap, gap});
-    if (shorter.size() >= fewest && std::max(bet.wealth(0, 1), bet.wealth(0, -1)) >= goal)
-      return true;
-    const auto pairs = static_cast<double>(shorter.size());
+    const auto pairs = static_cast<double>(shorter.values.size());
     const double errors = std::abs(bet.mean()) * bet.count() /
-                          std::sqrt(pairs * (variance(longer) + variance(shorter)));
-    if (errors > gravest_ && pairs < most_pairs * static_cast<double>(shorter.players.size())) {
-      gravest_ = errors;
-      wanted_ = *shorter.profile;
-    }
-    return false;
+                          std::sqrt(pairs * (longer.variance + shorter.variance));
+    if (errors > gravest_ && pairs < most_pairs)
+      std::tie(gravest_, wanted) = std::pair{errors, shorter.x};
+    return pairs >= fewest && std::max(bet.wealth(0, 1), bet.wealth(0, -1)) >= goal;
   }
 
-  Findings found_;
-  bool is_exact_;
-  std::optional<std::string> contradiction_;
-  std::optional<Profile> wanted_;
   double gravest_ = suspicious;
 };
 

@@ -29,7 +29,14 @@ struct CheckTuning {
   static constexpr double tempting = 0.5;
   /// For the best bound, each aim is this share of the way from the gains to the last bound.
   static constexpr double tightening = 0.8;
+  /// This much of the slack is shared evenly, since a few samples may misjudge a player's noise.
+  static constexpr double even_allowance = 0.2;
 };
+
+/// The loss is the sum of the players' gains, and the regret is the greatest.
+inline double with_gain(double total, double players, double gain, bool by_regret) {
+  return by_regret ? std::max(total, gain) : total + players * gain;
+}
 
 struct CheckTerms {
   Check::Kind kind = Check::Kind::full_audit;
@@ -48,30 +55,42 @@ struct CheckTerms {
   bool owes_bound = false;
   /// The size of one player's gain that matters, which sets the stakes.
   double unit = 1;
+  /// What the log lets checks assume. A check and its verdict lapse if that changes.
+  Assumption made_under = Assumption::no_rare_jump;
+  int calls_before = 0;
+  Random random{0};
 
-  /// The samples that each deviation needs with nothing stated, where a round takes this many calls
-  /// and the run has made that many.
-  [[nodiscard]] double fewest_samples(double round, double run = 0) const {
-    const double calls = kind == Check::Kind::verification ? CheckTuning::fewest_verification_calls
-                                                           : CheckTuning::fewest_audit_calls;
-    const double usual = std::ceil(std::max(calls, CheckTuning::even_share * run) / round);
-    return std::max(rarest ? samples_to_see(*rarest, delta) : usual, CheckTuning::fewest_samples);
+  [[nodiscard]] bool verifies() const { return kind == Check::Kind::verification; }
+  [[nodiscard]] double level() const { return share * delta; }
+
+  /// The samples that each deviation needs with nothing stated, where a round takes this many
+  /// calls, and they have `had` that many on average.
+  [[nodiscard]] double fewest_samples(double round, double had = 0) const {
+    const double calls =
+        verifies() ? CheckTuning::fewest_verification_calls : CheckTuning::fewest_audit_calls;
+    const double usual =
+        std::max(calls / round, CheckTuning::even_share * (calls_before / round + had));
+    return std::max(std::ceil(rarest ? samples_to_see(*rarest, delta) : usual),
+                    CheckTuning::fewest_samples);
   }
 
   void record(Tape& tape) {
-    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, owes_bound,
-         unit);
+    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, owes_bound, unit,
+         made_under, calls_before, random);
   }
 };
 
-/// What the search hands over with a candidate. It is frozen before the first sample.
-struct Candidacy {
+/// What the search hands over. It is frozen before the first sample.
+struct Brief {
+  CheckTerms terms{};
   MixedProfile x{};
   /// The deviations of the continuous players. Those of the others are all checked.
   std::vector<Move> tried{};
   ControlVariate guess{};
+  /// In place of a candidate: every profile, with deviations that seem to put it above ε.
+  std::vector<std::pair<Profile, std::vector<Move>>> table{};
 
-  void record(Tape& tape) { tape(x, tried, guess); }
+  void record(Tape& tape) { tape(terms, x, tried, guess, table); }
 };
 
 enum class Standing : char {
@@ -102,7 +121,7 @@ struct Verdict {
   MixedProfile x{};
   Standing standing = Standing::open;
   Check check{};
-  /// What the log let checks assume. The verdict lapses if that changes.
+
   Assumption made_under = Assumption::no_rare_jump;
   /// On each player's gain; empty if there is no bound.
   std::vector<double> bounds{};
@@ -111,17 +130,17 @@ struct Verdict {
   std::vector<int> evidence{};
 
   Verdict() = default;
-  Verdict(MixedProfile candidate, const CheckTerms& terms, Assumption assumption)
+  Verdict(MixedProfile candidate, const CheckTerms& terms)
       : x{std::move(candidate)},
         check{.kind = terms.kind,
               .delta = terms.delta,
-              .assumption = assumption,
+              .assumption = terms.made_under,
               .requested = terms.is_requested},
-        made_under{assumption} {}
+        made_under{terms.made_under} {}
 
   [[nodiscard]] std::optional<double> bound(bool by_regret) const {
     double total = 0;
-    for (const double each : bounds) total = by_regret ? std::max(total, each) : total + each;
+    for (const double each : bounds) total = with_gain(total, 1, each, by_regret);
     return bounds.empty() ? std::nullopt : std::optional{total};
   }
 
@@ -129,6 +148,7 @@ struct Verdict {
     standing = Standing::blocked;
     check.obstacle = std::move(obstacle);
     check.raw_loss = {};
+    check.bound_so_far.reset();
     bounds.clear();
   }
 

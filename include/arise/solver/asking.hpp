@@ -26,7 +26,8 @@ Solver<R>::Solver(const ProfileSpace& space, const Options& options, R rule,
                     : space.distinct_size()},
       units_digest_{detail::digest_of_units(options_)} {
   options_.validate();
-  options_.budget = detail::budget_for(space, options_, options_.checks());
+  if (options_.budget == Options::automatic)
+    options_.budget = detail::usual_budget(space, options_, options_.checks());
   if (options_.verify) detail::require_verifiable(space);
   for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
     space.require_member(earlier.profile);
@@ -66,7 +67,7 @@ Query Solver<R>::ask_for(const Profile& x, std::optional<Seed> seed) {
   const std::optional<detail::Request> own = choose();
   const Query query = open({x, !seed && own && own->profile == x ? own->seed : seed});
   // The search has gone on without its check, and may find a better candidate.
-  if (phase_ == Phase::check && !commission_ && checker_.rounds()->queue.asked == 0) start_over();
+  if (phase_ == Phase::check && !commission_ && checker_.rounds().queue.asked == 0) start_over();
   return query;
 }
 
@@ -107,7 +108,8 @@ void Solver<R>::verify(const MixedProfile& x, double epsilon, int calls,
     changed.require_in_range(sign * Eigen::Vector2d{log_.values().lower, log_.values().upper});
   }
   x.require_member(space());
-  detail::require(calls >= 0, "calls is ", calls, "; it must not be negative");
+  detail::require(calls >= 0 || calls == Options::automatic, "calls is ", calls,
+                  "; it must not be negative");
   options_ = std::move(changed);
   commission(x, Check::Kind::verification, calls);
 }
@@ -118,8 +120,7 @@ std::optional<detail::Request> Solver<R>::choose() {
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
   const auto retry = [&](bool at_once) {
     static const std::set<Seed> none;
-    return failures.retry(checker_.rounds() != nullptr ? checker_.rounds()->seeds() : none,
-                          at_once);
+    return failures.retry(checker_.brief ? checker_.rounds().seeds : none, at_once);
   };
   if (auto again = retry(/*at_once=*/false)) return again;
   if (auto request = choose_in_phase()) return request;
@@ -131,16 +132,16 @@ std::optional<detail::Request> Solver<R>::choose() {
 
 template <Rule R>
 std::optional<detail::Request> Solver<R>::choose_in_phase() {
-  while (phase_ == Phase::check && !errands_.next() && !checker_.next(findings())) {
-    // A review comes before each round. An exact round may need no call, and then another follows.
+  while (phase_ == Phase::check && !errands_.next() && !checker_.rounds().next(log_)) {
+    // A review comes before each round, and may open another check.
     if (move_on()) {
       advance();
-    } else if (errands_.next() || !checker_.plan(findings())) {
+    } else if (errands_.next() || !checker_.rounds().plan(space())) {
       break;
     }
   }
   if (errands_.next()) return errands_.next();
-  if (phase_ == Phase::check) return checker_.next(findings());
+  if (phase_ == Phase::check) return checker_.rounds().next(log_);
   if (phase_ == Phase::design && opening_.is_over(log_)) phase_ = Phase::search;
   Random random = stream(rule_stream);
   std::optional<Profile> x;
@@ -184,7 +185,7 @@ std::optional<Profile> Solver<R>::pilot_call() const {
 template <Rule R>
 Query Solver<R>::open(const detail::Request& request) {
   errands_.tick_off(request);
-  if (checker_.rounds() != nullptr) checker_.rounds()->queue.tick_off(request);
+  if (checker_.brief) checker_.rounds().queue.tick_off(request);
   return log_.ask({log_.ledger().next_id(), request.profile,
                    request.seed.value_or(detail::draw_seed(stream(seed_stream)))});
 }

@@ -73,9 +73,8 @@ inline double search_calls(const ProfileSpace& space, bool mixes) {
       CostTuning::search_rounds * round_calls(space));
 }
 
-/// `options.budget`, or else the default. `checks` is whether the run is to end in a check.
-inline int budget_for(const ProfileSpace& space, const Options& options, bool checks) {
-  if (options.budget != Options::automatic) return options.budget;
+/// `checks` is whether the run is to end in a check.
+inline int usual_budget(const ProfileSpace& space, const Options& options, bool checks) {
   if (!checks || options.terms().kind == Check::Kind::quick_audit)
     return CostTuning::without_target;
   const double calls = search_calls(space, true) + CostTuning::room *

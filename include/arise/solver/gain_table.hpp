@@ -52,7 +52,7 @@ namespace detail {
 inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index player,
                          const ProfileSpace& space, const std::vector<Verdict::Gain>& sampled) {
   for (const Verdict::Gain& each : sampled) {
-    if (each.move.player != player || each.standard_error == infinity) continue;
+    if (each.move.player != player) continue;
     // A continuous player's samples are at actions of their own.
     Gain& gain =
         space.actions(player).is_finite()

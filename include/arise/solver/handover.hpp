@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include <arise/check/allowances.hpp>
 #include <arise/check/terms.hpp>
 #include <arise/samples/call_queue.hpp>
 #include <arise/search/crowd_model.hpp>

@@ -8,8 +8,7 @@
 
 #include <Eigen/Core>
 
-#include <arise/check/allowances.hpp>
-#include <arise/check/table_check.hpp>
+#include <arise/check/loss_check.hpp>
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
@@ -67,23 +66,33 @@ inline std::optional<MixedProfile> as_strategies(const ProfileSpace& space, cons
   return MixedProfile{space, std::move(strategies)};
 }
 
+/// Where the surest gain of a check leads, if the player's twins follow.
+inline Profile successor_of(const LossCheck& check, const ProfileSpace& space) {
+  const Move& move = check.moves[check.surest()];
+  Profile x = check.x.likeliest();
+  for (const LossCheck::Group& group : check.groups) {
+    for (const Index i : group.twins)
+      x = group.twins[0] == move.player ? move.from(space, x, i) : x;
+  }
+  return x;
+}
+
 /// For a check that every profile misses `epsilon`: the deviations from each that seem to gain
 /// most. Nothing until all have been tried, and the model is sure that even the best misses it.
-inline std::optional<std::vector<TableCheck::Entry>> case_against_all(const SearchState& state,
-                                                                      const SampleLog& log,
-                                                                      double epsilon) {
+inline std::optional<Brief> case_against_all(const SearchState& state, const SampleLog& log,
+                                             double epsilon) {
   const Posterior& posterior = state.posterior;
   if (log.working_profiles() + log.infeasible() < posterior.space().size()) return std::nullopt;
   const Candidate& best = shortlist(state).front();
   if (best.loss < infinity &&
       believed_loss(best.profile, state, -NominationTuning::doubt) <= epsilon)
     return std::nullopt;
-  std::vector<TableCheck::Entry> entries;
+  Brief brief;
   for (Index k = 0; k < posterior.grid().size(); ++k) {
     const Profile x = posterior.grid().profile(k);
     const auto loss_at = [&](const Profile& y) { return paired_bound(gains(posterior, y), 0); };
     if (!log.at(x).works() || state.known.has_copy(posterior.space(), x, loss_at)) continue;
-    std::vector<Move>& moves = entries.emplace_back(TableCheck::Entry{x}).moves;
+    std::vector<Move>& moves = brief.table.emplace_back(x, std::vector<Move>{}).second;
     double loss = 0;
     for (const Gains& player : gains(posterior, x)) {
       const Index a = argmax(player.bound(-1));
@@ -94,7 +103,7 @@ inline std::optional<std::vector<TableCheck::Entry>> case_against_all(const Sear
     }
     if (loss <= epsilon) return std::nullopt;
   }
-  return entries;
+  return brief;
 }
 
 }  // namespace arise::detail

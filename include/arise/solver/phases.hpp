@@ -74,12 +74,13 @@ bool Solver<R>::nominate() {
     const std::optional<MixedProfile> x = candidate(search_.state_of(posterior_, view()));
     return x && examine(*x);
   }
-  auto entries = search_.mixes() || !options_.target()
-                     ? std::nullopt
-                     : detail::case_against_all(state, log_, *options_.target());
-  if (!entries) return false;
-  checker_.table.emplace(std::move(*entries), terms(), findings(), stream(check_stream),
-                         findings().assumption());
+  std::optional<detail::Brief> brief =
+      search_.mixes() || !options_.target()
+          ? std::nullopt
+          : detail::case_against_all(state, log_, *options_.target());
+  if (!brief) return false;
+  brief->terms = terms();
+  checker_.open(std::move(*brief), findings());
   phase_ = Phase::check;
   return true;
 }
@@ -159,11 +160,12 @@ bool Solver<R>::review_quick_audit() {
 template <Rule R>
 bool Solver<R>::open_check(const detail::CheckTerms& terms) {
   const detail::Findings found = findings();
-  detail::Candidacy candidacy{scouting_.x, scouting_.shortlist(posterior_, found)};
-  if (detail::is_drawn(space(), candidacy.x, is_exact()) && !options_.range)
-    candidacy.guess = detail::control_variate(posterior_, candidacy.x);
-  checker_.check.emplace(std::move(candidacy), terms, found, stream(check_stream),
-                         found.assumption());
+  detail::Brief brief{terms, scouting_.x, scouting_.shortlist(posterior_, found)};
+  if (detail::is_drawn(space(), brief.x, is_exact()) && !options_.range)
+    brief.guess = detail::control_variate(posterior_, brief.x);
+  checker_.open(std::move(brief), found);
+  // An exact check's one round may need no call, and so no budget.
+  if (checker_.rounds().is_exact()) checker_.rounds().plan(space());
   errands_ = {};
   scouting_ = {};
   phase_ = Phase::check;
@@ -175,10 +177,11 @@ bool Solver<R>::review_check() {
   using detail::Standing;
   detail::LossCheck& check = *checker_.check;
   const detail::Findings found = findings();
-  check.rounds().skip_known(found);
-  const detail::CallQueue& queue = check.rounds().queue;
+
   // An exact check has one round, of which a part may be enough.
-  if (queue.next() && !(is_exact() && std::has_single_bit(static_cast<std::size_t>(queue.asked))))
+  if (check.rounds.next(log_) &&
+      !(check.rounds.is_exact() &&
+        std::has_single_bit(static_cast<std::size_t>(check.rounds.queue.asked))))
     return false;
   const Standing standing = check.review(found, options_.budget - asked());
   if (standing == Standing::open) return false;
@@ -191,8 +194,9 @@ bool Solver<R>::review_check() {
 
 template <Rule R>
 bool Solver<R>::review_table() {
-  if (checker_.table->rounds().queue.next()) return false;
-  const detail::Standing standing = checker_.table->review(findings());
+  if (checker_.table->next(log_)) return false;
+  const detail::Standing standing =
+      detail::review_table(*checker_.table, checker_.brief->terms, findings());
   if (standing == detail::Standing::open) return false;
   checker_.is_out_of_reach = standing == detail::Standing::passed;
   start_over();
@@ -203,10 +207,9 @@ bool Solver<R>::review_table() {
 template <Rule R>
 bool Solver<R>::has_tested_symmetry(detail::Verdict& verdict) {
   const detail::SymmetryTest symmetry{findings(), options_.delta};
-  if (symmetry.contradiction()) verdict.block(*symmetry.contradiction());
-  if (verdict.standing == detail::Standing::blocked || !symmetry.wanted()) return true;
-  if (!errands_.next() && log_.at(*symmetry.wanted()).pending == 0)
-    errands_ = {{{*symmetry.wanted()}}};
+  if (symmetry.contradiction) verdict.block(*symmetry.contradiction);
+  if (verdict.standing == detail::Standing::blocked || !symmetry.wanted) return true;
+  if (!errands_.next() && log_.at(*symmetry.wanted).pending == 0) errands_ = {{{*symmetry.wanted}}};
   return false;
 }
 
@@ -215,17 +218,19 @@ bool Solver<R>::has_tested_symmetry(detail::Verdict& verdict) {
 template <Rule R>
 bool Solver<R>::reconsider(detail::Verdict verdict) {
   detail::LossCheck& check = *checker_.check;
-  const double shown = check.shown().first;
+  const double shown = check.shown();
   std::optional<Profile> successor;
   if (!is_exact()) {
     catch_up();
     posterior_.fit();
     const SearchState state = search_.state_of(posterior_, view());
-    const bool misses = check.is_refuted(findings());
-    if (!search_.mixes() && checker_.passed.empty()) successor = check.successor(space());
-    if (successor &&
-        ((state.refuted.contains(*successor) && shown <= options_.target().value_or(infinity)) ||
-         detail::believed_loss(*successor, state, -detail::NominationTuning::doubt) > shown))
+    const bool misses = check.is_refuted();
+    if (!search_.mixes() && checker_.passed.empty())
+      successor = detail::successor_of(check, space());
+    const bool may_pass = shown <= options_.target().value_or(infinity);
+    if (successor && ((may_pass && checker_.left.contains(*successor)) ||
+                      detail::believed_loss(*successor, state, -detail::NominationTuning::doubt) >
+                          (may_pass ? shown / 2 : shown)))
       successor.reset();
     const std::optional<MixedProfile> rival =
         successor || misses ? std::nullopt : search_.nominee(state, 0);
@@ -285,14 +290,13 @@ bool Solver<R>::conclude() {
   }
   catch_up();
   scouting_ = {std::move(*x)};
-  return open_check(
-      {.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit,
-       .by_regret = options_.regret.has_value(),
-       .delta = options_.delta,
-       .share = terms().share,
-       .rarest = options_.rarest,
-       .is_requested = true,
-       .unit = detail::noise_unit(posterior_, log_)});
+  detail::CheckTerms audit = terms();
+  audit.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit;
+  audit.epsilon.reset();
+  audit.best_bound = false;
+  audit.is_requested = true;
+  audit.unit = detail::noise_unit(posterior_, log_);
+  return open_check(audit);
 }
 
 template <Rule R>
@@ -306,6 +310,9 @@ detail::CheckTerms Solver<R>::terms() const {
   const double each = options_.regret.value_or(options_.epsilon.value_or(0) /
                                                static_cast<double>(space().players()));
   terms.unit = each > 0 ? each : detail::noise_unit(posterior_, log_);
+  terms.made_under = findings().assumption();
+  terms.calls_before = asked();
+  terms.random = stream(check_stream);
   return terms;
 }
 
@@ -322,6 +329,7 @@ template <Rule R>
 void Solver<R>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   x.require_member(space());
   detail::require(space().is_feasible(x.likeliest()), "the space does not allow this profile");
+  if (calls == Options::automatic) calls = detail::usual_budget(space(), options_, true);
   detail::require(calls >= 0, "calls is ", calls, "; it must not be negative");
   options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();

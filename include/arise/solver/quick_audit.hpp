@@ -19,7 +19,7 @@ namespace arise::detail {
 inline Verdict quick_verdict(const Scouting& scouting, const CheckTerms& terms,
                              const SearchState& state, const Findings& found) {
   const MixedProfile& x = scouting.x;
-  Verdict out{x, terms, found.assumption()};
+  Verdict out{x, terms};
   out.check.covers =
       "every deviation by the model, with the likeliest spoilers simulated once; it rests on the "
       "model, which a lone spike fools";

@@ -47,14 +47,14 @@ std::optional<detail::Verdict> Solver<R>::verdict() const {
   if (!checker_.passed.empty()) return detail::best_first(checker_.passed, found, options_).front();
   if (checker_.last) return checker_.last;
   std::optional<detail::Verdict> latest;
-  if (commission_) latest.emplace(commission_->candidate, terms(), found.assumption());
+  if (commission_) latest.emplace(commission_->candidate, terms());
   if (std::optional<detail::LossCheck> check = checker_.check) {
     const Standing standing = check->review(found, 0);
     const bool has_none = standing == Standing::blocked || standing == Standing::dropped;
     latest = detail::verdict_of(*check, has_none ? standing : Standing::open, found);
     if (standing == Standing::blocked) return latest;
-    if (!commission_ && check->candidate().is_pure() && latest->bounds.empty() &&
-        !log_.at(check->candidate().likeliest()).works())
+    if (!commission_ && check->x.is_pure() && latest->bounds.empty() &&
+        !log_.at(check->x.likeliest()).works())
       latest.reset();
   }
   const bool by_regret = options_.regret.has_value();
@@ -86,11 +86,10 @@ Result Solver<R>::result() const {
   if (checked) detail::describe_check(out, *checked, space());
   if (checked) out.check->requested = commission_.has_value();
   if (commission_) out.alternatives.clear();
-  if (checked && checker_.check && out.strategies.empty() &&
-      checker_.check->candidate() != checked->x) {
+  if (checked && checker_.check && out.strategies.empty() && checker_.check->x != checked->x) {
     // The search has moved on to a candidate that has no better bound yet.
-    std::erase(out.alternatives, checker_.check->candidate().likeliest());
-    out.alternatives.insert(out.alternatives.begin(), checker_.check->candidate().likeliest());
+    std::erase(out.alternatives, checker_.check->x.likeliest());
+    out.alternatives.insert(out.alternatives.begin(), checker_.check->x.likeliest());
   }
   if (!opening_.can_fit(log_)) out.model_loss = {0, infinity};
   if (phase_ != Phase::done && checker_.passed.empty() && !is_quick() &&

@@ -109,10 +109,10 @@ bool Solver<R>::record_progress(Tape& tape) {
   checker_.record(tape, findings());
   if (withdrawn == withdrawn_.size()) return logged == log_.calls().size();
   // A search's last word on a whole table rests on every call.
-  if (!commission_ && checker_.check && checker_.check->terms().is_requested) checker_.close();
+  if (!commission_ && checker_.check && checker_.check->terms.is_requested) checker_.close();
   if (!commission_ && checker_.last && checker_.last->check.requested) checker_.last.reset();
   for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
-  if (checker_.rounds() == nullptr && !checker_.last &&
+  if (!checker_.brief && !checker_.last &&
       std::ssize(checker_.passed) < options_.equilibria.value_or(1))
     start_over();
   return false;

@@ -77,6 +77,16 @@ inline KnownEquilibria known_equilibria(const RunView& run) {
   return known;
 }
 
+/// Noise may have wronged a candidate that was left, so its loss is forgotten once the run is twice
+/// as long.
+inline std::map<Profile, double> shown_losses(const RunView& run) {
+  std::map<Profile, double> shown;
+  for (const auto& [x, left] : run.checker.left) {
+    if (run.is_exact || run.log.ledger().asked() < 2 * left.second) shown[x] = left.first;
+  }
+  return shown;
+}
+
 /// A posterior that allows for the calls under way. A batch of asks shares one.
 class Anticipation {
  public:
@@ -151,7 +161,7 @@ struct Search {
     return {.posterior = posterior,
             .round = asked,
             .failing = failing_region(posterior.space(), run.log),
-            .refuted = run.checker.shown_losses(asked, run.is_exact),
+            .refuted = shown_losses(run),
             .starts = starts,
             .known = known_equilibria(run),
             .by_regret = run.options.regret.has_value(),

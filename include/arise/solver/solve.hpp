@@ -56,7 +56,7 @@ template <Simulator S>
 Result audit(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
              const Options& options) {
   Solver solver{space, options};
-  solver.audit(x, detail::budget_for(space, options, true));
+  solver.audit(x, options.budget);
   return run(solver, simulator);
 }
 
@@ -67,10 +67,7 @@ Result verify(const ProfileSpace& space, S&& simulator, const MixedProfile& x,
               const Options& options) {
   if (!options.target()) throw InvalidInput{"epsilon is not set; a proof needs a target"};
   Solver solver{space, options};
-  Options verifying = options;
-  verifying.verify = options.verify.value_or(Verification{});
-  solver.verify(x, *options.target(), detail::budget_for(space, verifying, true),
-                *verifying.verify);
+  solver.verify(x, *options.target(), options.budget, options.verify.value_or(Verification{}));
   return run(solver, simulator);
 }
 

@@ -10,7 +10,7 @@
 
 #include <Eigen/Core>
 
-#include <arise/check/forecast.hpp>
+#include <arise/check/report.hpp>
 #include <arise/check/symmetry.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
@@ -197,7 +197,7 @@ inline void describe(Result& result, const MixedProfile& x, const SearchState& s
   for (Index i = 0; i < space.players(); ++i)
     result.players[i].noise = std::sqrt(state.posterior.noise_variance(i));
   result.treated_as_exact = !options.noise && found.repeats_are_equal();
-  result.contradiction = SymmetryTest{found, options.delta}.contradiction();
+  result.contradiction = SymmetryTest{found, options.delta}.contradiction;
   describe_coverage(result, x, space, found.log);
 }
 
@@ -222,19 +222,29 @@ inline void describe_check(Result& result, Verdict verdict, const ProfileSpace& 
     result.players[i].gain_bound = verdict.bounds[i];
 }
 
+/// The range allows for gains that are a little lower or higher, and for luck in the whole check's
+/// length. Both were set so that it holds about four times in five.
 inline void describe_forecast(Result& result, std::optional<LossCheck> check, const Findings& found,
                               const Options& options) {
-  Forecast calls{{shortest_check(found.space, options), infinity}};
-  if (check) {
-    check->review(found, 0);
-    calls = forecast(*check, found);
+  constexpr double z = 0.3;
+  constexpr double luck = 1.5;
+  if (check) check->review(found, 0);
+  Interval calls{check ? calls_lacking(*check, std::nullopt) : shortest_check(found.space, options),
+                 infinity};
+  std::optional<double> likeliest;
+  if (check && !check->is_early() && calls_lacking(*check, z) < infinity) {
+    const auto made = static_cast<double>(check->rounds.queue.asked);
+    calls.upper = std::ceil(luck * (made + calls_lacking(*check, z)) - made);
+    calls.lower =
+        std::clamp(std::floor(calls_lacking(*check, -z) / luck / luck), calls.lower, calls.upper);
+    likeliest = std::clamp(calls_lacking(*check, 0), calls.lower, calls.upper);
   }
   if (result.check && result.check->obstacle.empty())
     result.check->calls_lacking =
-        static_cast<Index>(std::min(calls.likeliest.value_or(calls.range.lower), 1e15));
+        static_cast<Index>(std::min(likeliest.value_or(calls.lower), 1e15));
   if (!options.target()) return;
-  result.forecast = calls.range;
-  result.calls_to_target = calls.likeliest;
+  result.forecast = calls;
+  result.calls_to_target = likeliest;
 }
 
 inline std::string thoroughness(const Result& result, const Options& options, bool mixes,
