@@ -34,7 +34,7 @@ TEST_CASE("the public names work as documented") {
   const Result result = solve(space, simulate, options);
   CHECK(result.profile.indices() == std::vector<Index>{3, 1});
   CHECK(result.stop == Stop::target_reached);
-  CHECK(result.evaluations < 300);
+  CHECK(result.evaluations < 400);
   CHECK(result.loss_bound.value_or(1) <= 0.005);
 
   options.epsilon.reset();

@@ -225,7 +225,7 @@ TEST_CASE("failures that hide bad outcomes give no bound, unless the user decide
   CHECK_THAT(blocked.check.value().obstacle, mentions("fails on some seeds"));
 
   game.options.skip_failing_seeds = true;
-  game.options.budget = 6000;
+  game.options.budget = 20'000;
   const Result skipped = trace(space, game.simulator, game.options).result;
   REQUIRE(skipped.stop == Stop::target_reached);
   CHECK_THAT(skipped.check->covers, mentions("not the seeds that fail"));

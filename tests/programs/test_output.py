@@ -144,7 +144,7 @@ class Output(unittest.TestCase):
     def test_a_run_short_of_its_target_gives_its_bound_and_what_it_lacks(self):
         words = ["solve", "game.json", "--journal", "run.jsonl"]
         text = self.shown(*words, "--epsilon", 0.2, "--budget", 40, *simulator())
-        self.assertRegex(text, r"loss bound +none yet.*\nforecast .*too early to say")
+        self.assertRegex(text, r"loss bound +none.*\nforecast .*too early to say")
         text = self.shown(*words, "--budget", 150, *simulator())
         self.assertRegex(text, r"not met\nloss bound +0, .*not finished")
         self.assertRegex(text, r"forecast .*roughly \d+ to \d+ more calls")

@@ -210,7 +210,7 @@ class LossCheck {
   /// one sample's noise of the gains.
   [[nodiscard]] double aim() const {
     if (terms.best_bound) return total(best_gains()) + gap_;
-    if (terms.epsilon && (!terms.is_requested || terms.verifies() || shown() <= *terms.epsilon))
+    if (terms.epsilon && (!terms.is_requested || terms.verifies() || !is_refuted()))
       return *terms.epsilon;
     std::vector<double> each = greatest(
         [&](const Bet& bet, double /*from*/) { return bet.mean() + std::sqrt(bet.variance()); });
