@@ -20,10 +20,12 @@ RULES = ["deviation", "arise", "arise-global", "prediction", "uncertainty", "eps
 REACH = {"saddle-continuous": 40, "saddle-plane": 120, "p1-continuous": 30, "hotelling3-role": 50,
          "budget3-role": 50, "cournot6": 200, "cournot20": 200}
 MIXED = ["rps3", "all-pay", "pennies3", "volunteer", "rough", "bertrand", "truckload"]
-MARKETS = ["newsvendor", "sealed", "merit", "sealed8"]
+MARKETS = ["newsvendor", "sealed", "merit", "scarcity", "sealed8"]
 TRAPS = ["clean", "cancelling", "sparse", "loud", "skewed", "jackpot10", "jackpot50", "ties",
          "censored", "outage", "flaky", "uneven_role", "constant_player",
-         "stated_variances", "bad_result", "zeros", "penalty", "binding_penalty", "infeasible"]
+         "stated_variances", "bad_result", "zeros", "penalty", "binding_penalty", "infeasible",
+         "tender", "skewed_days", "one_replicate", "coin", "half_seeded", "sometimes_infeasible",
+         "bad_days", "drift"]
 SLOW_TRAPS = ["spike", "cliff"]
 CROWDS = ["crowd12", "crowd100", "crowd33x2"]
 P1_EQUILIBRIUM = (-3.786, 15)
@@ -176,13 +178,17 @@ def loss_study(trials: Trials) -> dict[str, str]:
         "p1": table(["Calls", *map(str, marks)], [["Exact", *(f"{x:.0%}" for x in exact)]])}
 
 
+def has_stopped(row: Row) -> bool:
+    return row["stop"].startswith("target_reached")
+
+
 def stop_cells(rows: list[Row]) -> list[str]:
-    """Median calls, then counts of false stops, bounds below the loss, and unstopped runs."""
-    stopped = [row for row in rows if row["stop"] == "target_reached"]
-    calls = median(int(row["calls"]) if row in stopped else inf for row in rows)
-    above = [sum(float(row["loss"]) > float(row[limit]) + 1e-9 for row in stopped)
-             for limit in ("epsilon", "loss_bound")]
-    return [f"{calls:,g}" if calls < inf else "", *map(str, above), str(len(rows) - len(stopped))]
+    """Median calls, then counts of stops, of false stops, and of bounds below the loss."""
+    stopped = [row for row in rows if has_stopped(row)]
+    calls = median(int(row["calls"]) if has_stopped(row) else inf for row in rows)
+    false = sum(float(row["loss"]) > float(row["epsilon"]) + 1e-9 for row in stopped)
+    low = sum(float(row["loss"]) > float(row["loss_bound"] or inf) + 1e-9 for row in rows)
+    return [f"{calls:,g}" if calls < inf else "", f"{len(stopped):,}", str(false), str(low)]
 
 
 def stop_table(trials: Trials, target: str, games: list[str], rule: str = "deviation",
@@ -192,11 +198,11 @@ def stop_table(trials: Trials, target: str, games: list[str], rule: str = "devia
     rows = [[f"`{game}`", rows[0]["epsilon"], *stop_cells(rows)] for game, rows in runs.items()]
     every = [row for rows in runs.values() for row in rows]
     rows.append([f"All {len(every):,} runs", "", "", *stop_cells(every)[1:]])
-    header = ["Game", "ε", "Median calls", "False stops", "Bound too low", "Not stopped"]
+    header = ["Game", "ε", "Median calls", "Stopped", "False stops", "Bound too low"]
     if "floor" in options:
         header.append("Times the floor")
         for cells, own in zip(rows, [*runs.values(), every]):
-            ratios = [int(row["calls"]) / float(row["floor"]) for row in own if row["loss_bound"]]
+            ratios = [int(row["calls"]) / float(row["floor"]) for row in own if has_stopped(row)]
             cells.append(f"{median(ratios):.1f}")
     return table(header, rows)
 
@@ -230,7 +236,8 @@ def market_study(trials: Trials) -> dict[str, str]:
 def trap_study(trials: Trials) -> dict[str, str]:
     return {"traps": stop_table(trials, "full", TRAPS, seeds=100),
             "slow traps": stop_table(trials, "full", SLOW_TRAPS, seeds=20),
-            "traps verify": stop_table(trials, "verify", ["jackpot50"], seeds=100)}
+            "traps rarest": stop_table(trials, "full", ["jackpot50"], study="rarest", seeds=100,
+                                       rarest=0.02)}
 
 
 def crowd_study(trials: Trials) -> dict[str, str]:
@@ -252,7 +259,7 @@ def simulator_study(trials: Trials) -> dict[str, str]:
     parallel = []
     for jobs in (1, 8):
         slow = {"sleep": 0.2, "calls-at-once": jobs, "jobs": 10 // jobs}
-        rows = trials.rows(f"jobs{jobs}", "budget2", target="full", calls=1000, seeds=10, **slow)
+        rows = trials.rows(f"jobs{jobs}", "budget2", target="full", calls=3000, seeds=10, **slow)
         parallel.append([str(jobs), *(figure(column(rows, name)) for name in ("seconds", "calls"))])
     failing = [[f"`{game}`", figure(column(
         trials.rows("failing", game, failing=0.2, calls=130, seeds=20), "loss"))]
@@ -302,7 +309,38 @@ def time_study(trials: Trials) -> dict[str, str]:
          f"{max(column(rows, 'megabytes')):.0f} MB"] for game, rows in runs.items()])}
 
 
-STUDIES = {"stops": stop_study, "loss": loss_study, "simulators": simulator_study,
+def short_study(trials: Trials) -> dict[str, str]:
+    """Runs that end before their target: the bound that they earn, and the forecast."""
+    def bounds(game: str, target: str) -> list[str]:
+        rows = trials.rows(f"short-{target}", game, target=target, calls=1400, seeds=10,
+                           **({"tighten": 4} if target == "full" else {}))
+        earned = [row for row in rows if row["loss_bound"]]
+        low = sum(float(row["loss"]) > float(row["loss_bound"]) for row in earned)
+        return [f"{median(column(earned, 'loss_bound')):.3g}", f"{len(earned)}, {low}"]
+
+    def forecasts(game: str, rule: str) -> list[str]:
+        rows = trials.rows("forecast", game, target="full", rules=rule, seeds=10,
+                           calls=[450, 600, 900, 1400, 2000, 3000, 12000])
+        ends = {row["seed"]: int(row["calls"]) for row in rows if has_stopped(row)}
+        looks = [(float(row["forecast_lower"]), ends.get(row["seed"], inf) - int(row["calls"]),
+                  float(row["forecast_upper"])) for row in rows if row["stop"] == "running"]
+        ranges = [(lower, left, upper) for lower, left, upper in looks if upper < inf]
+        return [str(len(looks) - len(ranges)), str(len(ranges)),
+                str(sum(lower <= left <= upper for lower, left, upper in ranges)),
+                f"{median(upper / lower for lower, _, upper in ranges):.0f}"]
+
+    rules = dict.fromkeys(["newsvendor", "scarcity", "cournot3"], "deviation") | dict.fromkeys(
+        ["all-pay", "crowd12"], "mixed")
+    counts = "Runs with a bound, and too low"
+    return {"short": table(["Game", "Bound with a target", counts, "With `best_bound`", counts],
+                           [[f"`{game}`", *bounds(game, "full"), *bounds(game, "best")]
+                            for game in ("newsvendor", "scarcity")]),
+            "forecast": table(["Game", "Too early to say", "Ranges", "That held", "Upper / lower"],
+                              [[f"`{game}`", *forecasts(game, rules[game])] for game in rules])}
+
+
+STUDIES = {"stops": stop_study, "short": short_study,
+           "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
            "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study,
            "time": time_study}

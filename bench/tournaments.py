@@ -64,7 +64,8 @@ class Tournament:
                 env=os.environ | {"OMP_NUM_THREADS": "1"}, stderr=subprocess.DEVNULL))
         loss = self.loss(*np.array(result["strategies"]))
         return {"loss": loss, "calls": result["evaluations"], "seconds": time.monotonic() - start,
-                "bound": result["loss_bound"] or np.nan}
+                "bound": np.nan if result["loss_bound"] is None else result["loss_bound"],
+                "stopped": result["stop"] == "target_reached"}
 
 
 def maximin(payoffs: Array) -> Array:
@@ -88,6 +89,7 @@ def main() -> None:
     parser.add_argument("bots", type=Path)
     parser.add_argument("arise", help="the arise command")
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--only-audit", action="store_true", help="leave out the table of losses")
     options = parser.parse_args()
     soccer, bots, seeds = Tournament(options.soccer), Tournament(options.bots), range(options.seeds)
 
@@ -96,6 +98,13 @@ def main() -> None:
             done = list(pool.map(lambda k: game.solve(options.arise, k, declared, flags), seeds))
         return {key: [each[key] for each in done] for key in done[0]}
 
+    audited = runs(soccer, False, "--budget 20000 --epsilon 0.15")
+    publish({"football audit": (
+        f"A full audit of football to ε = 0.15 takes {figure(audited['calls'])} calls. Of "
+        f"{len(seeds)} runs, {sum(audited['stopped'])} stopped within 20,000 calls, and "
+        f"{np.greater(audited['loss'], audited['bound']).sum()} had a bound that was too low.")})
+    if options.only_audit:
+        return
     rows = []
     for name, game, declared, calls in [("Football", soccer, False, 20_000),
                                         ("Football, declared", soccer, True, 20_000),
@@ -104,12 +113,8 @@ def main() -> None:
         rows.append([name, f"{calls:,}", figure(ours["loss"]),
                      figure([game.uniform_loss(calls, seed) for seed in seeds]),
                      f"{max(ours['seconds']):.0f} s"])
-    audited = runs(soccer, False, "--budget 20000 --epsilon 0.15")
-    publish({"tournaments": (
-        table(["Game", "Calls", "Loss", "With uniform calls", "Slowest run"], rows)
-        + f"\n\nA full audit of football to ε = 0.15 takes {figure(audited['calls'])} calls. "
-        f"Runs not stopped: {np.isnan(audited['bound']).sum()}. "
-        f"Bounds too low: {np.greater(audited['loss'], audited['bound']).sum()}.")})
+    publish({"tournaments": table(["Game", "Calls", "Loss", "With uniform calls", "Slowest run"],
+                                  rows)})
 
 
 if __name__ == "__main__":

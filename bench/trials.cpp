@@ -38,6 +38,7 @@ struct Plan {
   bool floor = false;
   bool shared_seeds = true;
   double beta = AriseOptions{}.beta;
+  double tighten = 1;
   double failing = 0;
   double sleep = 0;
   int calls_at_once = 1;
@@ -80,6 +81,7 @@ Options options_for(const Plan& plan, const examples::Case& game) {
   options.jobs = plan.calls_at_once;
   options.equilibria = plan.equilibria;
   options.rarest = plan.rarest;
+  options.epsilon = *options.epsilon / plan.tighten;
   options.best_bound = plan.target == "best";
   if (plan.target == "none" || options.best_bound) options.epsilon.reset();
   if (plan.target == "quick") options.audit = Audit::quick;
@@ -171,6 +173,8 @@ int main(int argc, char** argv) {
   app.add_option("--equilibria", plan.equilibria, "How many to look for")
       ->check(CLI::Range(1, 100));
   app.add_option("--rarest", plan.rarest, "The share of the rarest outcome that a check must see");
+  app.add_option("--tighten", plan.tighten, "Divide each target by this")
+      ->check(CLI::PositiveNumber);
   app.add_option("--first-seed", plan.first_seed);
   app.add_option("--seeds", plan.seeds)->check(CLI::Range(1, 1'000'000));
   app.add_option("--jobs", plan.jobs, "Trials at once")->check(CLI::Range(1, 1024));
