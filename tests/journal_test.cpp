@@ -238,6 +238,24 @@ TEST_CASE("a verdict goes with a call that it rested on, and only with such a ca
     CHECK(std::count(first.seeds.begin(), first.seeds.end(), seed) == 0);
 }
 
+TEST_CASE("a check's samples and bounds outlast a change of target") {
+  const FormulaGame game = games::saddle({.points = 11, .noise = 0.05});
+  const ScratchFile file;
+  const Result cut = journaled_run(file, game, {.budget = 600, .epsilon = 0.02}).result;
+  REQUIRE(cut.stop == Stop::budget_spent);
+  const Options loose{.budget = 9000, .epsilon = 2 * cut.loss_bound.value()};
+  const Trace loosened = journaled_run(file, game, loose);
+  CHECK(loosened.result.stop == Stop::target_reached);
+  CHECK(loosened.queries.size() < 100);
+
+  const Result tightened = journaled_run(file, game, {.budget = 720, .epsilon = 0.001}).result;
+  CHECK(tightened.stop == Stop::budget_spent);
+  CHECK(tightened.loss_bound.value() <= loosened.result.loss_bound);
+  const Trace back = journaled_run(file, game, loose);
+  CHECK(back.result.stop == Stop::target_reached);
+  CHECK(back.queries.empty());
+}
+
 TEST_CASE("an imported result counts once, and settles no check") {
   const FormulaGame game = games::saddle({.points = 5, .noise = 0.002});
   const Options options{.budget = 800, .epsilon = 0.02};

@@ -251,6 +251,27 @@ TEST_CASE("wins that mostly crash never let a worse action be proved", "[statist
   }
 }
 
+TEST_CASE("a win that crashes is not erased by a retry that loses", "[statistics]") {
+  const ProfileSpace space{ActionSet::linspace(0, 1, 40)};
+  const auto stops = [&](bool only_wins_crash) {
+    int count = 0;
+    for (Options options{.epsilon = 0.1, .rarest = 0.3}; options.seed < 30; ++options.seed) {
+      const AnySimulator simulator = [&](const Query& query) -> Outcome {
+        Random unseeded = Random{options.seed}.stream(query.id);
+        if (unseeded.uniform() < (only_wins_crash ? (query.profile.index(0) == 7 ? 0.3 : 0) : 0.01))
+          throw std::runtime_error{"crashed"};
+        return vector_of({-query.profile.action(0)[0] + 0.01 * unseeded.normal()});
+      };
+      Solver<NamedRule> solver{space, options, NamedRule{}};
+      solver.audit(space.profile({0}), 1000);
+      count += run(solver, simulator).stop == Stop::target_reached ? 1 : 0;
+    }
+    return count;
+  };
+  CHECK(stops(true) <= 3);
+  CHECK(stops(false) >= 27);
+}
+
 TEST_CASE("no verdict rests on the calls that happen to come back first") {
   Solver<NamedRule> solver{one_choice(), {.range = Interval{0, 1}}, NamedRule{}};
   solver.verify(one_choice().profile({0}), 0.1, 3000);

@@ -138,7 +138,8 @@ class Output(unittest.TestCase):
         process = arise("solve", "game.json", "--epsilon", 0.2, "--rarest", 0.1, *simulator())
         self.assertRegex(process.errors, r"the budget is [\d,]+ calls")
         self.assertRegex(process.output, r"stop +target_reached\n")
-        self.assertRegex(process.output, r"error rate +at most 0.05 .*\nrare outcomes .* 9.9% ")
+        self.assertRegex(process.output, r"error rate +at most 0.05 .* skewed")
+        self.assertRegex(process.output, r"rare outcomes .* 9.9% ")
         self.assertRegex(process.output, r"fewest calls +29 ")
 
     def test_a_run_short_of_its_target_gives_its_bound_and_what_it_lacks(self):
@@ -146,7 +147,7 @@ class Output(unittest.TestCase):
         text = self.shown(*words, "--epsilon", 0.2, "--budget", 40, *simulator())
         self.assertRegex(text, r"loss bound +none.*\nforecast .*too early to say")
         text = self.shown(*words, "--budget", 150, *simulator())
-        self.assertRegex(text, r"not met\nloss bound +0, .*not finished")
+        self.assertRegex(text, r"not met yet.*\nloss bound +0, .*not finished")
         self.assertRegex(text, r"forecast .*roughly \d+ to \d+ more calls")
         best = json.loads(self.shown(*words, "--best-bound", "--budget", 500, "--json",
                                      *simulator()))

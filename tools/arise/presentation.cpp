@@ -165,10 +165,10 @@ void print_result(const Request& request, const io::GameDescription& game, const
 
 void note_default_budget(const Search& search, const examples::Engine& engine) {
   if (search.options.budget != Options::automatic || !search.options.checks()) return;
-  fmt::print(
-      stderr,
-      "arise: the budget is {} calls, which leaves room for a check; --budget sets another\n",
-      examples::whole(engine.options().budget));
+  fmt::print(stderr,
+             "arise: the budget is {} calls in all, by default, to allow for a check; --budget "
+             "sets another\n",
+             examples::whole(engine.options().budget));
 }
 
 void note_what_counts(const io::History& history, const examples::Engine& engine) {

@@ -111,7 +111,7 @@ std::string further_calls(Interval calls) {
   const std::string lower =
       examples::number(calls.lower, examples::error_digits, examples::Rounding::down);
   if (calls.upper == infinity)
-    return fmt::format("at least {} more {} (it is too early to say how many)", lower,
+    return fmt::format("at least {} more {}, and perhaps far more (it is too early to say)", lower,
                        calls.lower == 1 ? "call" : "calls");
   const std::string upper =
       examples::number(calls.upper, examples::error_digits, examples::Rounding::up);
@@ -122,6 +122,23 @@ std::string further_calls(Interval calls) {
 /// Continuous actions cannot all be checked.
 const char* scope(const ProfileSpace& space) {
   return space.deviation_count() < infinity ? "" : " among the actions tried";
+}
+
+const char* proviso(const Check& check) {
+  if (check.kind == Check::Kind::quick_audit) return ", if the model is right";
+  return check.rarest > 0.0 ? ", if no gain comes from rare or skewed outcomes" : "";
+}
+
+/// Why a check makes no use of what the user stated about the noise, if it does not.
+std::optional<std::string> unused_statement(const ProfileSpace& space, const Result& result,
+                                            const Options& options) {
+  if (!(options.noise || options.known_variances) || result.check->rarest.value_or(0) == 0)
+    return std::nullopt;
+  if (detail::is_drawn(space, result.answer(space), options.noise == 0.0))
+    return "not used: a crowd's profiles are drawn, which adds to the noise";
+  return options.noise ? "not used: repeated calls differ by more than it allows"
+                       : "not used: some answers have no variances, or repeated calls differ by "
+                         "more than they allow";
 }
 
 /// The second of a verdict's two chances, if it has one.
@@ -193,6 +210,16 @@ void add_answer_rows(Rows& rows, const ProfileSpace& space, const Result& result
   }
 }
 
+std::string target_standing(const ProfileSpace& space, const Result& result,
+                            const Options& options) {
+  if (meets_target(result, options)) return std::string{"met"} + scope(space);
+  const bool is_within = bound_of(result, options).value_or(infinity) <= options.target();
+  return is_within && result.check->calls_lacking > 0
+             ? "not met yet; the bound is within it, but the check needs more samples to see rare "
+               "outcomes"
+             : "not met";
+}
+
 void add_bound_rows(Rows& rows, const ProfileSpace& space, const Result& result,
                     const Options& options) {
   if (result.stop == Stop::exhausted && options.target() && result.equilibria.empty())
@@ -203,10 +230,8 @@ void add_bound_rows(Rows& rows, const ProfileSpace& space, const Result& result,
             yardstick(options)));
   if (result.contradiction) add_row(rows, "false declaration", *result.contradiction);
   if (options.target())
-    add_row(
-        rows, "target",
-        target_in_words(options) +
-            (meets_target(result, options) ? std::string{": met"} + scope(space) : ": not met"));
+    add_row(rows, "target",
+            target_in_words(options) + ": " + target_standing(space, result, options));
   add_row(rows, fmt::format("{} bound", yardstick(options)),
           bound_in_words(space, result, options));
   if (options.regret && result.loss_bound)
@@ -222,14 +247,16 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
   const bool is_open =
       !result.loss_bound && (result.stop == Stop::budget_spent || result.stop == Stop::running);
   const char* const subject = is_open ? "the verdict to come" : "this verdict";
-  add_row(rows, "error rate",
-          fmt::format("at most {} for {}{}", examples::in_full(check.delta),
-                      result.equilibria.size() > 1 ? "all the verdicts together" : subject,
-                      check.kind == Check::Kind::quick_audit ? ", if the model is right" : ""));
-  if (const auto words = rare_outcomes(check))
-    add_row(rows, "rare outcomes", *words + " (see --rarest)");
-  if (check.assumption != Assumption::no_rare_jump)
+  if (check.obstacle.empty())
+    add_row(rows, "error rate",
+            fmt::format("at most {} for {}{}", examples::in_full(check.delta),
+                        result.equilibria.size() > 1 ? "all the verdicts together" : subject,
+                        proviso(check)));
+  if (check.obstacle.empty())
     add_row(rows, "assumes that", std::string{in_words(check.assumption)});
+  if (const auto words = rare_outcomes(check); words && result.loss_bound)
+    add_row(rows, "rare outcomes", *words + " (see --rarest)");
+
   add_row(rows, "covers", check.covers);
   if (check.kind != Check::Kind::quick_audit)
     add_row(rows, "fewest calls", examples::whole(check.fewest_calls) + " of any deviation");
@@ -256,8 +283,7 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
 std::string grounds(const Check& check) {
   return fmt::format("by a {}{} with an error rate of {}%{}", kind_in_words(check),
                      check.is_proof() ? ", a statistical proof" : "",
-                     examples::in_full(100 * check.delta),
-                     check.kind == Check::Kind::quick_audit ? " if the model is right" : "");
+                     examples::in_full(100 * check.delta), proviso(check));
 }
 
 std::string equilibria_sentence(const ProfileSpace& space, const Result& result,
@@ -319,10 +345,9 @@ std::optional<std::string> shortfall(const Result& result, const Options& option
   for (const PlayerSummary& player : result.players) arise::detail::widen(noise, player.noise);
   const std::string least = examples::number(noise.lower, examples::error_digits);
   const std::string most = examples::number(noise.upper, examples::error_digits);
-  return fmt::format(
-      "at a noise of {} a call, the target needs {}, and the budget has {} left; raise --budget",
-      least == most ? least : least + " to " + most, further_calls(*result.forecast),
-      examples::whole(left));
+  return fmt::format("at a noise of {} a call, the target needs {}, and the budget has {} left",
+                     least == most ? least : least + " to " + most, further_calls(*result.forecast),
+                     examples::whole(left));
 }
 
 Rows summary(const io::GameDescription& game, const Result& result, const Options& options) {
@@ -339,6 +364,8 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   add_answer_rows(rows, game.space, result);
   add_bound_rows(rows, game.space, result, options);
   if (result.check) {
+    if (const auto words = unused_statement(game.space, result, options))
+      add_row(rows, "stated noise", *words);
     add_check_rows(rows, game, result);
   } else if (result.treated_as_exact) {
     add_row(rows, "assumes that", std::string{in_words(Assumption::equal_repeats)});

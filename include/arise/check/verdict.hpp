@@ -36,7 +36,7 @@ constexpr std::string_view in_words(Assumption assumption) {
       "the noise is Gaussian, and no larger than stated",
       "the simulator is exact, because its repeats were all equal; a rare win, or noise that "
       "ignores the seed, would look the same",
-      "no deviation owes its gain to an outcome too rare to show in its samples"};
+      "each gain's noise is symmetric, or else its rare high values add little to its mean"};
   return words[static_cast<std::size_t>(assumption)];
 }
 

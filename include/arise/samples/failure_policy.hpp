@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -30,6 +31,9 @@ class FailurePolicy {
   static constexpr int failed_probes = 8;
   /// The log likelihood ratio at which one profile fails more often than the others.
   static constexpr double uneven_failures = 10;
+  /// From this ratio on it is worth more calls, up to this many for each failure.
+  static constexpr double suspicious_failures = 2;
+  static constexpr Index calls_a_failure = 30;
 
   explicit FailurePolicy(const SampleLog& log) : log_{log} {
     double cured = 0;
@@ -59,22 +63,30 @@ class FailurePolicy {
   /// they lose seeds, or they fail far more often than the others.
   [[nodiscard]] std::set<Profile> censored() const {
     std::set<Profile> found;
-    if (log_.is_clean()) return found;
-    Tally all;
-    for (const auto& [x, record] : log_.records()) all.add(record);
-    for (const auto& [x, record] : log_.records()) {
-      if (!record.works() || (record.failures.count == 0 && !record.infeasible_at)) continue;
-      Tally own;
-      own.add(record);
-      const Tally others{all.failed - own.failed, all.seeds - own.seeds};
-      const bool uneven =
-          own.failed * others.seeds > others.failed * own.seeds &&
-          own.log_likelihood() + others.log_likelihood() - all.log_likelihood() > uneven_failures;
-      if (uneven || std::any_of(record.seeds.begin(), record.seeds.end(),
-                                [&](const auto& entry) { return is_lost(entry.second); }))
+    for (const auto& [x, evidence] : unevenness()) {
+      const Record& record = log_.at(x);
+      if (evidence > uneven_failures ||
+          std::any_of(record.seeds.begin(), record.seeds.end(),
+                      [&](const auto& entry) { return is_lost(entry.second); }))
         found.insert(x);
     }
     return found;
+  }
+
+  /// A profile that failed on one of these `seeds`, and needs more calls to tell whether it is
+  /// censored. A retry that works may have replaced the very outcome that made it fail.
+  [[nodiscard]] std::optional<Profile> suspect(const std::set<Seed>& seeds) const {
+    for (const auto& [x, evidence] : unevenness()) {
+      const Record& record = log_.at(x);
+      const auto is_among_them = [&](const auto& entry) {
+        return entry.second.failures.count > 0 && seeds.contains(entry.first);
+      };
+      if (evidence > suspicious_failures && evidence <= uneven_failures &&
+          std::ssize(record.results) < calls_a_failure * record.failures.count &&
+          std::any_of(record.seeds.begin(), record.seeds.end(), is_among_them))
+        return x;
+    }
+    return std::nullopt;
   }
 
   /// Each of this many profiles has a result, is infeasible or has been given up, and some work.
@@ -154,6 +166,25 @@ class FailurePolicy {
       return part(failed) + part(seeds - failed);
     }
   };
+
+  /// For each profile that works and has also failed or been infeasible, the log likelihood ratio
+  /// that it fails more often than the others.
+  [[nodiscard]] std::map<Profile, double> unevenness() const {
+    std::map<Profile, double> evidence;
+    if (log_.is_clean()) return evidence;
+    Tally all;
+    for (const auto& [x, record] : log_.records()) all.add(record);
+    for (const auto& [x, record] : log_.records()) {
+      if (!record.works() || (record.failures.count == 0 && !record.infeasible_at)) continue;
+      Tally own;
+      own.add(record);
+      const Tally others{all.failed - own.failed, all.seeds - own.seeds};
+      const bool fails_more = own.failed * others.seeds > others.failed * own.seeds;
+      evidence[x] =
+          fails_more ? own.log_likelihood() + others.log_likelihood() - all.log_likelihood() : 0;
+    }
+    return evidence;
+  }
 
   [[nodiscard]] Index failures_in_a_row(Index forgiven) const {
     const auto last = log_.calls().rbegin();

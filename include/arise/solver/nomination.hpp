@@ -15,6 +15,7 @@
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/gains.hpp>
+#include <arise/search/handover.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/mixed_profile.hpp>
 
@@ -41,18 +42,6 @@ inline double resolution(const Posterior& posterior) {
   double total = 0;
   for (Index i = 0; i < posterior.players(); ++i) total += 10 * std::sqrt(posterior.least_noise(i));
   return total;
-}
-
-/// The loss or regret of `x` at z deviations, apart from the deviations that cannot be simulated.
-/// It is no less than what a check has shown.
-inline double believed_loss(const MixedProfile& x, const SearchState& state, double z) {
-  const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
-  double loss = 0;
-  for (const Gains& player : state.gains(x))
-    loss = with_gain(loss, 1,
-                     std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0),
-                     state.by_regret);
-  return std::max(loss, shown != state.refuted.end() ? shown->second : 0);
 }
 
 /// `x` with probabilities of 0 and 1; nothing if players of one role differ in it.

@@ -50,15 +50,14 @@ inline Random digest_of_units(const Options& options) {
                     static_cast<double>(options.warm_start.size())});
 }
 
-/// Of the terms of a check.
+/// Of the terms of a check, apart from the size of its target.
 inline Random digest_of_terms(Random units, const Options& options, Check::Kind kind) {
   const Interval range = options.range.value_or(Interval{});
-  return stream_of(
-      units.stream(static_cast<std::uint64_t>(kind)),
-      {options.epsilon.value_or(-1), options.regret.value_or(-1),
-       static_cast<double>(options.equilibria.value_or(0)), options.delta, range.lower, range.upper,
-       options.skip_failing_seeds ? 1.0 : 0.0, options.rarest.value_or(-1),
-       options.known_variances ? 1.0 : 0.0, options.best_bound ? 1.0 : 0.0});
+  return stream_of(units.stream(static_cast<std::uint64_t>(kind)),
+                   {options.checks() ? 1.0 : 0.0, options.regret ? 1.0 : 0.0,
+                    static_cast<double>(options.equilibria.value_or(0)), options.delta, range.lower,
+                    range.upper, options.skip_failing_seeds ? 1.0 : 0.0,
+                    options.rarest.value_or(-1), options.known_variances ? 1.0 : 0.0});
 }
 
 inline std::string part_name(const char* kind, Random digest) {

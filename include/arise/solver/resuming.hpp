@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -69,6 +70,8 @@ std::string Solver<R>::progress_part() const {
   Random digest = detail::digest_of_terms(units_digest_, options_,
                                           commission_ ? commission_->kind : options_.terms().kind);
   if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
+  digest =
+      detail::stream_of(digest, {options_.target().value_or(-1), options_.best_bound ? 1.0 : 0.0});
   for (const Eigen::VectorXd& each : commission_->candidate.strategies())
     digest = digest.stream(each);
   return detail::part_name("check", commission_->candidate.likeliest().stream(digest));
@@ -95,6 +98,31 @@ void Solver<R>::restore_model() {
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
 }
 
+/// A bet holds for every allowance, so a search's samples and bounds outlast a change of target.
+template <Rule R>
+void Solver<R>::retarget() {
+  using detail::Standing;
+  checker_.is_out_of_reach = false;
+  // Stakes that were set for a far wider target are too small for this one.
+  const bool is_unfit = checker_.check && (checker_.check->terms.is_requested ||
+                                           terms().unit < checker_.check->terms.unit / 2);
+  if (is_unfit) keep_bound(verdict().value_or(detail::Verdict{}));
+  if (is_unfit || checker_.table) checker_.close();
+  if (checker_.check) {
+    checker_.brief->terms.epsilon = checker_.check->terms.epsilon = options_.target();
+    checker_.brief->terms.best_bound = checker_.check->terms.best_bound = options_.best_bound;
+  }
+  const auto meets = [&](const detail::Verdict& each) {
+    return each.standing == Standing::passed &&
+           each.bound(options_.regret.has_value()) <= acceptable();
+  };
+  std::erase_if(checker_.passed, std::not_fn(meets));
+  if (std::optional<detail::Verdict> last = std::exchange(checker_.last, std::nullopt))
+    keep_bound(std::move(*last));
+  if (checker_.fallback && meets(*checker_.fallback) && !options_.equilibria && options_.target())
+    end_check(*std::exchange(checker_.fallback, std::nullopt));
+}
+
 template <Rule R>
 bool Solver<R>::record_progress(Tape& tape) {
   const std::size_t withdrawn = tape.echo(withdrawn_.size());
@@ -107,7 +135,11 @@ bool Solver<R>::record_progress(Tape& tape) {
   tape(errands_);
   tape.new_row();
   checker_.record(tape, findings());
-  if (withdrawn == withdrawn_.size()) return logged == log_.calls().size();
+  tape.new_row();
+  const std::pair aim{options_.target(), options_.best_bound};
+  const bool has_new_aim = tape.echo(aim) != aim;
+  if (has_new_aim) retarget();
+  if (withdrawn == withdrawn_.size() && !has_new_aim) return logged == log_.calls().size();
   // A search's last word on a whole table rests on every call.
   if (!commission_ && checker_.check && checker_.check->terms.is_requested) checker_.close();
   if (!commission_ && checker_.last && checker_.last->check.requested) checker_.last.reset();

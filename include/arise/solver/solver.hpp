@@ -20,16 +20,16 @@
 #include <arise/samples/failure_policy.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
+#include <arise/search/handover.hpp>
 #include <arise/search/initial_design.hpp>
+#include <arise/search/quick_audit.hpp>
 #include <arise/solver/costs.hpp>
 #include <arise/solver/gain_table.hpp>
-#include <arise/solver/handover.hpp>
 #include <arise/solver/known_table.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/opening.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/past.hpp>
-#include <arise/solver/quick_audit.hpp>
 #include <arise/solver/result.hpp>
 #include <arise/solver/search.hpp>
 #include <arise/solver/summary.hpp>
@@ -192,8 +192,10 @@ class Solver {
   bool open_check(const detail::CheckTerms& terms);
   bool review_check();
   bool review_table();
-  bool has_tested_symmetry(detail::Verdict& verdict);
+  bool has_settled_suspicions(detail::Verdict& verdict);
   bool reconsider(detail::Verdict verdict);
+  /// Of a candidate that the run leaves, if it is the least so far.
+  void keep_bound(detail::Verdict verdict);
   bool leave(const MixedProfile& x, double shown, const std::optional<Profile>& successor);
   bool end_check(detail::Verdict verdict);
   bool conclude();
@@ -209,6 +211,7 @@ class Solver {
   void restore_model();
   /// False if the log has changed since the record was made.
   bool record_progress(Tape& tape);
+  void retarget();
 
   Options options_;
   detail::Search<R> search_;
@@ -223,7 +226,7 @@ class Solver {
   Phase phase_ = Phase::design;
   std::optional<Commission> commission_;
   detail::Scouting scouting_;
-  /// Calls for scouting, for a test of symmetry, or to measure an equilibrium. They go first.
+  /// Calls for scouting, to settle a suspicion, or to measure an equilibrium. They go first.
   detail::CallQueue errands_;
   /// How many of the log's calls the model has heard of.
   Index heard_ = 0;
@@ -246,6 +249,8 @@ class Solver {
 // The members are not inline, so that `extern template class Solver<>;` spares a file from
 // compiling them.
 #include <arise/solver/asking.hpp>
+#include <arise/solver/checking.hpp>
+#include <arise/solver/nominating.hpp>
 #include <arise/solver/phases.hpp>
 #include <arise/solver/reporting.hpp>
 #include <arise/solver/resuming.hpp>

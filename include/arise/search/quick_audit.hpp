@@ -6,9 +6,8 @@
 #include <string>
 
 #include <arise/check/terms.hpp>
+#include <arise/search/handover.hpp>
 #include <arise/search/search_state.hpp>
-#include <arise/solver/handover.hpp>
-#include <arise/solver/nomination.hpp>
 
 // The quick audit is no bet. It is the model's own bound, once the likeliest spoilers have been
 // simulated.

@@ -11,9 +11,22 @@
 #include <arise/samples/call_queue.hpp>
 #include <arise/search/crowd_model.hpp>
 #include <arise/search/scouting.hpp>
+#include <arise/search/search_state.hpp>
 
 // What the search does for a candidate before its check, and hands over with it.
 namespace arise::detail {
+
+/// The loss or regret of `x` at z deviations, apart from the deviations that cannot be simulated.
+/// It is no less than what a check has shown.
+inline double believed_loss(const MixedProfile& x, const SearchState& state, double z) {
+  const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
+  double loss = 0;
+  for (const Gains& player : state.gains(x))
+    loss = with_gain(loss, 1,
+                     std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0),
+                     state.by_regret);
+  return std::max(loss, shown != state.refuted.end() ? shown->second : 0);
+}
 
 /// A candidate whose deviations are being tried once each.
 struct Scouting {

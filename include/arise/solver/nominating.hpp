@@ -1,0 +1,153 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <arise/solver/solver.hpp>
+
+// The members of `Solver` that pick a candidate, and bring it as far as its check.
+namespace arise {
+
+template <Rule R>
+bool Solver<R>::nominate() {
+  catch_up();
+  if (opening_.is_over(log_)) phase_ = Phase::search;
+  if (is_table_known()) return conclude();
+  if (phase_ != Phase::search || !options_.checks() || !opening_.can_fit(log_) ||
+      asked() < std::max(next_look_, first_look()))
+    return false;
+  next_look_ = static_cast<int>(detail::NominationTuning::look_growth * asked());
+  posterior_.fit_if_due();
+  const SearchState state = search_.state_of(posterior_, view());
+  const bool has_candidate = candidate(state).has_value();
+  search_.keep_starts(state);
+  if (has_candidate) {
+    posterior_.fit();
+    const std::optional<MixedProfile> x = candidate(search_.state_of(posterior_, view()));
+    return x && examine(*x);
+  }
+  std::optional<detail::Brief> brief =
+      search_.mixes() || !options_.target()
+          ? std::nullopt
+          : detail::case_against_all(state, log_, *options_.target());
+  if (!brief) return false;
+  brief->terms = terms();
+  checker_.open(std::move(*brief), findings());
+  phase_ = Phase::check;
+  return true;
+}
+
+template <Rule R>
+double Solver<R>::search_calls() const {
+  const double usual = detail::search_calls(space(), search_.mixes());
+  if (!options_.best_bound) return usual;
+  // A mixture's loss falls only as fast as its noise does.
+  return std::min(search_.mixes() ? infinity : usual,
+                  detail::CostTuning::search_share * options_.budget);
+}
+
+template <Rule R>
+int Solver<R>::first_look() const {
+  if (options_.best_bound) {
+    const double spare = options_.budget - detail::shortest_check(space(), options_);
+    return static_cast<int>(
+        std::min(search_calls(), std::max<double>(spare, detail::NominationTuning::fewest_calls)));
+  }
+  if (is_exact()) return 0;
+  // A model takes the few scenarios that it has seen for the whole truth.
+  return posterior_.shares_noise() && !is_quick()
+             ? static_cast<int>(detail::CostTuning::search_calls)
+             : detail::NominationTuning::fewest_calls;
+}
+
+/// At first the model must be sure of it. Once the search has had its time, it need be ever less
+/// so.
+template <Rule R>
+std::optional<MixedProfile> Solver<R>::candidate(const SearchState& state) const {
+  const double target = options_.target().value_or(0) + detail::resolution(posterior_);
+  std::optional<MixedProfile> x = search_.nominee(state, target);
+  if (!x || options_.best_bound) return x;
+  // A check of several rounds is worth one round's calls of search, in which a spike may show.
+  if (!is_quick() && !options_.noise && asked() < detail::round_calls(space(), *x))
+    return std::nullopt;
+  const double z = detail::ScoutingTuning::z *
+                   (is_quick() ? 1 : std::min(search_calls() / std::max(asked(), 1), 1.0));
+  return is_bound_due() || detail::believed_loss(*x, state, z) < target ? x : std::nullopt;
+}
+
+template <Rule R>
+bool Solver<R>::examine(const MixedProfile& x) {
+  catch_up();
+  posterior_.fit();
+  scouting_ = {x};
+  if (!is_quick() && !(is_exact() && x.is_pure()) && space().deviation_count() < infinity)
+    return open_check(terms());
+  errands_ = scouting_.begin(posterior_, findings(), !is_quick(), stream(scout_stream));
+  phase_ = Phase::scout;
+  return true;
+}
+
+template <Rule R>
+bool Solver<R>::review_scouts(bool is_idle) {
+  const detail::CheckTerms terms = this->terms();
+  const double target = options_.target().value_or(0);
+  if (!is_idle && !is_exact()) return false;
+  const auto [shown, successor] = scouting_.raw_loss(posterior_, findings(), terms.by_regret);
+  const bool is_beaten = !commission_ && !is_bound_due() && shown > target;
+  if (is_beaten && is_exact()) return leave(scouting_.x, shown, std::nullopt);
+  if (!is_idle) return false;
+  catch_up();
+  if (is_quick()) return review_quick_audit();
+  scouting_.look_for_cliffs(posterior_, findings(), options_.target() ? terms.unit / 2 : 0,
+                            errands_);
+  if (errands_.next()) return false;
+  posterior_.fit();
+  return is_beaten ? leave(scouting_.x, shown, successor) : open_check(terms);
+}
+
+template <Rule R>
+bool Solver<R>::review_quick_audit() {
+  posterior_.fit();
+  const detail::Findings found = findings();
+  const SearchState state = search_.state_of(posterior_, view());
+  detail::Verdict verdict = detail::quick_verdict(scouting_, terms(), state, found);
+  const double bound = verdict.bound(options_.regret.has_value()).value_or(infinity);
+  if (!commission_ && bound > *options_.target())
+    return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.by_regret).first,
+                 std::nullopt);
+  if (verdict.standing == detail::Standing::open)
+    detail::try_threats(scouting_, state, found, errands_);
+  if (errands_.next()) return false;
+  if (verdict.standing == detail::Standing::open) verdict.standing = detail::Standing::passed;
+  return has_settled_suspicions(verdict) && end_check(std::move(verdict));
+}
+
+/// Audits the best profile or mixture of the table that the samples make up.
+template <Rule R>
+bool Solver<R>::conclude() {
+  const detail::KnownEquilibria known = detail::known_equilibria(view());
+  const detail::KnownTable table{space(), log_, options_.regret.has_value()};
+  std::optional<MixedProfile> x;
+  if (const auto pure = search_.mixes() && known.all.empty()
+                            ? std::nullopt
+                            : table.best_profile(known, acceptable());
+      pure && (is_exact() || known.all.empty()))
+    x = search_.mixes() ? detail::as_strategies(space(), *pure) : *pure;
+  if (!x && search_.mixes()) x = table.equilibrium(known);
+  if (!x) {
+    phase_ = Phase::done;
+    return true;
+  }
+  catch_up();
+  scouting_ = {std::move(*x)};
+  detail::CheckTerms audit = terms();
+  audit.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit;
+  audit.epsilon.reset();
+  audit.best_bound = false;
+  audit.is_requested = true;
+  audit.unit = detail::noise_unit(posterior_, log_);
+  return open_check(audit);
+}
+
+}  // namespace arise
