@@ -1,5 +1,7 @@
 // The bet's theorem, part by part. A claim is "wrong" if it stands at the true mean.
 
+#include <numbers>
+
 #include "support/testing.hpp"
 
 namespace testing {
@@ -7,7 +9,7 @@ namespace {
 
 using detail::Bet;
 
-constexpr double alpha = 0.05;
+constexpr double bet_level = 0.05;
 constexpr int bet_runs = 2000;
 /// Two standard errors of a share near α.
 constexpr double chance_margin = 0.01;
@@ -44,7 +46,7 @@ double share_that_stand(const Bet& empty, const Law& law, double theta, int fewe
     while (!stands && bet.count() < 80) {
       const auto [value, spread] = law(random);
       bet.add({value, value}, spread);
-      stands = bet.count() >= fewest && bet.wealth(theta, side) >= 1 / alpha;
+      stands = bet.count() >= fewest && bet.wealth(theta, side) >= 1 / bet_level;
     }
     stood += stands ? 1 : 0;
   }
@@ -60,8 +62,8 @@ TEST_CASE("for symmetric noise of any size, a bet is wrong with a chance of at m
   const Bet bet = unstated(GENERATE(0.02, 1.0));
   const double side = GENERATE(1, -1);
   for (const Law& law : {gaussian(0.1), gaussian(30), Law{student3}, two_values(2, 0.5)})
-    CHECK(share_that_stand(bet, law, 0, 1, side) <= alpha + chance_margin);
-  CHECK(share_that_stand(bet, gaussian(1), 0, 1, side) > alpha / 10);
+    CHECK(share_that_stand(bet, law, 0, 1, side) <= bet_level + chance_margin);
+  CHECK(share_that_stand(bet, gaussian(1), 0, 1, side) > bet_level / 10);
   CHECK(share_that_stand(bet, gaussian(1), side, 1, side) > 0.99);
 }
 
@@ -72,7 +74,7 @@ TEST_CASE("for any noise, a bet adds only the chance of never seeing its highest
   CAPTURE(rare, fewest);
   const double unseen = std::pow(1 - rare, fewest);
   const double wrong = share_that_stand(unstated(0.5), two_values(10, rare), 0, fewest);
-  CHECK(wrong <= alpha + unseen + 2 * chance_margin);
+  CHECK(wrong <= bet_level + unseen + 2 * chance_margin);
   CHECK(wrong >= 0.8 * unseen);
   CHECK(share_that_stand(unstated(0.5), two_values(10, rare), 7, fewest) > 0.99);
 }
@@ -81,13 +83,14 @@ TEST_CASE("for lognormal noise, the theorem holds for the capped mean and not fo
           "[statistics]") {
   // With Φ(z) = 0.9, E min(X, e^z) = √e·Φ(z - 1) + 0.1·e^z.
   const double z = 1.2815515655;
-  const double capped = std::exp(0.5) * std::erfc((1 - z) / std::sqrt(2)) / 2 + 0.1 * std::exp(z);
+  const double capped =
+      std::exp(0.5) * std::erfc((1 - z) / std::numbers::sqrt2) / 2 + 0.1 * std::exp(z);
   const Bet bet = unstated(1);
-  CHECK(share_that_stand(bet, lognormal, capped, 29) <= alpha + std::pow(0.9, 29));
+  CHECK(share_that_stand(bet, lognormal, capped, 29) <= bet_level + std::pow(0.9, 29));
   const double after_six = share_that_stand(bet, lognormal, std::exp(0.5), 6);
   const double after_thirty = share_that_stand(bet, lognormal, std::exp(0.5), 30);
   CAPTURE(after_six, after_thirty);
-  CHECK((after_six > alpha && after_six < 0.25));
+  CHECK((after_six > bet_level && after_six < 0.25));
   CHECK(after_thirty < 0.1);
 }
 
@@ -103,8 +106,8 @@ TEST_CASE("a stated noise makes the bet fair, even if calls differ in it", "[sta
     return gaussian(random.uniform() < 0.5 ? 100 : 1)(random);
   };
   for (const Law& law : {gaussian(1), two_values(1, 0.5), uneven})
-    CHECK(share_that_stand(bet, law, 0) <= alpha + chance_margin);
-  CHECK(share_that_stand(bet, gaussian(1), 0) > alpha / 10);
+    CHECK(share_that_stand(bet, law, 0) <= bet_level + chance_margin);
+  CHECK(share_that_stand(bet, gaussian(1), 0) > bet_level / 10);
   CHECK(share_that_stand(bet, uneven, 1.5) > 0.9);
 }
 
@@ -112,7 +115,8 @@ TEST_CASE("a stated range makes the bet fair for any noise within it", "[statist
   const Bet bet{Assumption::range, 1};
   const double side = GENERATE(1, -1);
   for (const double chance : {0.5, 0.1, 0.02})
-    CHECK(share_that_stand(bet, two_values(3 * side, chance), 0, 1, side) <= alpha + chance_margin);
+    CHECK(share_that_stand(bet, two_values(3 * side, chance), 0, 1, side) <=
+          bet_level + chance_margin);
   CHECK(share_that_stand(bet, two_values(3 * side, 0.1), side, 1, side) > 0.99);
 }
 

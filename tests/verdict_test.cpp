@@ -258,7 +258,8 @@ TEST_CASE("a win that crashes is not erased by a retry that loses", "[statistics
     for (Options options{.epsilon = 0.1, .rarest = 0.3}; options.seed < 30; ++options.seed) {
       const AnySimulator simulator = [&](const Query& query) -> Outcome {
         Random unseeded = Random{options.seed}.stream(query.id);
-        if (unseeded.uniform() < (only_wins_crash ? (query.profile.index(0) == 7 ? 0.3 : 0) : 0.01))
+        const double wins = query.profile.index(0) == 7 ? 0.3 : 0;
+        if (unseeded.uniform() < (only_wins_crash ? wins : 0.01))
           throw std::runtime_error{"crashed"};
         return vector_of({-query.profile.action(0)[0] + 0.01 * unseeded.normal()});
       };

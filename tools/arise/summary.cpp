@@ -262,6 +262,7 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
     add_row(rows, "fewest calls", examples::whole(check.fewest_calls) + " of any deviation");
   if (!check.outliers.empty()) {
     std::vector<std::string> ids;
+    ids.reserve(check.outliers.size());
     for (const int id : check.outliers) ids.push_back(std::to_string(id));
     add_row(rows, "held up by",
             fmt::format("{} {}, far from the other results; if that is the simulator's mistake, "
