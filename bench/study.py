@@ -292,7 +292,8 @@ def mixed_study(trials: Trials) -> dict[str, str]:
 
 def equilibria_study(trials: Trials) -> dict[str, str]:
     first = trials.rows("first", "conventions", target="full", seeds=20)
-    three = trials.rows("three", "conventions", target="full", seeds=20, equilibria=3)
+    three = trials.rows("three", "conventions", target="full", seeds=20, equilibria=3,
+                        calls=20000)
     one, every = (median(column(rows, "calls")) for rows in (first, three))
     return {"equilibria": f"One checked equilibrium takes a median of {one:,g} calls, and three "
                           f"take {every:,g}: {every / one:.2f} times as many. All three were found "
