@@ -146,7 +146,7 @@ class Output(unittest.TestCase):
         words = ["solve", "game.json", "--journal", "run.jsonl"]
         text = self.shown(*words, "--epsilon", 0.2, "--budget", 40, *simulator())
         self.assertRegex(text, r"loss bound +none.*\nforecast .*too early to say")
-        text = self.shown(*words, "--budget", 150, *simulator())
+        text = self.shown(*words, "--budget", 270, *simulator())
         self.assertRegex(text, r"not met yet.*\nloss bound +0, .*not finished")
         self.assertRegex(text, r"forecast .*roughly \d+ to \d+ more calls")
         best = json.loads(self.shown(*words, "--best-bound", "--budget", 500, "--json",
