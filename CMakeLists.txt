@@ -29,8 +29,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-if(NOT UNIX)
-  message(STATUS "Only the library is set up: the command, examples and tests need a POSIX system")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(STATUS "Only the library is set up: the command, examples and tests need Linux")
   return()
 endif()
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/games/exact_loss.hpp>
 #include <arise/solver/run.hpp>

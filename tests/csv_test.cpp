@@ -48,7 +48,7 @@ double csv_hostile_number(Random& random) {
 }
 
 io::CallRow csv_hostile_call(const ProfileSpace& space, Random& random) {
-  io::CallRow call{.status = static_cast<CallStatus>(random.below(5))};
+  io::CallRow call{.status = static_cast<CallStatus>(random.below(6))};
   if (random.below(2) == 0) call.id = static_cast<int>(random.below(1'000'000));
   if (random.below(2) == 0) call.seed = static_cast<Seed>(random());
   call.actions = {space.actions(0).name(random.below(space.actions(0).size())),
@@ -58,10 +58,12 @@ io::CallRow csv_hostile_call(const ProfileSpace& space, Random& random) {
   for (double& utility : outcome.utilities) utility = csv_hostile_number(random);
   if (random.below(3) == 0) outcome.variances = outcome.utilities.cwiseAbs();
   if (random.below(2) == 0) outcome.measures[csv_hostile_text(random)] = csv_hostile_number(random);
-  const Index form =
-      call.status <= CallStatus::pending ? static_cast<Index>(call.status) : random.below(3);
-  if (form == 0) call.reply = io::Reply{outcome};
-  if (form == 1) call.reply = io::Reply{.error = csv_hostile_text(random)};
+  Index form =
+      call.status <= CallStatus::pending ? static_cast<Index>(call.status) : random.below(4);
+  if (call.status == CallStatus::infeasible) form = 3;
+  if (form == 0) call.reply = Reply::of(outcome);
+  if (form == 1) call.reply = Reply::failure(csv_hostile_text(random));
+  if (form == 3) call.reply = Reply::infeasible();
   return call;
 }
 
@@ -88,8 +90,8 @@ TEST_CASE("a table of calls has a column for each thing that some call has") {
   outcome.measures["sales"] = 7;
   const io::Json actions = io::parse_json(R"(["hold", [0.25]])");
   CHECK(io::write_calls(csv_game(),
-                        {{0, CallStatus::done, 9, actions, io::Reply{outcome}},
-                         {1, CallStatus::failed, {}, actions, io::Reply{.error = "no, sir"}}}) ==
+                        {{0, CallStatus::done, 9, actions, Reply::of(outcome)},
+                         {1, CallStatus::failed, {}, actions, Reply::failure("no, sir")}}) ==
         "id,status,seed,Ann action,Bob action,Ann utility,Bob utility,measure sales,error\n"
         "0,done,9,hold,0.25,1.5,-2,7,\n1,failed,,hold,0.25,,,,\"no, sir\"\n");
   CHECK_THAT(io::write_calls({csv_game().space}, {}), mentions("player 0 action,player 1 action"));
@@ -125,7 +127,7 @@ TEST_CASE("a table as people save it reads as a clean one does") {
       csv_read("Ann action,Bob action,Ann utility,Bob utility\nhold,0.5,-1234.5,1000\n").rows);
   CHECK_THAT(clean, mentions(R"(["hold",[0.5]],{"utilities":[-1234.5,1000.0]})"));
   for (const std::string text :
-       {"\uFEFFsep=;\r\nAnn;Bob;Ann payoff;Bob cost\r\nHOLD;0,5;\u22121.234,5;1.000\r\n",
+       {"\uFEFFsep=;\r\nAnn;Bob;Ann payoff;Bob utility\r\nHOLD;0,5;\u22121.234,5;1.000\r\n",
         "My "
         "\"runs\"\r\r\tUTILITY_BOB\tann:utility\taction.Bob\tAnn-Action\t\r\t\t\r\t1\u202F000\t-1'"
         "234.5\t.5\t\" hold \"\t",
@@ -162,6 +164,8 @@ TEST_CASE("a table that is wrong or ambiguous is refused with the cause") {
       {"title\nAnn;Bob;Ann utility\n", R"(line 2: the header lacks ["Bob utility"])"},
       {"Ann,Bob,Ann utility,Bob utility,Bob payoff\n", "mean the same"},
       {"Ann,Bob,Ann utility,Bob utility,Bob variance\n", R"(lacks ["Ann variance"])"},
+      {"Ann,Bob,Ann cost,Bob utility\n", "some players have costs"},
+      {head + "hold,1,1,2,,infeasible", "infeasible row that has utilities"},
       {semicolons + "hold;1;1.234;2", R"(line 2, column "Ann utility": "1.234" may have)"},
       {head + "hold,1,\"1,234\",2", "thousands separator"},
       {semicolons + "hold;0,5;1;2\nhold;0.5;1;2", R"(decimal mark than "0,5" on line 2)"},

@@ -110,6 +110,22 @@ TEST_CASE("a journal refuses other players, another run, damage and other files,
   refused(whole, game.space(), "locked");
 }
 
+TEST_CASE("a journal at its size limit names each result that it cannot save") {
+  const FormulaGame game = games::saddle({.points = 5});
+  const ScratchFile file;
+  io::Journal journal{file.path, {game.space()}};
+  Solver<NamedRule> solver{game.space()};
+  io::Journaled resumed{solver, journal};
+  const AnySimulator fills_it = [&](const Query&) -> Outcome {
+    journal.most_bytes = std::filesystem::file_size(file.path);
+    return Vector2d{1.5, -1.5};
+  };
+  CHECK_THROWS_WITH(
+      run(resumed, fills_it),
+      mentions("over the limit") && mentions(R"(not saved: {"id":0,"utilities":[1.5,-1.5]})"));
+  CHECK(file.history().past().pending.size() == 1);
+}
+
 TEST_CASE("a damaged state costs no result") {
   const FormulaGame game = games::saddle({.points = 5});
   const ScratchFile file;
@@ -145,7 +161,7 @@ TEST_CASE("journals of version 1 open whole, and go on") {
     if (!line.contains("tell")) continue;
     const Call& call = past.ended.at(tells++);
     io::Json told{{"tell", call.query.id}};
-    told.update(io::to_json(io::Reply{call.outcome, call.error}));
+    told.update(io::to_json(call));
     CHECK(told == line);
   }
   CHECK(past.ended.size() == tells);
@@ -197,6 +213,26 @@ TEST_CASE("journals of version 2 open whole, and their answers are checked anew"
   CHECK(resumed.result.stop == (options.target() ? Stop::target_reached : Stop::budget_spent));
   CHECK(resumed.queries.size() >= 5);
   CHECK(io::read_file(file.path).starts_with(text));
+}
+
+TEST_CASE("a journal of version 3 keeps its verdicts, even if its state is of no use") {
+  const std::string text = io::read_file(ARISE_TESTS_DIR "/fixtures/version-3/refuted.jsonl");
+  const ScratchFile file;
+  file.write(text);
+  const io::History history = file.history();
+  std::vector<std::string> standings;
+  for (const io::Json& each : history.verdicts()) standings.push_back(each["standing"]);
+  CHECK(standings == std::vector<std::string>{"overruled", "stands", "stands"});
+  CHECK(history.imports().size() == 2);
+
+  Past past = history.past();
+  past.state.clear();
+  Solver<NamedRule> solver{history.game().space, io::read_options(history.settings())};
+  solver.restore(past);
+  CHECK(solver.stop() == Stop::target_reached);
+  const io::Json result = io::to_json(solver.space(), solver.result());
+  for (const char* key : {"actions", "loss_bound", "check"})
+    CHECK(result[key] == history.verdicts().back()[key]);
 }
 
 TEST_CASE("calls follow their actions into a changed game, and come back with them") {
@@ -274,8 +310,10 @@ TEST_CASE("an imported result counts once, and settles no check") {
   file.write("");
   CHECK(io::Journal{file.path, description}.import_calls({rows.begin(), rows.end() - 5}).added ==
         first.result.evaluations - 5);
-  CHECK(io::Journal{file.path}.import_calls(rows).added == 5);
-  CHECK(io::Journal{file.path}.import_calls(rows).added == 0);
+  if (!has_seeds)
+    CHECK_THROWS_WITH(io::Journal{file.path}.import_calls(rows), mentions("import 1"));
+  io::Journal{file.path}.import_calls(rows, {.replace = !has_seeds});
+  CHECK(std::ssize(file.history().past().ended) == first.result.evaluations);
   const Trace second = journaled_run(file, game, options);
   CHECK(second.result.stop == Stop::target_reached);
   CHECK(second.queries.size() >= 100);

@@ -121,7 +121,7 @@ TEST_CASE("the log sums up a profile's results, from the first one on") {
   const auto call = [&](Seed seed, double value, double variance) {
     Outcome outcome{vector_of({value})};
     outcome.variances = vector_of({variance});
-    log.tell(log.ask({log.ledger().next_id(), x, seed}).id, outcome);
+    log.tell(log.ask({log.ledger().next_id(), x, seed}).id, Reply::of(outcome));
     return log.payoffs(log.at(x), 0);
   };
   const detail::Payoffs one = call(1, 2, 1);

@@ -147,10 +147,12 @@ TEST_CASE("continuous players have a stop of their own, since a narrow hill may 
         return vector_of({std::max(hill(0.3, 0.3), 1.5 * hill(0.8, 0.15))});
       },
       0};
-  const Result result =
-      trace(hills, {.epsilon = 0.05, .noise = 0, .audit = GENERATE(Audit::full, Audit::quick)})
-          .result;
-  CHECK(result.stop == Stop::target_reached_on_sample);
+  const Trace run =
+      trace(hills, {.epsilon = 0.05, .noise = 0, .audit = GENERATE(Audit::full, Audit::quick)});
+  REQUIRE(run.result.stop == Stop::target_reached_on_sample);
+  double best = 0;
+  for (const Profile& x : run.queries) best = std::max(best, hills.utilities(x)[0]);
+  CHECK(best - hills.utilities(run.result.profile)[0] <= run.result.loss_bound.value() + 1e-12);
 }
 
 TEST_CASE("shared seeds settle a market whose noise is far above the target", "[statistics]") {

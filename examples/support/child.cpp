@@ -5,17 +5,15 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
-#include <mutex>
 #include <stdexcept>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
-
-extern "C" char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it
 
 namespace examples {
 namespace {
@@ -23,12 +21,18 @@ namespace {
 using arise::io::Descriptor;
 using namespace std::chrono_literals;
 
+/// The cores that the program was given. Under OMP_PROC_BIND, OpenMP pins this thread to one of
+/// them as it is loaded, and only `.preinit_array` runs before that.
+cpu_set_t given_cores;
+void note_given_cores() { sched_getaffinity(0, sizeof given_cores, &given_cores); }
+[[gnu::used, gnu::section(".preinit_array")]] void (*const at_start)() = note_given_cores;
+
 /// The ends for reading and for writing. Neither is inherited as it stands.
 std::array<Descriptor, 2> make_pipe() {
   std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0)
-    throw std::system_error{errno, std::generic_category(), "cannot make a pipe"};
-  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error{errno, std::generic_category(),
+                            "cannot make a pipe to a new process (see ulimit -n)"};
   return {Descriptor{ends[0]}, Descriptor{ends[1]}};
 }
 
@@ -42,9 +46,6 @@ void drain(Descriptor& from, std::string& into) {
 }  // namespace
 
 Child::Child(const std::vector<std::string>& command) {
-  // A child started meanwhile on another thread would inherit these pipes and hold them open.
-  static std::mutex starting;
-  const std::scoped_lock lock{starting};
   std::signal(SIGPIPE, SIG_IGN);
   std::array<Descriptor, 2> input = make_pipe();
   std::array<Descriptor, 2> output = make_pipe();
@@ -68,8 +69,13 @@ Child::Child(const std::vector<std::string>& command) {
   std::vector<std::string> words = command;
   std::vector<char*> arguments(words.size() + 1, nullptr);
   for (std::size_t k = 0; k < words.size(); ++k) arguments[k] = words[k].data();
+  // A child inherits the cores of the thread that starts it.
+  cpu_set_t own_cores;
+  sched_getaffinity(0, sizeof own_cores, &own_cores);
+  sched_setaffinity(0, sizeof given_cores, &given_cores);
   const int error =
       posix_spawnp(&id_, arguments[0], &streams, &attributes, arguments.data(), environ);
+  sched_setaffinity(0, sizeof own_cores, &own_cores);
   posix_spawn_file_actions_destroy(&streams);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <arise/games/exact_loss.hpp>
@@ -15,6 +15,7 @@
 
 #include "support/engine.hpp"
 #include "support/heat_maps.hpp"
+#include "support/strict_options.hpp"
 #include "support/wording.hpp"
 
 namespace examples {
@@ -45,6 +46,7 @@ GameExample::GameExample(const About& about, int argc, char** argv)
       "--plot", plot,
       "Draw the last rule's heat maps to this PNG file (two scalar players; needs gnuplot)");
   app.add_flag("--json", json_, "Print one JSON object");
+  make_values_strict(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

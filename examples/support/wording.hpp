@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <arise/solver/result.hpp>
 #include <arise/space/profile_space.hpp>

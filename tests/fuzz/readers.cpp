@@ -28,7 +28,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       history.read(
           R"({"format":"arise-journal","version":2,"fingerprint":"","game":{"players":[)"
           R"({"name":"a","actions":["x","y"]},{"name":"b","actions":{"min":0,"max":1}}]}})");
-      const detail::Importer importer{history, io::read_calls(text, history.game()).rows};
+      const detail::Importer importer{history, io::read_calls(text, history.game()).rows, {}};
     }
   } catch (const InvalidInput&) {
     return 0;

@@ -182,6 +182,37 @@ class Command(unittest.TestCase):
         self.assertEqual(Path("run.jsonl").read_text(), before)
         self.solved(solve("--journal", "run.jsonl", "--budget", 30))
 
+    def test_a_closed_standard_stream_leaves_the_journal_whole(self):
+        journal = ["--journal", "run.jsonl"]
+        self.refused(arise("ask", "game.json", *journal, preexec_fn=lambda: os.close(1)), 3,
+                     "standard output")
+        self.solved(solve(*journal, "--budget", 30, fault="error", preexec_fn=lambda: os.close(2)))
+        self.solved(solve(*journal, "--budget", 35, fault="error", preexec_fn=lambda: os.close(0)))
+        self.assertEqual(told(), list(range(35)))
+
+    def test_too_few_open_files_cost_no_call(self):
+        def few_files():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24))
+
+        process = solve("--budget", 60, "--jobs", 16, fault="slow", preexec_fn=few_files)
+        result = self.solved(process)
+        self.assertEqual((result["failures"], len(lines("calls.log"))), (0, 60))
+        self.assertIn("Too many open files", process.errors)
+
+    def test_a_simulator_that_can_no_longer_be_started_costs_no_call(self):
+        Path("once").write_text('#!/bin/sh\nrm once; read -r _; echo \'{"error": "no licence"}\'')
+        Path("once").chmod(0o755)
+        process = arise("solve", "game.json", "--json", "--", "./once")
+        self.refused(process, 3, "cannot start")
+        self.assertEqual(json.loads(process.output)["evaluations"], 1)
+
+    def test_simulators_get_every_core_though_openmp_pins_its_threads(self):
+        count = ("import os, sys\nfor _ in sys.stdin: print('{\"error\": \"%d cores\"}' % "
+                 "len(os.sched_getaffinity(0)))")
+        process = arise("solve", "game.json", "--budget", 2, "--", sys.executable, "-uc", count,
+                        env={**os.environ, "OMP_PROC_BIND": "true", "OMP_NUM_THREADS": "2"})
+        self.assertIn(f"call 1 failed: {len(os.sched_getaffinity(0))} cores", process.errors)
+
     def test_ask_tell_and_status(self):
         journal = ["--journal", "run.jsonl"]
         target = ["--epsilon", 0.2, "--budget", 400]

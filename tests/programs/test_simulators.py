@@ -122,15 +122,35 @@ class Input(Case):
             self.assertEqual(json.loads(lines("run.jsonl")[-1])["tell"], meant)
         self.ended(arise("tell", *journal, "--id", "0x1", "--error", "x"), 2, "decimal")
 
+    def test_a_decimal_comma_is_refused(self):
+        for option in ("--epsilon", "--noise", "--delta", "--timeout"):
+            self.ended(arise("solve", "game.json", option, "0,05"), 2, "decimal point")
+
+    def test_a_list_does_not_swallow_the_game_file(self):
+        journal = ["--journal", "run.jsonl"]
+        self.ended(arise("ask", *journal, "--range", "-1,1", "game.json"))
+        self.assertEqual(json.loads(lines("run.jsonl")[1])["settings"]["range"], [-1, 1])
+        self.ended(arise("tell", *journal, "--id", 0, "--utilities", "-1,0.5", "game.json"))
+        self.assertEqual(json.loads(lines("run.jsonl")[-1])["utilities"], [-1, 0.5])
+        self.ended(arise("withdraw", *journal, "--id", 0, "game.json"))
+
     def test_every_option_refuses_an_empty_value(self):
-        verbs = re.findall(r"^  (\w+) ", arise("--help").output.split("Subcommands:")[1], re.M)
+        verbs = re.findall(r"^  (\w+) ",
+                           arise("--help").output.lower().split("subcommands:")[1], re.M)
         self.assertIn("tell", verbs)
+        needed = {"tell": ["--id=0"], "withdraw": ["--id=0"], "export": ["calls"],
+                  "import": ["game.json", "calls.csv"]}
         for verb in verbs:
-            options = re.findall(r"^  (--[\w-]+) [A-Z]{3}", arise(verb, "--help").output, re.M)
+            options = re.findall(r"^ +(--[\w-]+) [A-Z]{3}", arise(verb, "--help").output, re.M)
+            self.assertIn("--journal", options)
             for option in options:
                 with self.subTest(verb=verb, option=option):
                     values = ["", ""] if option == "--range" else [""]
-                    self.ended(arise(verb, option, *values), 2, option + ": the value is empty")
+                    rest = [word for word in needed.get(verb, ["game.json"]) + ["--journal=run"]
+                            if not word.startswith(option + "=")]
+                    rest += ["--utilities=1"] * (option == "--variances")
+                    self.ended(arise(verb, *rest, option, *values), 2,
+                               option + ": the value is empty")
                     self.ended(arise(verb, option + "=", "1"), 2, option + ": the value is empty")
 
     def test_another_encoding_is_named(self):

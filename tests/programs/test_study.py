@@ -91,7 +91,7 @@ class Study(unittest.TestCase):
         text = "Last year\r\n\r\nA action;B action;A utility;B utility\r\n" + rows
         Path("old.csv").write_bytes(text.encode("utf-8-sig"))
         self.assertIn("imported 2", arise("import", "game.json", *JOURNAL, "old.csv").output)
-        self.assertIn("imported 0", arise("import", "game.json", *JOURNAL, "old.csv").output)
+        self.assertIn("may repeat", arise("import", "game.json", *JOURNAL, "old.csv").errors)
         solve(*JOURNAL, "--epsilon", 0.2, "--budget", 1500)
         self.assertEqual(status()["stop"], "target_reached")
         before = len(table("calls"))

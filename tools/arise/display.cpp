@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -79,7 +79,7 @@ void Display::note(const std::string& message) {
 void Display::update(const Progress& progress, const Options& options) {
   const int budget = options.budget;
   ++calls_seen_;
-  if (!progress.outcome && progress.error != Infeasible::message && ++failures_ <= 3)
+  if (progress.status == Reply::Status::failed && ++failures_ <= 3)
     note(fmt::format("call {} failed: {}", progress.query.id, progress.error));
   const Clock::time_point now = Clock::now();
   // However quick the calls, the model soon knows enough to say that a target is out of reach.

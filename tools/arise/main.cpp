@@ -2,14 +2,30 @@
 #include <cstdio>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "display.hpp"
 #include "request.hpp"
 #include "verbs.hpp"
 
+namespace {
+
+/// The next file to be opened would take the number of a closed standard stream, and its output.
+/// Writing to a closed standard output still fails, since that would lose the answer.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   using namespace command;
+  reserve_standard_streams();
   std::signal(SIGXFSZ, SIG_IGN);  // so that a file at its size limit is an error to report
   try {
     const std::optional<Request> request = parse_request({argv + 1, argv + argc});

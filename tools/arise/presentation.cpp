@@ -1,9 +1,8 @@
 #include "presentation.hpp"
 
 #include <filesystem>
-#include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "display.hpp"
@@ -29,7 +28,7 @@ std::string printable_table(Rows rows) {
 /// Nothing if the game no longer has the verdict's actions.
 std::optional<std::string> answer_of(const io::GameDescription& game, const io::Json& verdict) {
   try {
-    return examples::describe(game.space, read_answer(game.space, verdict), game.names);
+    return examples::describe(game.space, io::read_answer(game.space, verdict), game.names);
   } catch (const InvalidInput&) {
     return std::nullopt;
   }
@@ -54,10 +53,11 @@ Rows verdict_table(const io::GameDescription& game, const std::vector<io::Json>&
     return value.is_string() ? value.get<std::string>() : io::one_line(value);
   };
   for (const io::Json& each : verdicts) {
-    rows.push_back({words(io::member(io::member(each, "check"), "kind")),
-                    checked_answer(game, each), words(io::member(each, "stop")),
-                    words(io::member(each, "loss_bound")), words(each["calls"]),
-                    words(each["standing"])});
+    rows.push_back(
+        {words(io::member(io::member(each, "check"), "kind")), checked_answer(game, each),
+         words(io::member(each, "stop")), words(io::member(each, "loss_bound")),
+         words(each["calls"]),
+         words(each["standing"]) + (each["reason"].is_null() ? "" : ": " + words(each["reason"]))});
   }
   return rows;
 }
@@ -110,11 +110,7 @@ void print_pending(const io::GameDescription& game, const std::vector<Query>& pe
 
 void print_all(const Request& request, const io::GameDescription& game, const Result& result,
                const Options& options, const std::vector<Group>& groups,
-               const std::vector<Query>& pending, std::vector<io::Json> verdicts) {
-  for (io::Json& each : verdicts) {
-    each["calls"] = each["rests_on"].size();
-    each.erase("rests_on");
-  }
+               const std::vector<Query>& pending, const std::vector<io::Json>& verdicts) {
   if (request.json) {
     io::Json out = io::to_json(game.space, result);
     out["gains"] = gains_as_json(game.space, groups);
@@ -125,7 +121,9 @@ void print_all(const Request& request, const io::GameDescription& game, const Re
     return;
   }
   print_tables(game, result, options, groups);
-  if (!verdicts.empty()) fmt::print("\n{}", printable_table(verdict_table(game, verdicts)));
+  // After a run, a lone verdict is the one above.
+  if (verdicts.size() > (request.verb == "status" ? 0 : 1) || (!verdicts.empty() && !result.check))
+    fmt::print("\n{}", printable_table(verdict_table(game, verdicts)));
   print_pending(game, pending);
 }
 
@@ -153,9 +151,14 @@ void present(const Request& request, const io::GameDescription& game,
   const MixedProfile answer = result.answer(game.space);
   const std::vector<Group> groups =
       groups_of(game, answer, result.profile.empty() ? std::vector<Gain>{} : engine.gains(answer));
-  print_all(request, game, result, engine.options(), groups, pending, std::move(verdicts));
+  for (io::Json& each : verdicts) {
+    each["calls"] = each["rests_on"].size();
+    each.erase("rests_on");
+  }
+  print_all(request, game, result, engine.options(), groups, pending, verdicts);
   if (!request.report.empty())
-    examples::write_file(request.report, report_page(request, game, engine, rule, result, groups));
+    examples::write_file(request.report, report_page(request, game, engine, rule, result, groups,
+                                                     verdict_table(game, verdicts)));
 }
 
 void print_result(const Request& request, const io::GameDescription& game, const Result& result,
@@ -169,6 +172,30 @@ void note_default_budget(const Search& search, const examples::Engine& engine) {
              "arise: the budget is {} calls in all, by default, to allow for a check; --budget "
              "sets another\n",
              examples::whole(engine.options().budget));
+}
+
+void note_kept_options(const Request& request, const Search& search) {
+  const io::Json defaults = Search{{}, usual_rule}.settings();
+  const io::Json settings = search.settings();
+  std::string kept;
+  for (const auto& item : settings.items()) {
+    const io::Json& value = item.value();
+    const bool is_for_search = item.key() == "budget" || item.key() == "initial" ||
+                               item.key() == "rule" || item.key() == "equilibria" ||
+                               item.key() == "verify";
+    if (value == defaults[item.key()] || request.settings.contains(item.key()) ||
+        (is_for_search && request.verb != "solve" && request.verb != "ask"))
+      continue;
+    kept += ' ' + option_name(item.key());
+    if (value.is_string()) kept += ' ' + value.get<std::string>();
+    if (value.is_number_integer()) kept += ' ' + value.dump();
+    if (value.is_number_float()) kept += fmt::format(" {}", value.get<double>());
+    if (value.is_array())
+      kept += fmt::format(" {},{}", value[0].get<double>(), value[1].get<double>());
+  }
+  if (!kept.empty())
+    fmt::print(stderr, "arise: the journal has kept{}; --unset NAME takes one off\n",
+               printable(kept));
 }
 
 void note_what_counts(const io::History& history, const examples::Engine& engine) {

@@ -25,6 +25,9 @@ void print_result(const Request& request, const arise::io::GameDescription& game
 /// Says on standard error how far the default budget has grown for a check, if it has.
 void note_default_budget(const Search& search, const examples::Engine& engine);
 
+/// Says on standard error which options come from the journal, if any do.
+void note_kept_options(const Request& request, const Search& search);
+
 /// Says on standard error how many of the journal's calls count, unless all do.
 void note_what_counts(const arise::io::History& history, const examples::Engine& engine);
 

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/io/journaled.hpp>
 
@@ -50,7 +50,9 @@ class AnswerLines {
 };
 
 io::Json answer_in_options(const Request& request) {
-  detail::require(request.error || !request.utilities.empty(), "--id needs --utilities or --error");
+  if (request.is_infeasible) return {{"id", *request.id}, {"infeasible", true}};
+  detail::require(request.error || !request.utilities.empty(),
+                  "--id needs --utilities, --error or --infeasible");
   detail::require(std::all_of(request.variances.begin(), request.variances.end(),
                               [](double v) { return v >= 0; }),
                   "--variances must not be negative");
@@ -76,6 +78,7 @@ int ask(const Request& request) {
   const Search search = settle_search(request, game, journal.history().settings());
   examples::Engine engine = search.engine(space);
   io::Journaled kept{engine, journal, search.settings()};
+  note_kept_options(request, search);
   note_what_counts(journal.history(), engine);
   if (journal.history().next_id() == 0) note_default_budget(search, engine);
   for (int k = 0; k < request.count; ++k) {
@@ -96,7 +99,7 @@ int tell(const Request& request) {
   std::optional<io::Journal> journal;
   const auto record = [&](const io::Json& answer) {
     if (!journal) journal.emplace(open_journal(request, io::Journal::Access::tell));
-    const io::Reply reply = io::read_reply(answer, journal->history().game().space.players());
+    const Reply reply = io::read_reply(answer, journal->history().game().space.players());
     journal->tell(io::to_integer(io::member(answer, "id")), reply, answer);
   };
   if (request.id) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/io/settings.hpp>
 
@@ -191,9 +191,14 @@ std::string repeat_section(const Request& request, const examples::Engine& engin
 
 std::string report_page(const Request& request, const io::GameDescription& game,
                         const examples::Engine& engine, const std::string& rule,
-                        const Result& result, const std::vector<Group>& groups) {
+                        const Result& result, const std::vector<Group>& groups,
+                        const Rows& verdicts) {
   std::string html = page_head + verdict_section(game, result, engine.options()) +
                      equilibrium_section(game, result, engine.options());
+  if (verdicts.size() > 1)
+    html += "<h2>Verdicts</h2>\n" +
+            paragraph("Every check in the journal, oldest first. Rely only on those that stand.") +
+            table(verdicts);
   if (!result.profile.empty()) html += answer_sections(game, engine, result, groups);
   return html + failure_section(game, engine) + repeat_section(request, engine, rule) +
          "</body></html>\n";

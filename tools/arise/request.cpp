@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include "support/engine.hpp"
+#include "support/strict_options.hpp"
 #include "verbs.hpp"
 
 namespace command {
@@ -62,6 +63,9 @@ void add_simulator_facts(CLI::App& app, Request& request) {
       ->expected(2);
   add_switch(app, request, "--skip-failing-seeds,!--keep-failing-seeds", "skip_failing_seeds",
              "A check leaves out the seeds on which a profile keeps failing");
+  app.add_option("--unset", request.unset,
+                 "Options that the journal has kept and should forget, as in noise")
+      ->delimiter(',');
 }
 
 void add_audit_choice(CLI::App& app, Request& request) {
@@ -135,6 +139,16 @@ void add_study_verbs(CLI::App& app, Request& request) {
   imports.add_option("GAME", request.game, "The game file")->required();
   imports.add_option("TABLE", request.table, "With the columns of `export calls`")->required();
   imports.add_option("--journal", request.journal, "The study's journal, old or new")->required();
+  CLI::Option* const append =
+      imports.add_flag("--append", request.appends,
+                       "Rows without seeds are new calls, even if earlier ones are equal");
+  imports
+      .add_option(
+          "--replace", request.replaced,
+          "The table corrects earlier rows; with numbers, it takes the place of those imports")
+      ->delimiter(',')
+      ->excludes(append);
+  imports.add_flag("--minimise,--minimize", request.minimises, "The values are costs");
 
   CLI::App& exports = *app.add_subcommand("export", "Print a CSV table");
   exports
@@ -145,10 +159,12 @@ void add_study_verbs(CLI::App& app, Request& request) {
       ->check(CLI::IsMember({"calls", "gains", "equilibria"}));
   exports.add_option("--journal", request.journal, "The study's journal")->required();
 
-  add_journal_verb(app, request, "withdraw", "Take back results or pending queries")
-      .add_option("--id", request.ids, "Their ids, as in 7 or 7,12")
+  CLI::App& withdraw =
+      add_journal_verb(app, request, "withdraw", "Take back results or pending queries");
+  withdraw.add_option("--id", request.ids, "Their ids, as in 7 or 7,12")
       ->required()
       ->delimiter(',');
+  withdraw.add_flag("--undo", request.undoes, "Make these withdrawn calls count again");
 }
 
 void add_verbs(CLI::App& app, Request& request) {
@@ -184,12 +200,13 @@ void add_verbs(CLI::App& app, Request& request) {
   tell.add_option("--variances", request.variances, "Of their noise")
       ->delimiter(',')
       ->needs(utilities);
-  tell.add_flag_callback(
-          "--infeasible", [&request] { request.error = arise::Infeasible::message; },
-          "The game does not allow this profile")
+  tell.add_flag("--infeasible", request.is_infeasible, "The game does not allow this profile")
       ->needs(id)
       ->excludes(utilities);
-  tell.add_option("--error", request.error, "Why the call failed")->needs(id)->excludes(utilities);
+  tell.add_option("--error", request.error, "Why the call failed")
+      ->needs(id)
+      ->excludes(utilities)
+      ->excludes("--infeasible");
 
   add_output(
       add_journal_verb(app, request, "status", "Show the answer so far and the pending queries"),
@@ -197,39 +214,21 @@ void add_verbs(CLI::App& app, Request& request) {
   add_study_verbs(app, request);
 }
 
-constexpr const char* empty_value = "the value is empty";
-
-/// Drops leading zeros, after which CLI11 would read octal. Returns the complaint, if any.
-std::string make_decimal(std::string& value) {
-  const std::size_t sign = value.starts_with('-') || value.starts_with('+') ? 1 : 0;
-  if (value.size() == sign || value.find_first_not_of("0123456789", sign) != std::string::npos)
-    return value + " is not a whole number in decimal digits";
-  value.erase(sign, std::min(value.find_first_not_of('0', sign), value.size() - 1) - sign);
-  return "";
-}
-
-/// Makes every option of every verb refuse an empty value, which CLI11 reads as 0, and read whole
-/// numbers as decimal.
-void make_values_strict(CLI::App& app) {
-  for (CLI::Option* const option : app.get_options()) {
-    if (option->get_expected_min() == 0) continue;
-    const std::string type = option->get_type_name();
-    const bool whole = type.starts_with("INT") || type.starts_with("UINT");
-    const auto strict = [whole](std::string& value) -> std::string {
-      if (value.empty()) return empty_value;
-      return whole ? make_decimal(value) : "";
-    };
-    option->transform(CLI::Validator{strict, ""});
-  }
-  for (CLI::App* const verb : app.get_subcommands({})) make_values_strict(*verb);
-}
-
 /// After `--name=`, CLI11 would take the next word for the value.
 void refuse_bare_equals(const std::vector<std::string>& words) {
   for (const std::string& word : words) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1)
-      throw CLI::ValidationError{word.substr(0, word.size() - 1), empty_value};
+      throw CLI::ValidationError{word.substr(0, word.size() - 1), examples::empty_value};
   }
+}
+
+/// The numbers after `--replace` are optional, and a file's name there is not one. 0 stands for
+/// none.
+void complete_replace(std::vector<std::string>& words) {
+  const auto flag = std::find(words.begin(), words.end(), "--replace");
+  if (flag == words.end()) return;
+  if (flag + 1 == words.end() || flag[1].find_first_not_of("0123456789,") != std::string::npos)
+    words.insert(flag + 1, "0");
 }
 
 }  // namespace
@@ -244,9 +243,10 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
   CLI::App app{"Finds Nash equilibria of games whose payoffs come from a simulator.", "arise"};
   app.footer(footer)->require_subcommand(1)->set_version_flag("--version", ARISE_VERSION);
   add_verbs(app, request);
-  make_values_strict(app);
+  examples::make_values_strict(app);
   try {
     refuse_bare_equals(words);
+    complete_replace(words);
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& help) {
     app.exit(help);

@@ -21,6 +21,8 @@ struct Request {
   std::vector<std::string> simulator;
   /// The search's settings that were given, under the journal's names for them.
   arise::io::Json settings = arise::io::Json::object();
+  /// The options to take off those that the journal has kept.
+  std::vector<std::string> unset;
   std::optional<double> timeout;
   std::optional<double> start_timeout;
   int jobs = 1;
@@ -40,11 +42,18 @@ struct Request {
   std::vector<double> utilities;
   std::vector<double> variances;
   std::optional<std::string> error;
+  bool is_infeasible = false;
 
   /// The file to import, or the kind of table to export.
   std::string table;
-  /// The calls to withdraw.
+  bool appends = false;
+  /// The imports to replace, or just 0 if none is named.
+  std::vector<int> replaced;
+  bool minimises = false;
+
+  // For withdraw.
   std::vector<int> ids;
+  bool undoes = false;
 };
 
 /// Nothing if the user only asked for help. Throws `arise::InvalidInput`.

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/io/nfg.hpp>
 #include <arise/io/settings.hpp>
@@ -52,7 +52,30 @@ MixedProfile read_strategies(const ProfileSpace& space, const io::Json& lists) {
   return {space, std::move(strategies)};
 }
 
+/// The journal's settings, less those that `--unset` names.
+io::Json without(io::Json settings, const Request& request) {
+  const io::Json defaults = Search{{}, usual_rule}.settings();
+  for (const std::string& name : request.unset) {
+    std::string key = name.substr(std::min(name.find_first_not_of('-'), name.size()));
+    std::replace(key.begin(), key.end(), '-', '_');
+    if (key == "mixed") key = "rule";
+    if (key == "minimize") key = "minimise";
+    std::string names;
+    for (const auto& item : defaults.items()) names += ' ' + option_name(item.key()).substr(2);
+    detail::require(defaults.contains(key), "--unset: a journal keeps no option ",
+                    io::excerpt(name), "; it keeps", names);
+    detail::require(!request.settings.contains(key), option_name(key), " is both given and unset");
+    settings.erase(key);
+  }
+  return settings;
+}
+
 }  // namespace
+
+std::string option_name(std::string key) {
+  std::replace(key.begin(), key.end(), '_', '-');
+  return "--" + key;
+}
 
 LoadedGame load_game(const Request& request) {
   if (request.game.empty()) {
@@ -81,7 +104,7 @@ io::Journal open_journal(const Request& request, io::Journal::Access access) {
 }
 
 Search read_search(const io::Json& settings) {
-  return {io::read_options(settings), io::to_text(settings.value("rule", io::Json("deviation")))};
+  return {io::read_options(settings), io::to_text(settings.value("rule", io::Json(usual_rule)))};
 }
 
 io::Json Search::settings() const {
@@ -94,7 +117,7 @@ Search settle_search(const Request& request, const LoadedGame& game,
                      const io::Json& journal_settings) {
   io::Json settings = io::Json::object();
   if (game.table && request.simulator.empty() && request.verb != "ask") settings["noise"] = 0;
-  settings.update(journal_settings);
+  settings.update(without(journal_settings, request));
   const io::Json earlier_noise = journal_settings.value("noise", io::Json());
   // A new aim replaces one of another kind.
   constexpr std::array aims{"epsilon", "regret", "best_bound"};
@@ -142,8 +165,13 @@ std::optional<MixedProfile> parse_candidate(const ProfileSpace& space, const Req
   });
 }
 
-io::Json settings_with_answer(const io::History& history) {
-  io::Json settings = history.settings();
+io::Json settings_with_answer(const Request& request, const io::History& history) {
+  io::Json settings = without(history.settings(), request);
+  if (request.settings.contains("minimise") &&
+      request.settings["minimise"] != io::read_options(settings).minimise) {
+    settings["minimise"] = request.settings["minimise"];
+    settings.erase("answer");
+  }
   if (settings.contains("answer")) return settings;
   const ProfileSpace& space = history.game().space;
   examples::Engine search = read_search(settings).engine(space);
@@ -155,15 +183,10 @@ io::Json settings_with_answer(const io::History& history) {
   return settings;
 }
 
-MixedProfile read_answer(const ProfileSpace& space, const io::Json& answer) {
-  if (answer.contains("strategies")) return read_strategies(space, answer["strategies"]);
-  return io::read_profile(space, answer);
-}
-
 std::optional<MixedProfile> kept_answer(const ProfileSpace& space, const io::Json& settings) {
   if (!settings.contains("answer")) return std::nullopt;
   return io::at_place("the journal's answer",
-                      [&] { return read_answer(space, settings["answer"]); });
+                      [&] { return io::read_answer(space, settings["answer"]); });
 }
 
 void start_check(examples::Engine& engine, const MixedProfile& x, bool verifies, int calls) {

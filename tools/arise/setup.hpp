@@ -26,6 +26,11 @@ LoadedGame load_game(const Request& request);
 /// An existing journal, with the game file's game if one was given.
 arise::io::Journal open_journal(const Request& request, arise::io::Journal::Access access);
 
+inline constexpr const char* usual_rule = "deviation";
+
+/// As it is typed, from its key in the journal's settings.
+std::string option_name(std::string key);
+
 struct Search {
   arise::Options options;
   std::string rule;
@@ -48,12 +53,9 @@ Search settle_search(const Request& request, const LoadedGame& game,
 std::optional<arise::MixedProfile> parse_candidate(const arise::ProfileSpace& space,
                                                    const Request& request);
 
-/// The journal's settings, with the answer that its search ended with. A check's calls and options
-/// would move that answer, so it is kept there until the search goes on.
-arise::io::Json settings_with_answer(const arise::io::History& history);
-
-/// From its "strategies", or else its "indices" and "actions".
-arise::MixedProfile read_answer(const arise::ProfileSpace& space, const arise::io::Json& answer);
+/// The journal's settings after a check, whose options are its own but for `--unset` and the
+/// direction. They gain the answer that the search ended with, which the check's calls would move.
+arise::io::Json settings_with_answer(const Request& request, const arise::io::History& history);
 
 std::optional<arise::MixedProfile> kept_answer(const arise::ProfileSpace& space,
                                                const arise::io::Json& settings);

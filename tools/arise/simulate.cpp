@@ -1,7 +1,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/games/payoff_table.hpp>
 #include <arise/io/journaled.hpp>
@@ -58,12 +58,13 @@ void load_table(const LoadedGame& game, Engine& engine, std::optional<io::Journa
     if (journal) {
       rows.push_back({.seed = 0,
                       .actions = io::to_json(grid.space(), grid.profile(k))["actions"],
-                      .reply = io::Reply{outcome}});
+                      .reply = Reply::of(outcome)});
     } else {
-      whole.ended.push_back({{k, grid.profile(k)}, outcome});
+      whole.ended.push_back({Reply::of(outcome), {k, grid.profile(k)}});
     }
   }
-  journal ? static_cast<void>(journal->import_calls(rows)) : engine.restore(std::move(whole));
+  journal ? static_cast<void>(journal->import_calls(rows, {.append = true}))
+          : engine.restore(std::move(whole));
 }
 
 int exit_code_of(const Result& result, const Options& options, Display& display) {
@@ -93,9 +94,8 @@ int simulate(const Request& request) {
     journal->set_simulator(request.simulator, request.same_payoffs);
   const Search search =
       settle_search(request, game, resumed ? journal->history().settings() : io::Json::object());
-  // A check's options are its own, and leave the search's as they were.
   const io::Json kept_settings =
-      checking && resumed ? settings_with_answer(journal->history()) : search.settings();
+      checking && resumed ? settings_with_answer(request, journal->history()) : search.settings();
   if (!candidate) candidate = kept_answer(space, kept_settings);
   detail::require(!checking || candidate, request.verb,
                   " needs --profile, --strategies or a --journal that holds an answer");
@@ -122,6 +122,7 @@ int simulate(const Request& request) {
 
   std::optional<io::Journaled<Engine>> kept;
   if (journal) kept.emplace(engine, *journal, kept_settings);
+  if (resumed) note_kept_options(request, search);
   if (resumed) note_what_counts(journal->history(), engine);
   if (!checking) note_default_budget(search, engine);
   engine.observe([&](const Progress& progress) {
@@ -141,10 +142,13 @@ int simulate(const Request& request) {
       }};
   const Result result = kept ? run(*kept, simulator) : run(engine, simulator);
   interrupts.reset();
+  const std::optional<std::string> obstacle = processes ? processes->obstacle() : std::nullopt;
   processes.reset();
   display.clear_line();
 
-  present(request, game.description, engine, search.rule, result);
+  present(request, game.description, engine, search.rule, result, {},
+          journal ? journal->history().verdicts() : std::vector<io::Json>{});
+  if (obstacle) throw std::runtime_error{*obstacle};
   return exit_code_of(result, engine.options(), display);
 }
 

@@ -4,8 +4,9 @@
 #include <chrono>
 #include <cstdio>
 #include <stdexcept>
+#include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/solver/calls.hpp>
 
@@ -66,37 +67,61 @@ void Simulators::stop_idle() {
 }
 
 Outcome Simulators::operator()(const Query& query) {
-  std::unique_ptr<Worker> worker;
-  std::optional<io::Reply> reply;
+  std::optional<Reply> reply;
   while (!reply) {
-    worker = take_worker();
-    reply = converse(*worker, query);
+    Shift shift{*this};
+    reply = converse(*shift.worker, query);
+    shift.is_reusable = reply && !shift.worker->in_doubt && !shift.worker->input_closed;
   }
-  if (!worker->in_doubt && !worker->input_closed) {
-    const std::scoped_lock lock{mutex_};
-    idle_.push_back(std::move(worker));
-  }
+  if (reply->is_infeasible()) throw Infeasible{};
   if (!reply->outcome) throw std::runtime_error{reply->error};
   return *reply->outcome;
 }
 
-std::unique_ptr<Simulators::Worker> Simulators::take_worker() {
-  if (settings_.cancelled) throw Cancelled{};
+std::optional<std::string> Simulators::obstacle() {
   const std::scoped_lock lock{mutex_};
-  if (idle_.empty()) return std::make_unique<Worker>(settings_.command);
-  std::unique_ptr<Worker> worker = std::move(idle_.back());
-  idle_.pop_back();
-  return worker;
+  return obstacle_;
 }
 
-std::optional<io::Reply> Simulators::converse(Worker& worker, const Query& query) {
+/// A process that cannot be started is no failed call. The call waits for another, if there is one.
+Simulators::Shift::Shift(Simulators& pool) : pool_{pool} {
+  std::unique_lock lock{pool.mutex_};
+  while (pool.idle_.empty() && !pool.settings_.cancelled && !pool.obstacle_) {
+    try {
+      pool.idle_.push_back(std::make_unique<Worker>(pool.settings_.command));
+    } catch (const std::exception& error) {
+      if (pool.busy_ == 0) {
+        pool.obstacle_ = error.what();
+        break;
+      }
+      if (!std::exchange(pool.is_short_, true))
+        pool.settings_.note(
+            fmt::format("{}; the run goes on with {} simulators", error.what(), pool.busy_));
+      pool.shift_ended_.wait(lock);
+    }
+  }
+  if (pool.settings_.cancelled || pool.obstacle_) throw Cancelled{};
+  worker = std::move(pool.idle_.back());
+  pool.idle_.pop_back();
+  ++pool.busy_;
+}
+
+Simulators::Shift::~Shift() {
+  if (!is_reusable) worker.reset();
+  const std::scoped_lock lock{pool_.mutex_};
+  if (worker) pool_.idle_.push_back(std::move(worker));
+  --pool_.busy_;
+  pool_.shift_ended_.notify_all();
+}
+
+std::optional<Reply> Simulators::converse(Worker& worker, const Query& query) {
   if (!is_ready(worker)) return std::nullopt;
   examples::Child& child = worker.child;
   worker.asked = query.id;
   worker.asked_at = Clock::now();
   child.send(io::one_line(io::to_json(space_, query)) + '\n');
 
-  std::optional<io::Reply> reply = await_answer(worker);
+  std::optional<Reply> reply = await_answer(worker);
   if (!reply) {
     if (worker.answered > 0 && child.has_unread_input()) return std::nullopt;
     // A launcher reads the query even if the simulator behind it has left after its one answer.
@@ -135,7 +160,7 @@ bool Simulators::is_ready(Worker& worker) {
   const bool unknown = worker.answered == 1 && !serves_many_ && !worker.echoes_ids;
   worker.child.exchange(unknown ? settling_time : 0ms);
   worker.last_ignored.clear();
-  const std::optional<io::Reply> extra = next_reply(worker);
+  const std::optional<Reply> extra = next_reply(worker);
   if (!extra) return true;
   if (!worker.repeats(*extra)) {
     throw std::runtime_error{
@@ -145,9 +170,9 @@ bool Simulators::is_ready(Worker& worker) {
   return false;
 }
 
-std::optional<io::Reply> Simulators::await_reply(Worker& worker, Seconds until) {
+std::optional<Reply> Simulators::await_reply(Worker& worker, Seconds until) {
   examples::Child& child = worker.child;
-  std::optional<io::Reply> reply = next_reply(worker);
+  std::optional<Reply> reply = next_reply(worker);
   while (!reply && !worker.gone && worker.waited() < until) {
     keep_watch(worker);
     const bool exited = child.has_exited();
@@ -160,23 +185,23 @@ std::optional<io::Reply> Simulators::await_reply(Worker& worker, Seconds until) 
   return reply;
 }
 
-std::optional<io::Reply> Simulators::await_answer(Worker& worker) {
+std::optional<Reply> Simulators::await_answer(Worker& worker) {
   if (worker.answered == 1 && !serves_many_) {
     // A relay can outlive its simulator until its input ends. One that is only slow still answers.
     const Seconds overdue = std::min(overdue_factor * worker.slowest + exit_time, timeout() / 2);
-    if (std::optional<io::Reply> reply = await_reply(worker, overdue)) return reply;
+    if (std::optional<Reply> reply = await_reply(worker, overdue)) return reply;
     if (!worker.gone && !worker.child.has_unread_input()) worker.close_input();
   }
   return await_reply(worker, Seconds{infinity});
 }
 
-std::optional<io::Reply> Simulators::resolve_repeat(Worker& worker, io::Reply repeat) {
+std::optional<Reply> Simulators::resolve_repeat(Worker& worker, Reply repeat) {
   // The call may be over already, so these waits must not use up its time.
   const auto listen = [&](Seconds patience) {
     worker.asked_at = Clock::now();
     return await_reply(worker, std::min(patience, timeout()));
   };
-  std::optional<io::Reply> next;
+  std::optional<Reply> next;
   if (serves_many_) {
     // It does not copy every answer, so a wait for a second one will do, and keeps the process.
     next = listen(overdue_factor * worker.slowest + settling_time);
@@ -241,9 +266,9 @@ void Simulators::keep_watch(Worker& worker) {
   }
 }
 
-std::optional<io::Reply> Simulators::next_reply(Worker& worker) {
+std::optional<Reply> Simulators::next_reply(Worker& worker) {
   std::string& output = worker.child.output();
-  std::optional<io::Reply> reply;
+  std::optional<Reply> reply;
   std::size_t used = 0;
   while (!reply) {
     const std::size_t end = output.find('\n', used);
@@ -259,14 +284,14 @@ std::optional<io::Reply> Simulators::next_reply(Worker& worker) {
   return reply;
 }
 
-std::optional<io::Reply> Simulators::read_line(Worker& worker, const std::string& line) {
+std::optional<Reply> Simulators::read_line(Worker& worker, const std::string& line) {
   if (line.find_first_not_of(" \t\r") == std::string::npos) return std::nullopt;
   io::Json value(io::Json::value_t::discarded);
   try {
     value = io::parse_json(io::without_bare_constants(line));
     if (!io::is_logged_error(value) &&
         (io::is_reply(value) || looks_like_an_answer(line, value, space_.players()))) {
-      io::Reply reply = io::read_reply(value, space_.players());
+      Reply reply = io::read_reply(value, space_.players());
       any_answer_ = true;
       const bool matches = value.contains("id") && value["id"] == worker.asked;
       detail::require(matches || !worker.echoes_ids || !value.contains("id"),

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -43,6 +44,9 @@ class Simulators {
 
   arise::Outcome operator()(const arise::Query& query);
 
+  /// Why no process could be started, if that has cancelled the calls.
+  std::optional<std::string> obstacle();
+
  private:
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
@@ -56,7 +60,7 @@ class Simulators {
     }
 
     [[nodiscard]] Seconds waited() const { return Clock::now() - asked_at; }
-    [[nodiscard]] bool repeats(const arise::io::Reply& reply) const {
+    [[nodiscard]] bool repeats(const arise::Reply& reply) const {
       return answered > 0 && arise::io::to_json(reply) == last_answer;
     }
 
@@ -75,26 +79,40 @@ class Simulators {
     std::string last_ignored;
   };
 
-  std::unique_ptr<Worker> take_worker();
+  /// One worker's time on one call.
+  class Shift {
+   public:
+    explicit Shift(Simulators& pool);
+    Shift(const Shift&) = delete;
+    Shift& operator=(const Shift&) = delete;
+    ~Shift();
+
+    std::unique_ptr<Worker> worker;
+    bool is_reusable = false;
+
+   private:
+    Simulators& pool_;
+  };
+
   /// Nothing if the query must go to another worker, as this one will never answer it.
-  std::optional<arise::io::Reply> converse(Worker& worker, const arise::Query& query);
+  std::optional<arise::Reply> converse(Worker& worker, const arise::Query& query);
   /// Whether the worker may be sent a query.
   bool is_ready(Worker& worker);
   /// The next answer. Nothing if the worker has gone, or once the call has lasted `until`.
-  std::optional<arise::io::Reply> await_reply(Worker& worker, Seconds until);
+  std::optional<arise::Reply> await_reply(Worker& worker, Seconds until);
   /// As `await_reply`, for as long as the worker may yet answer.
-  std::optional<arise::io::Reply> await_answer(Worker& worker);
+  std::optional<arise::Reply> await_answer(Worker& worker);
   /// An answer without an id that equals the one before may be a copy of it. This finds the
   /// query's own answer by reading on, to the end of the output if need be.
-  std::optional<arise::io::Reply> resolve_repeat(Worker& worker, arise::io::Reply repeat);
+  std::optional<arise::Reply> resolve_repeat(Worker& worker, arise::Reply repeat);
   [[nodiscard]] Seconds timeout() const {
     return Seconds{settings_.timeout.value_or(arise::infinity)};
   }
   void stop_reusing(const std::string& reason);
   /// Throws if the wait must end, and speaks up if it looks like a hang.
   void keep_watch(Worker& worker);
-  std::optional<arise::io::Reply> next_reply(Worker& worker);
-  std::optional<arise::io::Reply> read_line(Worker& worker, const std::string& line);
+  std::optional<arise::Reply> next_reply(Worker& worker);
+  std::optional<arise::Reply> read_line(Worker& worker, const std::string& line);
   void tend_errors(Worker& worker) const;
   static std::string last_words(Worker& worker);
 
@@ -102,6 +120,11 @@ class Simulators {
   Settings settings_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_;
+  int busy_ = 0;
+  std::condition_variable shift_ended_;
+  /// Fewer processes could be started than there are jobs.
+  bool is_short_ = false;
+  std::optional<std::string> obstacle_;
   std::atomic<bool> any_answer_ = false;
   /// Whether a process has answered a second query, with no copy of its first answer between.
   std::atomic<bool> serves_many_ = false;

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <arise/io/calls_table.hpp>
 #include <arise/io/journal.hpp>
@@ -16,31 +17,58 @@ namespace {
 
 using namespace arise;
 
-/// The last verdict, if the user asked for that check of the study's answer, and it still stands.
-std::optional<io::Json> check_of_answer(const io::History& history) {
-  const std::vector<io::Json> verdicts = history.verdicts();
-  if (verdicts.empty() || !history.settings().contains("answer")) return std::nullopt;
+/// The last verdict, if the user asked for that check of the study's one answer, and it still
+/// stands.
+std::optional<io::Json> check_of_answer(const io::History& history,
+                                        const std::vector<io::Json>& verdicts) {
+  if (verdicts.empty() || !history.settings().contains("answer") ||
+      io::read_options(history.settings()).equilibria)
+    return std::nullopt;
   const io::Json& last = verdicts.back();
   const ProfileSpace& space = history.game().space;
   const bool is_wanted = last["standing"] == "stands" &&
                          io::member(io::member(last, "check"), "requested") == true &&
-                         read_answer(space, last) == kept_answer(space, history.settings());
+                         io::read_answer(space, last) == kept_answer(space, history.settings());
   return is_wanted ? std::optional<io::Json>{std::in_place, last} : std::nullopt;
 }
 
 /// The solver as the journal left it.
-examples::Engine restored(const io::History& history) {
+examples::Engine restored(const io::History& history, const std::vector<io::Json>& verdicts) {
   const ProfileSpace& space = history.game().space;
-  const std::optional<io::Json> verdict = check_of_answer(history);
+  const std::optional<io::Json> verdict = check_of_answer(history, verdicts);
   io::Json settings = history.settings();
   if (verdict) settings.update(io::member(*verdict, "terms"));
   examples::Engine engine = read_search(settings).engine(space);
   if (verdict)
-    start_check(engine, read_answer(space, *verdict),
+    start_check(engine, io::read_answer(space, *verdict),
                 io::member((*verdict)["check"], "kind") == "verification", 0);
   engine.restore(history.past());
   note_what_counts(history, engine);
   return engine;
+}
+
+int export_calls(const Request& request) {
+  io::History history = open_journal(request, io::Journal::Access::salvage).history();
+  fmt::print("{}", io::write_calls(history.game(), history.sound_calls()));
+  for (const std::string& damage : history.damage)
+    fmt::print(stderr, "arise: journal {}: {}\n", printable(request.journal), printable(damage));
+  detail::require(history.damage.empty(),
+                  "the journal is damaged. The table has every call whose lines are sound; import "
+                  "it to a new journal");
+  return exit_code::done;
+}
+
+/// Says which verdicts have gained or lost their standing.
+void note_standings(const std::vector<io::Json>& before, const std::vector<io::Json>& after) {
+  for (std::size_t k = 0; k < before.size(); ++k) {
+    if (before[k]["standing"] == after[k]["standing"]) continue;
+    if (after[k]["reason"].is_null()) {
+      fmt::print("verdict {} stands again\n", k + 1);
+    } else {
+      fmt::print("verdict {} no longer stands, as {}; solve or check again for a new one\n", k + 1,
+                 printable(io::to_text(after[k]["reason"])));
+    }
+  }
 }
 
 }  // namespace
@@ -49,20 +77,18 @@ int status(const Request& request) {
   check_report_path(request);
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
-  const examples::Engine engine = restored(history);
+  const std::vector<io::Json> verdicts = history.verdicts();
+  const examples::Engine engine = restored(history, verdicts);
   present(request, history.game(), engine, read_search(history.settings()).rule, engine.result(),
-          engine.pending(), history.verdicts());
+          engine.pending(), verdicts);
   return exit_code::done;
 }
 
 int export_table(const Request& request) {
+  if (request.table == "calls") return export_calls(request);
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
-  if (request.table == "calls") {
-    fmt::print("{}", io::write_calls(history.game(), history.calls()));
-    return exit_code::done;
-  }
-  const examples::Engine engine = restored(history);
+  const examples::Engine engine = restored(history, history.verdicts());
   const Result result = engine.result();
   if (request.table == "equilibria") {
     detail::require(!result.equilibria.empty(),
@@ -87,9 +113,16 @@ int import_table(const Request& request) {
   io::Journal journal{request.journal, game.description, game.fingerprint,
                       io::Journal::Access::edit};
   const bool is_changed = journal.history().has_new_actions();
+  io::ImportOptions options{.append = request.appends,
+                            .replace = !request.replaced.empty(),
+                            .replaced = {request.replaced.begin(), request.replaced.end()},
+                            .minimise = request.minimises,
+                            .name = std::filesystem::path{request.table}.filename().string()};
+  options.replaced.erase(0);
+  const std::vector<io::Json> verdicts = journal.history().verdicts();
   io::Imported counts;
   try {
-    counts = io::at_place(request.table, [&] { return journal.import_calls(table.rows); });
+    counts = io::at_place(request.table, [&] { return journal.import_calls(table.rows, options); });
   } catch (const InvalidInput&) {
     if (is_new && journal.history().next_id() == 0) std::filesystem::remove(request.journal);
     throw;
@@ -97,33 +130,41 @@ int import_table(const Request& request) {
   const int next = journal.history().next_id();
   if (counts.added > 0 && is_changed)
     fmt::print("the journal's game is now that of {}\n", printable(request.game));
-  fmt::print(
-      "imported {} calls{}\n", counts.added,
-      counts.added > 0 ? fmt::format(", with ids {} to {}", next - counts.added, next - 1) : "");
+  fmt::print("imported {} calls{}\n", counts.added,
+             counts.added > 0
+                 ? fmt::format(", with ids {} to {}, as import {}", next - counts.added, next - 1,
+                               journal.history().imports().size())
+                 : "");
   for (const auto& [count, words] :
        {std::pair{counts.outside, "of them lie outside this game, and do not count"},
         {counts.repeats,
          "of them repeat a profile on a seed, and do not count; leave out the seeds if the calls "
          "were independent"},
-        {counts.already_there, "rows were in the journal already"},
+        {static_cast<int>(counts.replaced.size()), "earlier calls are replaced, and so withdrawn"},
+        {counts.told, "rows are the results of pending queries, which are now told"},
+        {counts.already_there, "rows were in the journal already, by their seeds or ids"},
+        {counts.withdrawn_before,
+         "rows are calls that were withdrawn, and stay so; see withdraw --undo"},
         {counts.without_result, "rows were pending or withdrawn, and are left out"}}) {
     if (count > 0) fmt::print("{} {}\n", count, words);
   }
   if (!table.ignored_columns.empty())
     fmt::print("{}\n", printable(fmt::format("ignored columns: {}",
                                              fmt::join(table.ignored_columns, ", "))));
+  note_standings(verdicts, journal.history().verdicts());
   return exit_code::done;
 }
 
 int withdraw(const Request& request) {
-  io::Journal journal = open_journal(request, io::Journal::Access::edit);
+  // A game file only confirms that this is the right journal.
+  static_cast<void>(open_journal(request, io::Journal::Access::read));
+  io::Journal journal{request.journal, io::Journal::Access::edit};
   const std::vector<io::Json> before = journal.history().verdicts();
-  journal.withdraw(std::set<int>(request.ids.begin(), request.ids.end()));
-  fmt::print("withdrew {} {}\n", request.ids.size() == 1 ? "call" : "calls",
-             fmt::join(request.ids, ", "));
-  if (before != journal.history().verdicts())
-    fmt::print(
-        "a verdict rested on that, and is withdrawn too; solve or check again for a new one\n");
+  const std::set<int> ids(request.ids.begin(), request.ids.end());
+  request.undoes ? journal.undo_withdrawal(ids) : journal.withdraw(ids);
+  fmt::print("{} {} {}\n", request.undoes ? "restored" : "withdrew",
+             ids.size() == 1 ? "call" : "calls", fmt::join(ids, ", "));
+  note_standings(before, journal.history().verdicts());
   return exit_code::done;
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <arise/space/roles.hpp>
 
@@ -101,6 +101,13 @@ std::optional<double> bound_of(const Result& result, const Options& options) {
   return options.regret ? result.regret_bound : result.loss_bound;
 }
 
+/// Whether samples have shown that the answer misses the target.
+bool is_refuted(const Result& result, const Options& options) {
+  return result.check && result.check->kind != Check::Kind::quick_audit &&
+         result.check->requested &&
+         result.check->raw_loss.lower > options.target().value_or(infinity);
+}
+
 std::string target_in_words(const Options& options) {
   return fmt::format("a {} of at most {}", yardstick(options),
                      examples::in_full(*options.target()));
@@ -179,7 +186,7 @@ std::string bound_in_words(const ProfileSpace& space, const Result& result,
   if (check.bound_so_far)
     return fmt::format("none yet: it would be {}, but the {} has too few samples for --rarest",
                        at_most(*check.bound_so_far), kind);
-  if (result.stop == Stop::refuted)
+  if (is_refuted(result, options))
     return fmt::format("none: the {} shows a {} of at least {}", kind, yardstick(options),
                        at_least(check.raw_loss.lower));
   if (check.obstacle.empty())
@@ -248,10 +255,11 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
       !result.loss_bound && (result.stop == Stop::budget_spent || result.stop == Stop::running);
   const char* const subject = is_open ? "the verdict to come" : "this verdict";
   if (check.obstacle.empty())
-    add_row(rows, "error rate",
-            fmt::format("at most {} for {}{}", examples::in_full(check.delta),
-                        result.equilibria.size() > 1 ? "all the verdicts together" : subject,
-                        proviso(check)));
+    add_row(
+        rows, "error rate",
+        fmt::format("at most {} for {}{}", examples::in_full(check.delta),
+                    result.equilibria.size() > 1 ? "all the search's verdicts together" : subject,
+                    proviso(check)));
   if (check.obstacle.empty())
     add_row(rows, "assumes that", std::string{in_words(check.assumption)});
   if (const auto words = rare_outcomes(check); words && result.loss_bound)
@@ -316,9 +324,9 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   const std::string answer = short_answer(game, result) ? "The answer " + play : "The answer below";
   if (result.contradiction)
     return answer + " has no bound, as the samples contradict a symmetry that the game declares.";
-  if (result.stop == Stop::refuted)
-    return fmt::format("{} misses the target of {}: its {} is at least {}, {}.", answer,
-                       target_in_words(options), yardstick(options),
+  if (is_refuted(result, options))
+    return fmt::format("{} is refuted, for it misses the target of {}: its {} is at least {}, {}.",
+                       answer, target_in_words(options), yardstick(options),
                        at_least(result.check->raw_loss.lower), grounds(*result.check));
   if (result.no_pure_equilibrium)
     return "The samples show that no pure profile is an equilibrium; --mixed looks for a mixed "

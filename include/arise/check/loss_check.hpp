@@ -38,26 +38,26 @@ class LossCheck {
   [[nodiscard]] double goal() const { return std::max<double>(groups.size(), 1) / terms.level(); }
 
   /// Reads the latest samples, and judges them. `calls_left` is what the budget has.
-  Standing review(const Findings& found, double calls_left) {
+  Ruling review(const Findings& found, double calls_left) {
     rounds.read(found);
     obstacle = failing_deviation(found);
     if (terms.verifies() && found.stated.noise && found.assumption() == Assumption::no_rare_jump)
       obstacle = "repeated calls differ by more than the stated noise allows";
-    if (found.assumption() != terms.made_under && obstacle.empty()) return Standing::dropped;
+    if (found.assumption() != terms.made_under && obstacle.empty()) return Ruling::dropped;
     if (const std::optional<std::string> cause = hangs_on_failure(x, found.log)) {
-      if (!terms.is_requested && x.is_pure()) return Standing::dropped;
+      if (!terms.is_requested && x.is_pure()) return Ruling::dropped;
       obstacle = *cause;
     }
-    if (!obstacle.empty()) return Standing::blocked;
+    if (!obstacle.empty()) return Ruling::blocked;
     allow();
     if (!rounds.is_open() && terms.best_bound && !rounds.is_exact()) {
       gap_ = CheckTuning::tightening * (total(bounds()) - total(best_gains()));
       if (gap_ > 0) allow();
     }
-    if (terms.is_requested && terms.verifies() && is_refuted()) return Standing::refuted;
+    if (terms.is_requested && terms.verifies() && is_refuted()) return Ruling::refuted;
     if (!terms.is_requested && (rounds.is_open() || rounds.is_exact()) && is_tempted(calls_left))
-      return Standing::tempted;
-    return rounds.is_open() ? Standing::open : Standing::passed;
+      return Ruling::tempted;
+    return rounds.is_open() ? Ruling::open : Ruling::passed;
   }
 
   /// The search has nothing better, so it is not asked again until the check is twice as long.

@@ -85,11 +85,11 @@ inline std::string coverage_in_words(const LossCheck& check, const Findings& fou
   return words;
 }
 
-/// `standing` is that of the check's last review.
-inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findings& found) {
+/// `ruling` is that of the check's last review.
+inline Verdict verdict_of(const LossCheck& check, Ruling ruling, const Findings& found) {
   const Rounds& rounds = check.rounds;
   Verdict out{check.x, check.terms};
-  out.standing = standing;
+  out.ruling = ruling;
   out.check.covers = coverage_in_words(check, found);
   const bool seems_exact = !rounds.is_stated() && check.x.is_pure() && found.repeats_are_equal();
   out.check.assumption = seems_exact ? Assumption::equal_repeats : rounds.assumption;
@@ -123,11 +123,11 @@ inline Verdict verdict_of(const LossCheck& check, Standing standing, const Findi
     out.check.witness = {move.player, move.from(found.space, out.x.likeliest(), move.player),
                          rounds.claims[check.surest()].bet.mean()};
   }
-  if (standing == Standing::open && upper < infinity) out.check.bound_so_far = upper;
-  if (upper == infinity || standing == Standing::refuted ||
+  if (ruling == Ruling::open && upper < infinity) out.check.bound_so_far = upper;
+  if (upper == infinity || ruling == Ruling::refuted ||
       out.check.rarest > check.terms.rarest.value_or(1))
     out.bounds.clear();
-  if (standing == Standing::blocked || standing == Standing::dropped) out.block(check.obstacle);
+  if (ruling == Ruling::blocked || ruling == Ruling::dropped) out.block(check.obstacle);
   return out;
 }
 

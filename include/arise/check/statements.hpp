@@ -17,6 +17,9 @@ struct Statements {
   std::optional<Interval> range{};
   bool known_variances = false;
   bool skip_failing_seeds = false;
+  bool minimise = false;
+
+  bool operator==(const Statements&) const = default;
 };
 
 /// All that a check may read. It lasts only while the log stands still.

@@ -23,18 +23,18 @@ inline Rounds table_rounds(const Brief& brief, const ProfileSpace& space) {
 }
 
 /// The check is dropped once any profile seems to be within ε after all.
-inline Standing review_table(Rounds& rounds, const CheckTerms& terms, const Findings& found) {
+inline Ruling review_table(Rounds& rounds, const CheckTerms& terms, const Findings& found) {
   rounds.read(found);
-  if (found.assumption() != terms.made_under) return Standing::dropped;
+  if (found.assumption() != terms.made_under) return Ruling::dropped;
   for (Claim& claim : rounds.claims) {
     const bool is_tried =
         claim.trials >= std::max(rounds.fewest(claim), CheckTuning::fewest_samples);
     if (claim.missing || claim.censored || (is_tried && claim.bet.mean() <= *terms.epsilon))
-      return Standing::dropped;
+      return Ruling::dropped;
     claim.is_open = claim.trials < rounds.fewest(claim) ||
                     claim.bet.wealth(*terms.epsilon, -1) < 1 / terms.level();
   }
-  return rounds.is_open() ? Standing::open : Standing::passed;
+  return rounds.is_open() ? Ruling::open : Ruling::passed;
 }
 
 }  // namespace arise::detail

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -51,11 +54,13 @@ struct CheckTerms {
   std::optional<double> rarest{};
   /// The candidate is not the search's to replace.
   bool is_requested = false;
+  /// So it is with the search's last word on a whole table, which no user has asked for.
+  bool concludes = false;
   /// The run has no bound yet, so this check earns one before it gives way.
   bool owes_bound = false;
   /// The size of one player's gain that matters, which sets the stakes.
   double unit = 1;
-  /// What the log lets checks assume. A check and its verdict lapse if that changes.
+  /// What the log lets checks assume. A check lapses if that changes.
   Assumption made_under = Assumption::no_rare_jump;
   int calls_before = 0;
   Random random{0};
@@ -75,8 +80,8 @@ struct CheckTerms {
   }
 
   void record(Tape& tape) {
-    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, owes_bound, unit,
-         made_under, calls_before, random);
+    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, concludes,
+         owes_bound, unit, made_under, calls_before, random);
   }
 };
 
@@ -93,7 +98,7 @@ struct Brief {
   void record(Tape& tape) { tape(terms, x, tried, guess, table); }
 };
 
-enum class Standing : char {
+enum class Ruling : char {
   open,
   passed,
   refuted,
@@ -105,6 +110,11 @@ enum class Standing : char {
   blocked
 };
 
+constexpr std::string_view name(Ruling ruling) {
+  constexpr std::array names{"open", "passed", "refuted", "left", "dropped", "blocked"};
+  return names[static_cast<std::size_t>(ruling)];
+}
+
 /// Where a check stood when it was last read.
 struct Verdict {
   struct Gain {
@@ -114,15 +124,12 @@ struct Verdict {
     Index samples = 0;
     /// They stand for all the players of one role who act alike.
     bool is_pooled = false;
-
-    void record(Tape& tape) { tape(move, mean, standard_error, samples, is_pooled); }
   };
 
   MixedProfile x{};
-  Standing standing = Standing::open;
+  Ruling ruling = Ruling::open;
   Check check{};
-
-  Assumption made_under = Assumption::no_rare_jump;
+  bool concludes = false;
   /// On each player's gain; empty if there is no bound.
   std::vector<double> bounds{};
   std::vector<Gain> gains{};
@@ -135,8 +142,13 @@ struct Verdict {
         check{.kind = terms.kind,
               .delta = terms.delta,
               .assumption = terms.made_under,
-              .requested = terms.is_requested},
-        made_under{terms.made_under} {}
+              .requested = terms.is_requested && !terms.concludes},
+        concludes{terms.concludes} {}
+
+  /// The check has ended, and not because the search left it.
+  [[nodiscard]] bool is_final() const {
+    return ruling != Ruling::open && ruling != Ruling::tempted;
+  }
 
   [[nodiscard]] std::optional<double> bound(bool by_regret) const {
     double total = 0;
@@ -145,21 +157,11 @@ struct Verdict {
   }
 
   void block(std::string obstacle) {
-    standing = Standing::blocked;
+    ruling = Ruling::blocked;
     check.obstacle = std::move(obstacle);
     check.raw_loss = {};
     check.bound_so_far.reset();
     bounds.clear();
-  }
-
-  void record(Tape& tape) {
-    tape.new_row();
-    tape(x, standing, made_under, bounds, gains, evidence, check.kind, check.delta, check.rarest,
-         check.assumption, check.covers, check.fewest_calls, check.raw_loss.lower,
-         check.raw_loss.upper, check.outliers, check.obstacle, check.requested);
-    if (!tape.echo(check.witness.has_value())) return;
-    Deviation& witness = check.witness ? *check.witness : check.witness.emplace();
-    tape(witness.player, witness.profile, witness.gain);
   }
 };
 

@@ -30,6 +30,7 @@ struct Interval {
 
   [[nodiscard]] double width() const { return upper - lower; }
   [[nodiscard]] bool contains(double value) const { return lower <= value && value <= upper; }
+  bool operator==(const Interval&) const = default;
 };
 
 namespace detail {

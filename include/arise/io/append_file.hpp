@@ -61,6 +61,9 @@ class AppendFile {
         kind_{flags == O_RDONLY ? F_RDLCK : F_WRLCK} {
     if (!file_.is_open())
       throw InvalidInput{"it cannot be opened: " + std::generic_category().message(errno)};
+    // In place of a standard stream that was closed, it would receive the program's output.
+    if (file_.get() <= STDERR_FILENO)
+      file_ = Descriptor{::fcntl(file_.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
     detail::require(std::filesystem::is_regular_file(path), "it is not a regular file");
     if ((flags & O_CREAT) == 0 || size() > 0) return;
     // A new file's name is only safe once its folder has been flushed.

@@ -10,7 +10,8 @@ namespace arise::io {
 
 /// A call in the user's own terms, which outlast any one game's action numbers.
 struct CallRow {
-  enum class Status : char { done, failed, pending, withdrawn, outside };
+  enum class Status : char { done, failed, pending, withdrawn, outside, infeasible };
+  /// That in the journal which it was exported from.
   std::optional<int> id{};
   Status status = Status::done;
   std::optional<Seed> seed{};
@@ -20,6 +21,13 @@ struct CallRow {
   std::optional<Reply> reply{};
   /// Where it was read.
   int line = 0;
+  /// Its table has headed the values as costs.
+  bool has_costs = false;
+
+  static Status status_of(const Reply& reply) {
+    if (reply.is_infeasible()) return Status::infeasible;
+    return reply.outcome ? Status::done : Status::failed;
+  }
 };
 
 }  // namespace arise::io

@@ -76,6 +76,7 @@ struct CallColumn {
     utility,
     variance,
     measure,
+    infeasible,
     error,
     ignored
   };
@@ -84,12 +85,14 @@ struct CallColumn {
   std::string heading{};
   Index player = 0;
   std::vector<std::string> aliases{};
+  /// Those of the aliases that call the values costs.
+  std::set<std::string> cost_keys{};
 
   [[nodiscard]] bool is_action() const { return kind == Kind::name || kind == Kind::coordinate; }
   [[nodiscard]] bool is_needed() const { return is_action() || kind == Kind::utility; }
   [[nodiscard]] bool is_numeric() const {
     return kind != Kind::status && kind != Kind::name && kind != Kind::error &&
-           kind != Kind::ignored;
+           kind != Kind::infeasible && kind != Kind::ignored;
   }
 };
 
@@ -102,9 +105,12 @@ inline std::vector<CallColumn> call_columns(const io::GameDescription& game) {
                        const std::vector<std::string>& words) {
     CallColumn column{kind, text(labels[i], ' ', words[0], number), i};
     for (const std::string& word : words) {
-      column.aliases.insert(column.aliases.end(),
-                            {text(labels[i], ' ', word, number), text(word, ' ', labels[i], number),
-                             text(word, number, ' ', labels[i])});
+      for (const std::string& alias :
+           {text(labels[i], ' ', word, number), text(word, ' ', labels[i], number),
+            text(word, number, ' ', labels[i])}) {
+        column.aliases.push_back(alias);
+        if (word == "cost") column.cost_keys.insert(heading_key(alias));
+      }
     }
     if (column.is_action()) column.aliases.push_back(labels[i] + number);
     columns.push_back(std::move(column));
@@ -118,6 +124,7 @@ inline std::vector<CallColumn> call_columns(const io::GameDescription& game) {
   for (Index i = 0; i < game.space.players(); ++i)
     add(Kind::utility, i, "", {"utility", "payoff", "cost"});
   for (Index i = 0; i < game.space.players(); ++i) add(Kind::variance, i, "", {"variance"});
+  columns.push_back({Kind::infeasible, "infeasible"});
   columns.push_back({Kind::error, "error"});
   return columns;
 }
@@ -145,6 +152,7 @@ class CallsHeader {
       if (const std::size_t k = lookup(heading); k < known_.size()) {
         first = seen.emplace(k, at).first->second;
         columns.push_back(known_[k]);
+        cost_columns += static_cast<Index>(known_[k].cost_keys.count(heading_key(heading)));
       } else if (const std::optional<std::string> name = measure_name(heading)) {
         first = measures.emplace(*name, at).first->second;
         columns.push_back({CallColumn::Kind::measure, *name});
@@ -156,6 +164,9 @@ class CallsHeader {
     }
     for (const auto& entry : seen) order.push_back(entry.second);
     require_all_variances(seen);
+    require(cost_columns == 0 || cost_columns == game.space.players(), "line ", row.line,
+            ": some players have costs and others utilities; change the signs of one kind, and "
+            "head them all alike");
     while (columns.back().kind == CallColumn::Kind::ignored && columns.back().heading.empty())
       columns.pop_back();
   }
@@ -166,6 +177,12 @@ class CallsHeader {
   std::vector<CallColumn> columns;
   /// Where those of `call_columns` are, in its order.
   std::vector<std::size_t> order;
+  Index cost_columns = 0;
+
+  [[nodiscard]] bool has(CallColumn::Kind kind) const {
+    return std::any_of(columns.begin(), columns.end(),
+                       [&](const CallColumn& each) { return each.kind == kind; });
+  }
 
  private:
   [[nodiscard]] std::size_t lookup(std::string_view heading) const {

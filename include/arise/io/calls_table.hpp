@@ -36,11 +36,18 @@ struct CallsTable {
 namespace arise::detail {
 
 /// In the order of `CallRow::Status`.
-inline constexpr std::array<std::string_view, 5> status_words{"done", "failed", "pending",
-                                                              "withdrawn", "outside"};
+inline constexpr std::array<std::string_view, 6> status_words{"done",      "failed",  "pending",
+                                                              "withdrawn", "outside", "infeasible"};
+
+/// An export without the column "infeasible" may be from a release that marked such calls by this
+/// error alone.
+inline bool has_old_infeasible_mark(const Reply& reply) {
+  return reply.error == "the profile is infeasible";
+}
 
 inline std::vector<std::string> call_cells(const ProfileSpace& space, const io::CallRow& call,
-                                           bool variances, const std::set<std::string>& measures) {
+                                           bool variances, const std::set<std::string>& measures,
+                                           bool infeasible) {
   std::vector<std::string> cells{
       call.id ? std::to_string(*call.id) : "",
       std::string{status_words.at(static_cast<std::size_t>(call.status))},
@@ -70,7 +77,8 @@ inline std::vector<std::string> call_cells(const ProfileSpace& space, const io::
                                                       : "");
   }
   cells.resize(error_at);
-  cells.push_back(call.reply && !call.reply->outcome ? io::csv_text(call.reply->error) : "");
+  if (infeasible) cells.emplace_back(call.reply && call.reply->is_infeasible() ? "yes" : "");
+  cells.push_back(call.reply && call.reply->has_failed() ? io::csv_text(call.reply->error) : "");
   return cells;
 }
 
@@ -138,6 +146,7 @@ class CallsReader {
     std::vector<double> variances;
     std::map<Kind, std::size_t> gaps;
     std::optional<std::string> error;
+    bool is_infeasible = false;
   };
 
   /// Puts the current line, column and value in front of any complaint of `work`.
@@ -165,6 +174,10 @@ class CallsReader {
     return at_ < row_.cells.size() ? row_.cells[at_] : std::string_view{};
   }
   [[nodiscard]] bool is_blank() const { return folded(cell()).empty(); }
+  [[nodiscard]] bool says_no() const {
+    return is_among(folded(io::from_csv_text(cell())),
+                    {"", "0", "false", "no", "none", "null", "na", "n/a", "nan", "-"});
+  }
 
   /// Even a spare cell that is empty may mean that a decimal comma has shifted the others. It is
   /// harmless only if every row has one, after a column that would not be empty.
@@ -209,7 +222,8 @@ class CallsReader {
     if (is_blank()) return Status::done;
     const auto* word = std::find(status_words.begin(), status_words.end(), folded(cell()));
     require(word != status_words.end(),
-            "is not a status; write done, failed, pending, withdrawn or outside, or nothing");
+            "is not a status; write done, failed, infeasible, pending, withdrawn or outside, or "
+            "nothing");
     return static_cast<Status>(word - status_words.begin());
   }
 
@@ -226,13 +240,15 @@ class CallsReader {
   }
 
   io::CallRow read_call() {
-    io::CallRow call{.line = row_.line};
+    io::CallRow call{.line = row_.line, .has_costs = header_.cost_columns > 0};
     Answer answer;
     for (const std::size_t at : header_.order) {
       at_ = at;
       const Kind kind = column().kind;
-      if (kind == Kind::id) call.id = read_whole<int>();
+      // Other tables may number their rows too.
+      if (kind == Kind::id && is_export_) call.id = read_whole<int>();
       if (kind == Kind::status) call.status = read_status();
+      if (kind == Kind::infeasible) answer.is_infeasible = !says_no();
       if (kind == Kind::seed) call.seed = read_whole<Seed>();
       if (column().is_action()) read_action(call.actions[column().player]);
       if (kind == Kind::error && !is_blank()) answer.error = io::from_csv_text(cell());
@@ -245,26 +261,35 @@ class CallsReader {
     }
     call.reply = read_reply(answer, call.status);
     if (call.reply && call.status != Status::withdrawn && call.status != Status::outside)
-      call.status = call.reply->outcome ? Status::done : Status::failed;
+      call.status = io::CallRow::status_of(*call.reply);
     return call;
   }
 
-  std::optional<io::Reply> read_reply(const Answer& answer, Status status) {
+  std::optional<Reply> read_reply(const Answer& answer, Status status) {
+    if (answer.is_infeasible || status == Status::infeasible) {
+      at_ = header_.order.back();
+      require(answer.utilities.empty(),
+              "is in an infeasible row that has utilities; clear one or the other");
+      return Reply::infeasible();
+    }
     Outcome outcome{answer.utilities};
     const bool finite = outcome.utilities.allFinite();
     if (answer.gaps.contains(Kind::utility) && finite) {
-      if (answer.error) return io::Reply{.error = *answer.error};
+      if (answer.error) {
+        const Reply failure = Reply::failure(*answer.error);
+        const bool may_be_old = is_export_ && !header_.has(Kind::infeasible);
+        return may_be_old && has_old_infeasible_mark(failure) ? Reply::infeasible() : failure;
+      }
       at_ = answer.gaps.at(Kind::utility);
       require(answer.utilities.empty() && status != Status::done && status != Status::failed,
               "is not a utility; fill it in, give the call an error text, or delete the row");
       return std::nullopt;
     }
     if (!finite || status == Status::failed)
-      return io::Reply{.error = answer.error.value_or(finite ? "the table marks it as failed"
-                                                             : "a utility is not finite")};
+      return Reply::failure(answer.error.value_or(finite ? "the table marks it as failed"
+                                                         : "a utility is not finite"));
     at_ = header_.order.back();
-    require(!answer.error || is_among(folded(*answer.error), {"0", "false", "no", "none", "null",
-                                                              "na", "n/a", "nan", "-"}),
+    require(!answer.error || says_no(),
             "marks a failure in a row that has utilities; clear one or the other, or rename the "
             "column");
     if (answer.gaps.contains(Kind::variance)) at_ = answer.gaps.at(Kind::variance);
@@ -272,17 +297,18 @@ class CallsReader {
             "is not a variance; give one for every player or for none");
     outcome.variances =
         Eigen::Map<const Eigen::VectorXd>(answer.variances.data(), std::ssize(answer.variances));
-    if (const std::optional<std::string> fault = outcome.fault()) return io::Reply{.error = *fault};
+
     for (at_ = 0; at_ < std::min(row_.cells.size(), header_.columns.size()); ++at_) {
       if (column().kind != Kind::measure) continue;
       const double value = numbers_.read(cell()).value_or(infinity);
       if (std::isfinite(value)) outcome.measures[column().heading] = value;
     }
-    return io::Reply{std::move(outcome)};
+    return Reply::of(std::move(outcome));
   }
 
   std::string_view table_;
   CallsHeader header_;
+  bool is_export_ = header_.has(Kind::id) && header_.has(Kind::status) && header_.has(Kind::seed);
   io::CsvNumbers numbers_;
   std::vector<ActionSpellings> spellings_;
   /// The current row, and the current column in it.
@@ -299,19 +325,27 @@ namespace arise::io {
 inline std::string write_calls(const GameDescription& game, const std::vector<CallRow>& calls) {
   using Kind = detail::CallColumn::Kind;
   bool variances = false;
+  bool infeasible = false;
   std::set<std::string> measures;
   for (const CallRow& call : calls) {
+    infeasible = infeasible || (call.reply && (call.reply->is_infeasible() ||
+                                               detail::has_old_infeasible_mark(*call.reply)));
     if (!call.reply || !call.reply->outcome) continue;
     variances = variances || call.reply->outcome->variances.size() > 0;
     for (const auto& measure : call.reply->outcome->measures) measures.insert(measure.first);
   }
   std::vector<std::string> headings;
-  for (const detail::CallColumn& column : detail::call_columns(game))
-    if (variances || column.kind != Kind::variance) headings.push_back(csv_text(column.heading));
-  for (const std::string& name : measures) headings.insert(headings.end() - 1, "measure " + name);
+  for (const detail::CallColumn& column : detail::call_columns(game)) {
+    if (column.kind == Kind::infeasible) {
+      for (const std::string& name : measures) headings.push_back("measure " + name);
+    }
+    if ((variances || column.kind != Kind::variance) &&
+        (infeasible || column.kind != Kind::infeasible))
+      headings.push_back(csv_text(column.heading));
+  }
   std::string out = csv_line(headings);
   for (const CallRow& call : calls)
-    out += csv_line(detail::call_cells(game.space, call, variances, measures));
+    out += csv_line(detail::call_cells(game.space, call, variances, measures, infeasible));
   return out;
 }
 

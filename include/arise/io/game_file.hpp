@@ -241,4 +241,12 @@ inline Profile read_profile(const ProfileSpace& space, const Json& value) {
   return read_choices(space, choices);
 }
 
+/// From its `strategies`, with a list for each player, or else as a profile.
+inline MixedProfile read_answer(const ProfileSpace& space, const Json& answer) {
+  if (!answer.contains("strategies")) return read_profile(space, answer);
+  Strategies strategies;
+  for (const Json& each : answer["strategies"]) strategies.push_back(to_vector(each));
+  return {space, std::move(strategies)};
+}
+
 }  // namespace arise::io

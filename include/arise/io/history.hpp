@@ -15,6 +15,7 @@
 #include <arise/io/matching.hpp>
 #include <arise/io/reply.hpp>
 #include <arise/io/state_changes.hpp>
+#include <arise/io/verdict_lines.hpp>
 #include <arise/solver/past.hpp>
 
 namespace arise::io {
@@ -36,7 +37,7 @@ class History : public JournalLines {
     if (lines.ended) {
       row.reply = with_line(
           *lines.ended, [&](const Json& line) { return read_reply(line, game().space.players()); });
-      row.status = row.reply->outcome ? CallRow::Status::done : CallRow::Status::failed;
+      row.status = CallRow::status_of(*row.reply);
     }
     if (!out.query) row.status = CallRow::Status::outside;
     if (lines.is_withdrawn) row.status = CallRow::Status::withdrawn;
@@ -51,53 +52,83 @@ class History : public JournalLines {
     return rows;
   }
 
-  /// The calls that count, and the recorded state.
+  /// The calls whose lines are sound. What is wrong with the others goes into `damage`.
+  std::vector<CallRow> sound_calls() {
+    std::vector<CallRow> rows;
+    for (int id = 0; id < next_id(); ++id) {
+      try {
+        if (entry(id).asked > 0) rows.push_back(call(id).row);
+      } catch (const InvalidInput& error) {
+        damage.emplace_back(error.what());
+      }
+    }
+    return rows;
+  }
+
+  /// The calls that count, the verdicts on this game, and the recorded state.
   [[nodiscard]] Past past() const {
-    Past out{.next_id = next_id(), .state = changes().state()};
+    Past out{.next_id = next_id(), .state = changes().state(), .study = read_options(settings())};
     std::map<std::size_t, Call> by_end;
     for (int id = 0; id < next_id(); ++id) {
       Matched each = call(id);
-      if (entry(id).is_imported()) out.salt = Random{out.salt}.stream(each.row.seed.value_or(0))();
+      if (entry(id).import > 0) out.salt = Random{out.salt}.stream(each.row.seed.value_or(0))();
+      if (entry(id).is_withdrawn) out.withdrawn.push_back(each.query.value_or(Query{id}));
       if (!each.query || entry(id).is_withdrawn) continue;
-      if (Reply* const reply = each.row.reply ? &*each.row.reply : nullptr) {
-        by_end[*entry(id).ended] = {std::move(*each.query), std::move(reply->outcome),
-                                    std::move(reply->error)};
+      if (each.row.reply) {
+        by_end[*entry(id).ended] = {std::move(*each.row.reply), std::move(*each.query)};
       } else {
         out.pending.push_back(std::move(*each.query));
       }
     }
     for (auto& [place, ended] : by_end) out.ended.push_back(std::move(ended));
-    for (const int id : withdrawn_ids) out.withdrawn.push_back(call(id).query.value_or(Query{id}));
+    for (const VerdictLine& each : verdict_lines) {
+      if (each.game != game_number) continue;
+      with_line(each.place, [&](const Json& line) {
+        if (line["verdict"].contains("details"))
+          out.verdicts.push_back(
+              detail::read_verdict(game().space, line["verdict"], each.settings));
+      });
+    }
     return out;
   }
 
-  /// Each check's verdict, oldest first. Its "standing" is "stands", "withdrawn" if a call that it
-  /// rested on was, "earlier game" if the actions have changed since, or "earlier release" if it
-  /// came from a check that could not say what it might miss.
+  /// Each verdict, oldest first, with its "standing" and, unless it stands, the "reason". Those on
+  /// candidates that a search left on its way are not listed.
   [[nodiscard]] std::vector<Json> verdicts() const {
+    using Kind = detail::Standing::Kind;
+    const std::vector<detail::Standing> standings =
+        verdict_lines.empty() ? std::vector<detail::Standing>{} : present_standings();
+    auto next = standings.begin();
     std::vector<Json> all;
-    for (const std::size_t place : verdict_lines) {
-      with_line(place, [&](const Json& line) {
-        Json& verdict = all.emplace_back(line["verdict"]);
+    for (const VerdictLine& each : verdict_lines) {
+      with_line(each.place, [&](const Json& line) {
+        Json verdict = line["verdict"];
         require_kind(member(verdict, "rests_on").is_array(), verdict, "a list of ids");
-        verdict["standing"] = place > game_line ? "stands" : "earlier game";
-        if (!member(verdict, "check").contains("rarest")) verdict["standing"] = "earlier release";
-        for (const Json& id : Json(verdict["rests_on"])) {
-          if (entry(to_integer(id)).is_withdrawn) verdict["standing"] = "withdrawn";
+        detail::Standing standing{Kind::earlier_release,
+                                  "its check could not say what it might miss"};
+        if (verdict.contains("details")) {
+          standing = each.game == game_number
+                         ? *next++
+                         : detail::Standing{Kind::earlier_game, "the game has changed"};
+          if (member(verdict["details"], "ruling") == name(detail::Ruling::tempted)) return;
         }
+        verdict.erase("details");
+        verdict["standing"] = standing.name();
+        verdict["reason"] = standing.holds() ? Json() : Json(standing.reason);
+        all.push_back(std::move(verdict));
       });
     }
     return all;
   }
 
   [[nodiscard]] const detail::StateChanges& changes() const {
-    if (changes_since_ != game_line) {
+    if (changes_of_ != game_number) {
       changes_ = {};
       changes_read_ = 0;
-      changes_since_ = game_line;
+      changes_of_ = game_number;
     }
-    for (; changes_read_ < state_lines.size(); ++changes_read_) {
-      with_line(state_lines[changes_read_], [&](const Json& line) {
+    for (; changes_read_ < state_lines[game_number].size(); ++changes_read_) {
+      with_line(state_lines[game_number][changes_read_], [&](const Json& line) {
         if (line.contains("state")) changes_.apply(line["state"]);
       });
     }
@@ -105,6 +136,14 @@ class History : public JournalLines {
   }
 
  private:
+  [[nodiscard]] std::vector<detail::Standing> present_standings() const {
+    const Past now = past();
+    detail::SampleLog log{game().space.players()};
+    now.replay(log, now.study);
+    return detail::standings(now.verdicts, {game().space, log, now.study.statements()},
+                             now.withdrawn_ids());
+  }
+
   [[nodiscard]] Matched asked(int id, const Json& line) const {
     Matched out{{.id = id, .actions = member(line, "actions")}};
     if (line.contains("seed")) out.row.seed = static_cast<Seed>(to_integer(line["seed"]));
@@ -121,7 +160,7 @@ class History : public JournalLines {
   // The state as far as it has been read.
   mutable detail::StateChanges changes_;
   mutable std::size_t changes_read_ = 0;
-  mutable std::size_t changes_since_ = 0;
+  mutable std::size_t changes_of_ = 0;
 };
 
 }  // namespace arise::io

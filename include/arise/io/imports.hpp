@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,8 +12,24 @@
 #include <arise/core/error.hpp>
 #include <arise/io/call_row.hpp>
 #include <arise/io/history.hpp>
+#include <arise/io/rounded.hpp>
 
 namespace arise::io {
+
+/// What the user says of a table that overlaps the journal.
+struct ImportOptions {
+  /// The rows without seeds are new calls, even where they equal earlier ones.
+  bool append = false;
+  /// The table corrects earlier rows.
+  bool replace = false;
+  /// With `replace`: the imports, counted from 1, whose place it takes. If this is empty, a row
+  /// with a seed corrects its namesake, and rows without replace the one import that they overlap.
+  std::set<int> replaced{};
+  /// The values are costs, as are all the study's from now on.
+  bool minimise = false;
+  /// By which later messages know the table.
+  std::string name{};
+};
 
 /// What became of the rows of an import.
 struct Imported {
@@ -23,144 +38,312 @@ struct Imported {
   /// seed.
   int outside = 0;
   int repeats = 0;
-  /// These two were left out.
+  /// They are the results of pending queries.
+  int told = 0;
+  /// These three were left out.
   int already_there = 0;
+  int withdrawn_before = 0;
   int without_result = 0;
+  /// The earlier calls that the table has replaced, and which are now withdrawn.
+  std::set<int> replaced{};
 };
 
 }  // namespace arise::io
 
 namespace arise::detail {
 
-/// Turns a table's rows into a journal's lines. A result that comes in twice would pass for two
-/// samples, so it leaves out what the journal has.
+/// Turns a table's rows into a journal's lines. A result that came in twice would pass for two
+/// samples, and a dropped one would bias the rest, so it throws where it cannot tell which a row
+/// is.
 class Importer {
  public:
-  Importer(const io::History& history, const std::vector<io::CallRow>& rows) : history_{history} {
-    std::vector<std::vector<std::string>> earlier_tables;
+  Importer(const io::History& history, const std::vector<io::CallRow>& rows,
+           const io::ImportOptions& options)
+      : history_{history}, space_{history.game().space} {
+    require(!options.append || !options.replace, "a table is either appended or a replacement");
     for (int id = 0; id < history.next_id(); ++id) {
-      const io::History::Matched call = history.call(id);
-      contents_.push_back(call.row.reply ? content(call.row, call.query) : "");
-      if (call.row.seed) seeded_.insert({*call.row.seed, contents_.back()});
-      if (call.row.status == io::CallRow::Status::done)
-        results_.insert({call.query->profile, call.query->seed});
-      if (call.row.seed) continue;
-      const auto starts_table = [](const io::Json& line) { return line.contains("first"); };
-      if (earlier_tables.empty() || history.with_line(history.entry(id).asked, starts_table))
-        earlier_tables.emplace_back();
-      earlier_tables.back().push_back(contents_.back());
+      io::History::Matched call = history.call(id);
+      calls_.push_back(item(std::move(call.row), call.query));
     }
-    std::vector<Row> table;
     for (const io::CallRow& row : rows) {
-      if (row.reply && row.status != io::CallRow::Status::withdrawn) {
-        table.push_back(io::at_place(text("line ", row.line), [&] { return matched(row); }));
+      if (row.reply && row.status != Status::withdrawn) {
+        rows_.push_back(io::at_place(text("line ", row.line), [&] { return matched(row); }));
       } else {
         ++counts.without_result;
       }
     }
-    mark_earlier_tables(table, earlier_tables);
-    mark_edited_table(table, earlier_tables);
-    for (const Row& row : table) add(row);
+    for (const int number : options.replaced) replace_import(number);
+    identify_by_id();
+    identify_by_seed(options.replace);
+    if (!options.append) settle_overlaps(options);
+    write(options.name);
   }
 
   io::Imported counts;
   std::vector<io::Json> lines;
 
  private:
-  struct Row {
-    const io::CallRow* given;
-    std::optional<Query> query;
-    std::string content;
-    bool is_known;
+  using Status = io::CallRow::Status;
+
+  /// A row of the table, or a call of the journal.
+  struct Item {
+    io::CallRow row;
+    std::optional<Profile> x;
+    /// Its listed actions, and the coordinates of the others.
+    std::string listed;
+    std::vector<double> point;
+    /// It has been identified with one of the other kind.
+    bool is_paired = false;
+
+    [[nodiscard]] bool has_result() const { return row.reply && row.reply->outcome; }
+    [[nodiscard]] bool is_withdrawn() const { return row.status == Status::withdrawn; }
+    [[nodiscard]] std::string seeded() const { return text(listed, " on ", *row.seed); }
+    [[nodiscard]] std::vector<double> numbers() const {
+      std::vector<double> all = point;
+      for (Index i = 0; has_result() && i < row.reply->outcome->utilities.size(); ++i)
+        all.push_back(row.reply->outcome->utilities[i]);
+      return all;
+    }
   };
 
-  /// To the digits that a spreadsheet keeps.
-  static std::string content(const io::CallRow& row, const std::optional<Query>& query) {
-    std::ostringstream out;
-    out.precision(8);
-    query ? out << query->profile : out << io::one_line(row.actions);
-    for (const double value :
-         row.reply->outcome ? row.reply->outcome->utilities : Eigen::VectorXd{})
-      out << ' ' << value;
-    return out.str();
-  }
-
-  [[nodiscard]] Row matched(const io::CallRow& row) const {
-    const ProfileSpace& space = history_.game().space;
-    if (row.reply->outcome) row.reply->outcome->validate(space.players());
-    const std::optional<Profile> x = find_profile(space, row.actions);
-    require(x || row.status == io::CallRow::Status::outside, "the game has no profile ",
-            io::one_line(row.actions).substr(0, 200),
-            "; add its actions to the game, give them with all their digits, or set its status to "
-            "\"outside\"");
-    Row out{&row, x ? std::optional{Query{0, *x, row.seed.value_or(0)}} : std::nullopt, "", false};
-    out.content = content(row, out.query);
-    out.is_known = row.id && *row.id >= 0 && *row.id < std::ssize(contents_) && !row.seed &&
-                   contents_[*row.id] == out.content;
+  [[nodiscard]] Item item(io::CallRow row, const std::optional<Query>& query) const {
+    Item out{std::move(row), query ? std::optional{query->profile} : std::nullopt, {}, {}};
+    for (Index i = 0; i < space_.players(); ++i) {
+      const io::Json& action = out.row.actions[i];
+      if (action.is_string() || (query && space_.actions(i).is_finite())) {
+        out.listed +=
+            (query ? std::to_string(query->profile.index(i)) : io::one_line(action)) + ' ';
+      } else {
+        for (const io::Json& coordinate : action) out.point.push_back(io::to_number(coordinate));
+      }
+    }
     return out;
   }
 
-  /// Without seeds, equal rows may well be separate calls. So only whole tables are recognised:
-  /// each earlier one that comes again, in any order, at the top of what is left of this one.
-  static void mark_earlier_tables(std::vector<Row>& table,
-                                  std::vector<std::vector<std::string>> earlier) {
-    std::vector<Row*> unseeded;
-    for (Row& row : table) {
-      if (!row.given->seed) unseeded.push_back(&row);
-    }
-    auto next = unseeded.begin();
-    for (std::vector<std::string>& known : earlier) {
-      if (std::ssize(known) > unseeded.end() - next) continue;
-      std::vector<std::string> top(known.size());
-      std::transform(next, next + std::ssize(known), top.begin(),
-                     [](const Row* row) { return row->content; });
-      std::sort(top.begin(), top.end());
-      std::sort(known.begin(), known.end());
-      for (std::size_t k = 0; top == known && k < known.size(); ++k) (*next++)->is_known = true;
+  [[nodiscard]] Item matched(const io::CallRow& row) const {
+    if (row.reply->outcome) row.reply->outcome->validate(space_.players());
+    const std::optional<Profile> x = find_profile(space_, row.actions);
+    require(x || row.status == Status::outside, "the game has no profile ",
+            io::one_line(row.actions).substr(0, 200),
+            "; add its actions to the game, give them with all their digits, or set its status to "
+            "\"outside\"");
+    return item(row, x ? std::optional{Query{0, *x}} : std::nullopt);
+  }
+
+  /// Whether the row says nothing of the reply that the call does not.
+  static bool agrees(const Item& row, const Item& call) {
+    if (!call.row.reply || call.row.reply->status != row.row.reply->status) return false;
+    if (!row.has_result()) return true;
+    const Outcome& given = *row.row.reply->outcome;
+    const Outcome& known = *call.row.reply->outcome;
+    bool is_same = slight_rounding.equates(row.numbers(), call.numbers());
+    for (Index i = 0; i < given.variances.size(); ++i)
+      is_same =
+          is_same && slight_rounding.equates(given.variances[i], known.variance(i).value_or(-1));
+    for (const auto& [name, value] : given.measures)
+      is_same = is_same && known.measures.contains(name) &&
+                slight_rounding.equates(value, known.measures.at(name));
+    return is_same;
+  }
+
+  [[nodiscard]] bool counts_still(const Item& call) const {
+    return !call.is_withdrawn() && !counts.replaced.contains(*call.row.id);
+  }
+
+  void replace_import(int number) {
+    const auto& imports = history_.imports();
+    require(number >= 1 && number <= std::ssize(imports), "there is no import ", number,
+            " to replace; the journal has ", imports.size(), ", counted from 1");
+    for (int id = imports[number - 1].first; id < imports[number - 1].end; ++id) {
+      if (!calls_[id].is_withdrawn()) counts.replaced.insert(id);
     }
   }
 
-  /// A table most of whose rows are different from each other, and yet there already, is an earlier
-  /// one with a few corrections.
-  static void mark_edited_table(std::vector<Row>& table,
-                                const std::vector<std::vector<std::string>>& earlier) {
-    std::multiset<std::string> known;
-    for (const std::vector<std::string>& each : earlier) known.insert(each.begin(), each.end());
-    std::vector<Row*> matches;
-    std::set<std::string> different;
-    for (Row& row : table) {
-      if (row.given->seed || !known.extract(row.content)) continue;
-      matches.push_back(&row);
-      different.insert(row.content);
-    }
-    for (Row* row : matches) row->is_known = row->is_known || 2 * different.size() > table.size();
+  void pair(Item& row, Item& call) {
+    row.is_paired = call.is_paired = true;
+    ++(call.is_withdrawn() ? counts.withdrawn_before : counts.already_there);
   }
 
-  void add(const Row& row) {
-    const io::CallRow& given = *row.given;
-    if (row.is_known || (given.seed && !seeded_.insert({*given.seed, row.content}).second)) {
-      ++counts.already_there;
-      return;
+  /// An export of this very journal is known by its ids, every one of which must then agree.
+  void identify_by_id() {
+    std::vector<std::pair<Item*, Item*>> pairs;
+    for (Item& row : rows_) {
+      if (!row.row.id || row.row.seed) continue;
+      if (*row.row.id < 0 || *row.row.id >= history_.next_id()) return;
+      Item& call = calls_[*row.row.id];
+      if (call.listed != row.listed || !agrees(row, call)) return;
+      if (!counts.replaced.contains(*row.row.id)) pairs.emplace_back(&row, &call);
     }
-    io::Json line{{"import", history_.next_id() + counts.added++}};
-    if (given.seed) line["seed"] = *given.seed;
-    if (!given.seed && !std::exchange(has_unseeded_, true)) line["first"] = true;
-    line["actions"] = row.query ? io::to_json(history_.game().space, row.query->profile)["actions"]
-                                : given.actions;
-    line.update(io::to_json(*given.reply));
-    lines.push_back(std::move(line));
-    counts.outside += row.query ? 0 : 1;
-    if (row.query && given.seed && given.reply->outcome &&
-        !results_.insert({row.query->profile, *given.seed}).second)
-      ++counts.repeats;
+    for (const auto& [row, call] : pairs) pair(*row, *call);
+  }
+
+  void identify_by_seed(bool corrects) {
+    RoundedIndex index{slight_rounding};
+    for (std::size_t id = 0; id < calls_.size(); ++id) {
+      if (calls_[id].row.seed && !counts.replaced.contains(static_cast<int>(id)))
+        index.insert(calls_[id].seeded(), calls_[id].point, id);
+    }
+    // Hands `act` each row that is still new, with the call on its profile and seed that `fits`.
+    const auto each_namesake = [&](const auto& fits, const auto& act) {
+      for (Item& row : rows_) {
+        if (!row.row.seed || row.is_paired) continue;
+        const auto accepts = [&](std::size_t id) { return fits(row, calls_[id]); };
+        if (const auto id = index.find(row.seeded(), row.point, false, accepts))
+          act(row, calls_[*id]);
+      }
+    };
+    // A profile may fail several times on a seed, but has only one result there.
+    const auto is_copy = [](const Item& row, const Item& call) {
+      return agrees(row, call) && (row.has_result() || !call.is_paired);
+    };
+    const auto leave_out = [&](Item& row, Item& call) { pair(row, call); };
+    each_namesake(
+        [&](const Item& row, const Item& call) { return counts_still(call) && is_copy(row, call); },
+        leave_out);
+    std::set<const Item*> corrections;
+    each_namesake(
+        [&](const Item&, const Item& call) {
+          return counts_still(call) && call.has_result() && !call.is_paired;
+        },
+        [&](Item& row, Item& call) {
+          require(corrects, "line ", row.row.line, " has the profile and seed of call ",
+                  *call.row.id, ", but says ",
+                  io::one_line(io::to_json(*row.row.reply)).substr(0, 200), " where that has ",
+                  io::one_line(io::to_json(*call.row.reply)).substr(0, 200),
+                  ". If the table corrects the journal, add --replace; if the calls were separate, "
+                  "leave out the seeds");
+          counts.replaced.insert(*call.row.id);
+          corrections.insert(&row);
+        });
+    each_namesake(
+        [&](const Item& row, const Item& call) {
+          return call.is_withdrawn() && !corrections.contains(&row) && is_copy(row, call);
+        },
+        leave_out);
+    each_namesake(
+        [&](const Item&, const Item& call) {
+          return counts_still(call) && !call.row.reply && !call.is_paired;
+        },
+        [&](Item& row, Item& call) {
+          row.is_paired = call.is_paired = true;
+          ++counts.told;
+          lines.push_back({{"tell", *call.row.id}});
+          lines.back().update(io::to_json(*row.row.reply));
+        });
+  }
+
+  /// The new rows that these calls seem to be, each call for at most one. Different seeds tell two
+  /// calls apart, and a missing one does not.
+  [[nodiscard]] std::set<std::size_t> rows_like(const std::vector<int>& ids) const {
+    RoundedIndex index{coarse_rounding};
+    for (const int id : ids) {
+      const Item& call = calls_[id];
+      index.insert(call.row.seed ? call.seeded() : call.listed + "unseeded", call.numbers(), id);
+      if (call.row.seed) index.insert(call.listed + "seeded", call.numbers(), id);
+    }
+    std::set<std::size_t> found;
+    std::set<std::size_t> taken;
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+      const Item& row = rows_[k];
+      if (row.is_paired) continue;
+      for (const std::string& key :
+           {row.listed + "unseeded", row.row.seed ? row.seeded() : row.listed + "seeded"}) {
+        const auto is_new = [&](std::size_t id) { return taken.insert(id).second; };
+        if (!found.contains(k) && index.find(key, row.numbers(), true, is_new)) found.insert(k);
+      }
+    }
+    return found;
+  }
+
+  /// Such as "import 2 ("b.csv", 25 calls) has 24 of its rows, all but line 8".
+  [[nodiscard]] std::string overlap_in_words(int number, std::size_t calls,
+                                             const std::set<std::size_t>& found) const {
+    constexpr std::size_t most_named = 3;
+    std::vector<int> others;
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+      if (!rows_[k].is_paired && !found.contains(k)) others.push_back(rows_[k].row.line);
+    }
+    const std::string name = number > 0 ? history_.imports()[number - 1].name : "";
+    std::string words = text(number > 0 ? text("import ", number) : "the solver's own work", " (",
+                             name.empty() ? "" : io::excerpt(name) + ", ", calls, " calls) has ",
+                             found.size(), " of its rows");
+    if (others.size() > most_named)
+      return text(words, ", such as line ", rows_[*found.begin()].row.line);
+    for (const int line : others)
+      words += text(line == others[0] ? ", all but line " : " and line ", line);
+    return words;
+  }
+
+  void settle_overlaps(const io::ImportOptions& options) {
+    // Once the user has named the imports to replace, other equal rows are known to be chance.
+    if (!options.replaced.empty()) return;
+    std::map<int, std::vector<int>> by_import;
+    for (const Item& call : calls_) {
+      if (call.row.reply && !call.is_paired && counts_still(call))
+        by_import[history_.entry(*call.row.id).import].push_back(*call.row.id);
+    }
+    std::vector<int> numbers;
+    std::string list;
+    for (const auto& [number, ids] : by_import) {
+      const std::set<std::size_t> found = rows_like(ids);
+      if (found.empty()) continue;
+      numbers.push_back(number);
+      list += (list.empty() ? "" : "; ") + overlap_in_words(number, ids.size(), found);
+    }
+    if (options.replace && numbers.size() == 1 && numbers[0] > 0) return replace_import(numbers[0]);
+    require(numbers.empty(), "the table may repeat calls that the journal has: ", list, ". ",
+            options.replace ? "Say which import it corrects, as in --replace "
+                            : "If its rows are new calls, add --append; if it corrects or extends "
+                              "an import, say which, as in --replace ",
+            numbers.empty() ? 0 : std::max(numbers.back(), 1));
+    const auto lacks_seed = [](const Item& row) { return !row.is_paired && !row.row.seed; };
+    require(
+        !options.replace || std::none_of(rows_.begin(), rows_.end(), lacks_seed),
+        "the table shares no row with an earlier import; say which it corrects, as in --replace ",
+        std::max<std::size_t>(history_.imports().size(), 1));
+  }
+
+  void write(const std::string& name) {
+    RoundedIndex results{slight_rounding};
+    std::vector<const Item*> known;
+    const auto note = [&](const Item& each) {
+      results.insert(each.seeded(), each.point, known.size());
+      known.push_back(&each);
+    };
+    for (const Item& call : calls_) {
+      if (call.row.seed && call.has_result() && counts_still(call)) note(call);
+    }
+    for (const Item& row : rows_) {
+      if (row.is_paired) continue;
+      if (row.row.seed && row.has_result()) {
+        const auto first =
+            results.find(row.seeded(), row.point, false, [](std::size_t) { return true; });
+        if (first && agrees(row, *known[*first])) {
+          ++counts.already_there;
+          continue;
+        }
+        counts.repeats += first ? 1 : 0;
+        note(row);
+      }
+      io::Json& line = lines.emplace_back(io::Json{{"import", history_.next_id() + counts.added}});
+      if (counts.added++ == 0) line["first"] = name;
+      if (row.row.seed) line["seed"] = *row.row.seed;
+      line["actions"] = row.x ? io::to_json(space_, *row.x)["actions"] : row.row.actions;
+      // A continuous action keeps its digits, by which it is known if it comes again.
+      for (Index i = 0; i < space_.players(); ++i) {
+        if (!space_.actions(i).is_finite()) line["actions"][i] = row.row.actions[i];
+      }
+      line.update(io::to_json(*row.row.reply));
+      counts.outside += row.x ? 0 : 1;
+    }
+    for (const int id : counts.replaced) lines.push_back({{"withdraw", id}});
   }
 
   const io::History& history_;
-  /// Of each call in the journal.
-  std::vector<std::string> contents_;
-  std::set<std::pair<Seed, std::string>> seeded_;
-  std::set<std::pair<Profile, Seed>> results_;
-  bool has_unseeded_ = false;
+  const ProfileSpace& space_;
+  /// By id.
+  std::vector<Item> calls_;
+  std::vector<Item> rows_;
 };
 
 }  // namespace arise::detail

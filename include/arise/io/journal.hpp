@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -31,7 +32,9 @@ class Journal {
     edit,
     /// Only results. It never waits for a solver.
     tell,
-    read
+    read,
+    /// To read what is left of a damaged journal.
+    salvage
   };
 
   /// Opens the journal, or creates it for a solver. `game` may have other actions and names than
@@ -41,7 +44,7 @@ class Journal {
           const std::string& fingerprint = "", Access access = Access::run)
       : Journal{path, access, access == Access::run || access == Access::edit} {
     const Json declared = to_json(read_game(to_json(game)));  // reading names the unnamed players
-    if (!history_.has_header() && access != Access::read) {
+    if (!history_.has_header() && !only_reads(access)) {
       write({{"format", "arise-journal"},
              {"version", journal_version},
              {"game", declared},
@@ -59,6 +62,9 @@ class Journal {
       : Journal{path, access, false} {
     at_journal([&] { detail::require(history_.has_header(), "it is empty"); });
   }
+
+  /// A write that would pass this size fails as on a full disk.
+  std::size_t most_bytes = max_journal_bytes;
 
   /// As of this object's last write.
   [[nodiscard]] const History& history() const { return history_; }
@@ -105,7 +111,7 @@ class Journal {
   /// ids start at 0.
   void tell(Index id, Reply reply, const Json& query = {}) {
     if (reply.outcome) reply.outcome->validate_sizes(history_.game().space.players());
-    if (reply.outcome && reply.outcome->fault()) reply = {.error = *reply.outcome->fault()};
+    if (reply.outcome) reply = Reply::of(std::move(*reply.outcome));
     constexpr std::size_t longest_error = 10'000;
     if (reply.error.size() > longest_error) reply.error.resize(longest_error);
     Json line{{"tell", id}};
@@ -125,18 +131,28 @@ class Journal {
     }
   }
 
-  /// Adds the rows that have results and are not there yet; none of them if any is bad.
-  Imported import_calls(const std::vector<CallRow>& rows) {
+  /// Adds the rows that have results and are not there yet; none of them if any is bad, or if it
+  /// takes `options` to tell whether they are there.
+  Imported import_calls(const std::vector<CallRow>& rows, const ImportOptions& options = {}) {
     Imported counts;
-    // An import that adds nothing leaves the file's game as it was.
+    // An import that changes nothing leaves the file's game as it was.
     std::string unwritten;
     write_lines([&] {
-      detail::Importer importer{history_, rows};
+      Json settings = history_.settings();
+      const bool minimises = read_options(settings).minimise;
       for (const CallRow& row : rows) {
+        detail::require(!row.has_costs || minimises || options.minimise,
+                        "its columns hold costs, and the study takes values for utilities, which "
+                        "the players want high; add --minimise");
         if (row.reply && row.status != CallRow::Status::withdrawn)
           at_place(detail::text("line ", row.line), [&] { require_in_range(*row.reply); });
       }
+      detail::Importer importer{history_, rows, options};
       counts = importer.counts;
+      settings["minimise"] = true;
+      settings.erase("answer");
+      if (options.minimise && !minimises)
+        importer.lines.insert(importer.lines.begin(), Json{{"settings", settings}});
       if (importer.lines.empty()) unwritten = std::exchange(deferred_, "");
       return std::move(importer.lines);
     });
@@ -150,9 +166,32 @@ class Journal {
     write_lines([&] {
       std::vector<Json> lines;
       for (const int id : ids) {
-        detail::require(!history_.entry(id).is_withdrawn, "call ", id,
-                        " has been withdrawn already");
+        history_.require_withdrawn(id, false);
         lines.push_back({{"withdraw", id}});
+      }
+      return lines;
+    });
+  }
+
+  /// These withdrawn calls count again.
+  void undo_withdrawal(const std::set<int>& ids) {
+    write_lines([&] {
+      std::map<std::pair<Profile, Seed>, int> results;
+      for (const Call& call : history_.past().ended) {
+        if (call.outcome) results[{call.query.profile, call.query.seed}] = call.query.id;
+      }
+      std::vector<Json> lines;
+      for (const int id : ids) {
+        history_.require_withdrawn(id, true);
+        const History::Matched call = history_.call(id);
+        if (call.query && call.row.reply && call.row.reply->outcome) {
+          const int other =
+              results.try_emplace({call.query->profile, call.query->seed}, id).first->second;
+          detail::require(other == id, "call ", other, " has taken the place of call ", id,
+                          ", on the same profile and seed; withdraw that first");
+          at_place(detail::text("call ", id), [&] { require_in_range(*call.row.reply); });
+        }
+        lines.push_back({{"restore", id}});
       }
       return lines;
     });
@@ -164,10 +203,13 @@ class Journal {
   /// Held for one write or read; by the one solver; and by a solver that will not soon leave.
   enum Lock : char { writing, solving, running };
 
+  static bool only_reads(Access access) {
+    return access == Access::read || access == Access::salvage;
+  }
+
   Journal(const std::filesystem::path& path, Access access, bool creates)
       : path_{path}, file_{at_journal([&] {
-          return AppendFile{path,
-                            access == Access::read ? O_RDONLY : O_RDWR | (creates ? O_CREAT : 0)};
+          return AppendFile{path, only_reads(access) ? O_RDONLY : O_RDWR | (creates ? O_CREAT : 0)};
         })} {
     at_journal([&] {
       const char* const refusal = "it is locked by another run";
@@ -176,6 +218,7 @@ class Journal {
         detail::require(!file_.is_locked(running), refusal);
         std::this_thread::sleep_for(std::chrono::milliseconds{20});
       }
+      if (access == Access::salvage) history_.salvage();
       read_news(unread(AppendFile::Guard{file_, writing}));
     });
     if (history_.has_header() && history_.version() < journal_version)
@@ -232,9 +275,12 @@ class Journal {
     for (const Json& line : make()) text += checked_text(line);
     const std::string bytes = (lacks_newline_ ? "\n" : "") + deferred_ + text;
     if (bytes.empty()) return;
-    detail::require<TooLarge>(read_bytes_ + bytes.size() <= max_journal_bytes,
-                              "the journal would be over the limit of ", max_journal_bytes,
-                              " bytes");
+    if (read_bytes_ + bytes.size() > most_bytes) {
+      throw std::system_error{
+          std::make_error_code(std::errc::file_too_large),
+          detail::text("cannot write to ", path_.string(), ", which would be over the limit of ",
+                       most_bytes, " bytes; export its calls, and import them to a new journal")};
+    }
     if (file_.size() > read_bytes_) file_.truncate(read_bytes_);
     file_.append(bytes);
     read_bytes_ += bytes.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
@@ -18,7 +19,7 @@
 
 namespace arise::io {
 
-inline constexpr int journal_version = 2;
+inline constexpr int journal_version = 3;
 inline constexpr std::size_t max_journal_bytes = std::size_t{1} << 30U;
 
 /// A journal's lines, indexed by call. The lines of calls and of state are parsed only on demand,
@@ -30,9 +31,20 @@ class JournalLines {
     std::size_t asked = 0;
     std::optional<std::size_t> ended{};
     bool is_withdrawn = false;
-
-    [[nodiscard]] bool is_imported() const { return ended == asked; }
+    /// The number of the import that brought it, from 1.
+    int import = 0;
   };
+
+  /// The calls of one table, which have the ids from `first` to `end`.
+  struct Import {
+    int first = 0;
+    int end = 0;
+    std::string name{};
+  };
+
+  /// From now on a damaged line is passed over, and named in `damage`.
+  void salvage() { salvages_ = true; }
+  std::vector<std::string> damage;
 
   /// Takes the next part of the file, and returns how many bytes are in whole lines. Only the last
   /// line may be incomplete; anything else that is wrong throws, with its line number.
@@ -45,7 +57,13 @@ class JournalLines {
       constexpr std::string_view opening = R"({"format":"arise-journal")";
       const bool ours = game_ || line.starts_with(opening) || opening.starts_with(line);
       if (!ended && ours && !Json::accept(line)) break;
-      at_line(lines_.size(), [&] { index(line); });
+      try {
+        at_line(lines_.size(), [&] { index(line); });
+      } catch (const InvalidInput& error) {
+        if (!salvages_ || !game_) throw;
+        damage.emplace_back(error.what());
+        damaged_bytes_ += line.size();
+      }
       lines_.emplace_back(line);
       whole += line.size() + (ended ? 1 : 0);
     }
@@ -64,8 +82,10 @@ class JournalLines {
 
   /// Whether the actions have changed since the last query.
   [[nodiscard]] bool has_new_actions() const {
-    return !entries_.empty() && entries_.back().asked < game_line;
+    return !entries_.empty() && entries_.back().asked < game_line_;
   }
+
+  [[nodiscard]] const std::vector<Import>& imports() const { return imports_; }
 
   [[nodiscard]] int next_id() const { return static_cast<int>(entries_.size()); }
 
@@ -77,6 +97,11 @@ class JournalLines {
 
   void require_pending(Index id) const {
     detail::require(!entry(id).ended, "query ", id, " has been told already; each is told once");
+  }
+
+  void require_withdrawn(Index id, bool is_withdrawn) const {
+    detail::require(entry(id).is_withdrawn == is_withdrawn, "call ", id,
+                    is_withdrawn ? " has not been withdrawn" : " has been withdrawn already");
   }
 
   void require_game(const GameDescription& game, const std::string& fingerprint) const {
@@ -92,11 +117,18 @@ class JournalLines {
   }
 
  protected:
-  /// The places of the lines that may hold state, since the actions last changed.
-  std::vector<std::size_t> state_lines;
-  std::vector<std::size_t> verdict_lines;
-  std::size_t game_line = 0;
-  std::vector<int> withdrawn_ids;
+  struct VerdictLine {
+    std::size_t place;
+    /// The game and the settings that were in force there.
+    std::size_t game;
+    Json settings;
+  };
+
+  /// Games are numbered as they first appear, and a change of names alone makes no new one.
+  std::size_t game_number = 0;
+  /// For each game, the places of the lines that may hold state.
+  std::vector<std::vector<std::size_t>> state_lines;
+  std::vector<VerdictLine> verdict_lines;
 
  private:
   template <std::invocable Work>
@@ -119,10 +151,10 @@ class JournalLines {
                               max_file_bytes, " bytes");
     if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
     if (!game_) return read_header(parse_json(text));
-    if (const auto id = leading_id(text, R"({"ask":)")) return open(*id, false);
+    if (const auto id = leading_id(text, R"({"ask":)")) return open(*id);
     if (const auto id = leading_id(text, R"({"tell":)")) return close(*id);
-    if (const auto id = leading_id(text, R"({"import":)")) return open(*id, true);
-    if (text.starts_with(R"({"state":)")) return state_lines.push_back(lines_.size());
+    if (const auto id = leading_id(text, R"({"import":)")) return open_imported(*id, text);
+    if (text.starts_with(R"({"state":)")) return state_lines[game_number].push_back(lines_.size());
     index_parsed(parse_json(text));
   }
 
@@ -137,13 +169,17 @@ class JournalLines {
     } else if (line.contains("version")) {
       read_version(line);
     } else if (line.contains("verdict")) {
-      verdict_lines.push_back(lines_.size());
+      verdict_lines.push_back({lines_.size(), game_number, settings_});
     } else if (line.contains("withdraw")) {
-      withdraw(to_integer(line["withdraw"]));
-    } else if (line.contains("ask") || line.contains("import")) {
-      open(to_integer(line[line.contains("ask") ? "ask" : "import"]), !line.contains("ask"));
+      set_withdrawn(to_integer(line["withdraw"]), true);
+    } else if (line.contains("restore")) {
+      set_withdrawn(to_integer(line["restore"]), false);
+    } else if (line.contains("ask")) {
+      open(to_integer(line["ask"]));
+    } else if (line.contains("import")) {
+      open_imported(to_integer(line["import"]), one_line(line));
     } else if (line.contains("state")) {
-      state_lines.push_back(lines_.size());
+      state_lines[game_number].push_back(lines_.size());
     } else {
       close(to_integer(member(line, "tell")));
     }
@@ -160,28 +196,53 @@ class JournalLines {
                     "this is not an arise journal");
     read_version(header);
     fingerprint_ = to_text(member(header, "fingerprint"));
-    game_ = read_game(member(header, "game"));
+    change_game(read_game(member(header, "game")));
   }
 
   void change_game(GameDescription game) {
-    detail::require_same_players(*game_, game);
-    if (to_json(GameDescription{game.space}) != to_json(GameDescription{game_->space})) {
-      state_lines.clear();
-      game_line = lines_.size();
+    if (game_) detail::require_same_players(*game_, game);
+    std::string nameless = one_line(to_json(GameDescription{game.space}));
+    const auto number = static_cast<std::size_t>(std::find(games_.begin(), games_.end(), nameless) -
+                                                 games_.begin());
+    if (number == games_.size()) games_.push_back(std::move(nameless));
+    state_lines.resize(games_.size());
+    if (std::exchange(game_number, number) != number) {
+      game_line_ = lines_.size();
       settings_.erase("answer");
     }
     game_ = std::move(game);
   }
 
-  void open(Index id, bool is_imported) {
+  void add_entry(Index id) {
+    // Damage may have taken calls with it, whose lines are longer than this. They point at no line.
+    constexpr std::size_t shortest_call = 30;
+    if (salvages_ && id > next_id() &&
+        id - next_id() <= static_cast<Index>(1 + damaged_bytes_ / shortest_call)) {
+      damage.push_back(detail::text("call ", next_id(),
+                                    id - next_id() > 1 ? detail::text(" to ", id - 1) : "",
+                                    " is missing"));
+      entries_.resize(id);
+    }
     detail::require(id == next_id(), "it has call ", id, " where call ", next_id(), " is next");
     entries_.push_back({lines_.size()});
-    if (is_imported) {
-      close(id);
-      settings_.erase("answer");
-    } else {
-      state_lines.push_back(lines_.size());
-    }
+  }
+
+  void open(Index id) {
+    add_entry(id);
+    state_lines[game_number].push_back(lines_.size());
+  }
+
+  void open_imported(Index id, std::string_view text) {
+    const Json first = text.find(R"("first":)") == std::string_view::npos
+                           ? Json()
+                           : parse_json(text).value("first", Json());
+    add_entry(id);
+    close(id);
+    if (!first.is_null() || imports_.empty() || imports_.back().end != id)
+      imports_.push_back({static_cast<int>(id), 0, first.is_string() ? to_text(first) : ""});
+    imports_.back().end = next_id();
+    entries_.back().import = static_cast<int>(imports_.size());
+    settings_.erase("answer");
   }
 
   void close(Index id) {
@@ -189,10 +250,9 @@ class JournalLines {
     entries_[id].ended = lines_.size();
   }
 
-  void withdraw(Index id) {
-    detail::require(!entry(id).is_withdrawn, "call ", id, " has been withdrawn already");
-    entries_[id].is_withdrawn = true;
-    withdrawn_ids.push_back(static_cast<int>(id));
+  void set_withdrawn(Index id, bool is_withdrawn) {
+    require_withdrawn(id, !is_withdrawn);
+    entries_[id].is_withdrawn = is_withdrawn;
     settings_.erase("answer");
   }
 
@@ -203,6 +263,12 @@ class JournalLines {
   std::string fingerprint_;
   Json settings_ = Json::object();
   Json simulator_;
+  /// Each game that there has been, without its names, and the place of the last change.
+  std::vector<std::string> games_;
+  std::size_t game_line_ = 0;
+  std::vector<Import> imports_;
+  bool salvages_ = false;
+  std::size_t damaged_bytes_ = 0;
 };
 
 }  // namespace arise::io

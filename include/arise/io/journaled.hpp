@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -22,7 +23,7 @@ template <class S>
 concept Restorable = AskAndTell<S> && requires(S& solver, Past past) {
   solver.restore(std::move(past));
   { solver.state() } -> std::same_as<State>;
-  { solver.evidence() } -> std::same_as<std::optional<std::vector<int>>>;
+  { solver.verdicts() } -> std::convertible_to<std::vector<detail::KeptVerdict>>;
 };
 
 /// A new solver, resumed from a journal and writing to it from then on.
@@ -39,7 +40,10 @@ class Journaled {
   /// `settings` are for whoever continues the search without this program.
   Journaled(S& solver, Journal& journal, const Json& settings)
       : solver_{solver}, journal_{journal} {
-    solver.restore(journal.history().past());
+    Past past = journal.history().past();
+    past.study = read_options(settings);
+    written_ = past.verdicts.size();
+    solver.restore(std::move(past));
     solver.resume();
     journal.set_settings(settings);
   }
@@ -51,28 +55,33 @@ class Journaled {
   std::optional<Query> ask() {
     std::optional<Query> query = solver_.ask();
     const State state = solver_.state();
-    if (!query) keep_verdict();
+    write_verdicts();
     const std::scoped_lock lock{mutex_};
     query ? journal_.ask(*query, state) : journal_.set_state(state);
     return query;
   }
 
   void tell(int id, const Outcome& outcome) {
-    write_once(id, {outcome});
+    write_once(id, {Reply::Status::done, outcome});
     solver_.tell(id, outcome);
   }
 
   void fail(int id, const std::string& message) {
-    write_once(id, {.error = message});
+    write_once(id, Reply::failure(message));
     solver_.fail(id, message);
+  }
+
+  void tell_infeasible(int id) {
+    write_once(id, Reply::infeasible());
+    solver_.tell_infeasible(id);
   }
 
   /// `run` calls this on a call's own thread, so that no result waits in memory for a busy solver.
   void keep(const detail::Ending& call) noexcept {
-    if (!call.outcome && !call.error) return;
+    if (!call.reply) return;
     const std::scoped_lock lock{mutex_};
     try {
-      journal_.tell(call.id, {call.outcome, call.error.value_or("")});
+      journal_.tell(call.id, *call.reply);
       kept_.insert(call.id);
     } catch (const std::exception&) {
       // Another process may have told it. If not, the tell that follows reports the error.
@@ -86,33 +95,19 @@ class Journaled {
     if (kept_.erase(id) == 0) journal_.tell(id, reply);
   }
 
-  void keep_verdict() {
-    const std::optional<std::vector<int>> evidence = solver_.evidence();
-    if (!evidence || !solver_.pending().empty()) return;
-    const Json result = to_json(solver_.space(), solver_.result());
-    Json verdict{{"terms", to_json(solver_.options())}, {"rests_on", *evidence}};
-    verdict["terms"].erase("budget");
-    for (const char* key :
-         {"stop", "loss_bound", "regret_bound", "indices", "actions", "strategies", "check"}) {
-      if (result.contains(key)) verdict[key] = result[key];
-    }
+  /// They go before the state, in which their checks are closed.
+  void write_verdicts() {
     const std::scoped_lock lock{mutex_};
-    for (const Json& known : journal_.history().verdicts()) {
-      const auto agrees = [&](const char* key) {
-        return known.value(key, Json()) == verdict.value(key, Json());
-      };
-      if (known["standing"] == "stands" && agrees("terms") && agrees("stop") &&
-          agrees("loss_bound") && agrees("actions") && agrees("strategies") &&
-          member(known, "check").value("requested", Json()) == verdict["check"]["requested"])
-        return;
-    }
-    journal_.add_verdict(verdict);
+    for (; written_ < solver_.verdicts().size(); ++written_)
+      journal_.add_verdict(detail::verdict_line(solver_.space(), solver_.verdicts()[written_]));
   }
 
   S& solver_;
   Journal& journal_;
   std::mutex mutex_;
   std::set<int> kept_;
+  /// How many of the solver's verdicts the journal has.
+  std::size_t written_ = 0;
 };
 
 }  // namespace arise::io

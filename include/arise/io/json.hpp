@@ -84,6 +84,24 @@ inline Json to_json(const ProfileSpace& space, const CheckedEquilibrium& equilib
   return out;
 }
 
+inline Json to_json(const ProfileSpace& space, const Check& check) {
+  return {{"kind", name(check.kind)},
+          {"requested", check.requested},
+          {"delta", check.delta},
+          {"rarest", to_json(check.rarest)},
+          {"assumption", name(check.assumption)},
+          {"assumes", in_words(check.assumption)},
+          {"proof", check.is_proof()},
+          {"covers", check.covers},
+          {"fewest_calls", check.fewest_calls},
+          {"bound_so_far", to_json(check.bound_so_far)},
+          {"raw_loss", to_json(check.raw_loss)},
+          {"calls_lacking", check.calls_lacking},
+          {"witness", to_json(space, check.witness)},
+          {"outliers", check.outliers},
+          {"obstacle", check.obstacle}};
+}
+
 inline Json to_json(const ProfileSpace& space, const Result& result) {
   Json out = to_json(space, result.profile);
   for (const Eigen::VectorXd& each : result.strategies) out["strategies"].push_back(to_json(each));
@@ -91,24 +109,7 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   out["stop"] = name(result.stop);
   out["loss_bound"] = to_json(result.loss_bound);
   out["regret_bound"] = to_json(result.regret_bound);
-  out["check"] = nullptr;
-  if (result.check) {
-    out["check"] = {{"kind", name(result.check->kind)},
-                    {"requested", result.check->requested},
-                    {"delta", result.check->delta},
-                    {"rarest", to_json(result.check->rarest)},
-                    {"assumption", name(result.check->assumption)},
-                    {"assumes", in_words(result.check->assumption)},
-                    {"proof", result.check->is_proof()},
-                    {"covers", result.check->covers},
-                    {"fewest_calls", result.check->fewest_calls},
-                    {"bound_so_far", to_json(result.check->bound_so_far)},
-                    {"raw_loss", to_json(result.check->raw_loss)},
-                    {"calls_lacking", result.check->calls_lacking},
-                    {"witness", to_json(space, result.check->witness)},
-                    {"outliers", result.check->outliers},
-                    {"obstacle", result.check->obstacle}};
-  }
+  out["check"] = result.check ? to_json(space, *result.check) : Json();
   out["forecast"] = result.forecast ? to_json(*result.forecast) : Json();
   out["calls_to_target"] = to_json(result.calls_to_target);
   out["model_loss"] = to_json(result.model_loss);

@@ -21,7 +21,9 @@ namespace arise::detail {
 inline bool is_same_action(const ActionSet& set, const Eigen::VectorXd& a,
                            const Eigen::VectorXd& b) {
   const Eigen::ArrayXd span = set.upper() - set.lower();
-  const Eigen::ArrayXd rounding = 1e-8 * b.array().abs() + 1e-15 * span;
+  Eigen::ArrayXd rounding = 1e-8 * b.array().abs() + 1e-15 * span;
+  // The ninth decimal may be the last. On a simplex, one part's rounding moves the others.
+  rounding += (1e-3 * b.array().abs()).min(1e-9).max(set.is_simplex() ? 2e-9 : 0);
   return ((a - b).array().abs() <= (span > 0).select(rounding.min(1e-6 * span), rounding)).all();
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <arise/games/outcome.hpp>
 #include <arise/io/json.hpp>
@@ -14,13 +15,6 @@
 #include <arise/samples/call.hpp>
 
 namespace arise::io {
-
-/// A simulator's answer to one query.
-struct Reply {
-  /// Empty if the call failed.
-  std::optional<Outcome> outcome{};
-  std::string error{};
-};
 
 /// Python writes bare NaN and Infinity, which are not JSON. Outside strings, they become null.
 inline std::string without_bare_constants(std::string_view line) {
@@ -66,12 +60,12 @@ inline bool is_logged_error(const Json& value) {
 /// departure from the form throws.
 inline Reply read_reply(const Json& value, Index players) {
   require_kind(is_reply(value), value, R"(an object with "utilities" or "error")");
-  if (value.value("infeasible", Json()) == true) return {.error = Infeasible::message};
+  if (value.value("infeasible", Json()) == true) return Reply::infeasible();
   const Json error = value.value("error", Json());
   const bool says_no_error = error.empty() || error == false || error == 0 ||
                              (error.is_string() && error.get<std::string>().empty());
   if (!says_no_error || !value.contains("utilities")) {
-    return {.error = error.is_string() ? error.get<std::string>() : one_line(error)};
+    return Reply::failure(error.is_string() ? error.get<std::string>() : one_line(error));
   }
   const auto numbers = [&](const char* key) {
     const Json list = value.value(key, Json());
@@ -88,12 +82,11 @@ inline Reply read_reply(const Json& value, Index players) {
       outcome.measures[item.key()] = to_number(item.value());
   }
   outcome.validate_sizes(players);
-  if (const std::optional<std::string> fault = outcome.fault()) return {.error = *fault};
-  return {outcome};
+  return Reply::of(std::move(outcome));
 }
 
 inline Json to_json(const Reply& reply) {
-  if (!reply.outcome && reply.error == Infeasible::message) return {{"infeasible", true}};
+  if (reply.is_infeasible()) return {{"infeasible", true}};
   if (!reply.outcome) return {{"error", reply.error}};
   Json out{{"utilities", to_json(reply.outcome->utilities)}};
   if (reply.outcome->variances.size() > 0) out["variances"] = to_json(reply.outcome->variances);

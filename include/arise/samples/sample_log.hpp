@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -166,32 +167,31 @@ class SampleLog {
 
   void skip_to(int id) { ledger_.skip_to(id); }
 
-  void tell(int id, Outcome outcome) {
-    Attempts& attempts = close(id, std::move(outcome), "");
-    const Index place = std::ssize(calls_) - 1;
-    if (attempts.result) return;
-    attempts.result = place;
-    count_result(place);
-  }
-
-  void fail(int id, std::string error) {
-    Attempts& attempts = close(id, std::nullopt, std::move(error));
-    Record& record = records_[calls_.back().query.profile];
-    const Index place = std::ssize(calls_) - 1;
-    is_clean_ = false;
-    if (calls_.back().is_infeasible()) {
+  void tell(int id, Reply reply) {
+    const Query query = ledger_.close(ledger_.find(id).id);
+    const Index place = std::ssize(calls_);
+    const Call& call = calls_.emplace_back(Call{std::move(reply), query});
+    Record& record = records_[query.profile];
+    Attempts& attempts = record.seeds[query.seed];
+    --record.pending;
+    --attempts.pending;
+    is_clean_ = is_clean_ && call.outcome;
+    if (call.has_failed()) {
+      failures_.push_back(place);
+      attempts.failures.add(answers());
+      record.failures.add(answers());
+    } else if (call.is_infeasible()) {
       attempts.is_infeasible = true;
       infeasible_ += record.infeasible_at || record.works() ? 0 : 1;
       record.infeasible_at = record.infeasible_at.value_or(place);
-      return;
+    } else if (!attempts.result) {
+      attempts.result = place;
+      count_result(place);
     }
-    failures_.push_back(place);
-    attempts.failures.add(answers());
-    record.failures.add(answers());
   }
 
   void add_earlier(Profile x, Outcome outcome) {
-    calls_.push_back({{Call::earlier, std::move(x)}, std::move(outcome)});
+    calls_.push_back({Reply::of(std::move(outcome)), {Call::earlier, std::move(x)}});
     count_result(std::ssize(calls_) - 1);
   }
 
@@ -202,15 +202,6 @@ class SampleLog {
       const double ratio = std::min(each.sum / variance, max_utility) / std::max(each.freedom, 1.0);
       return ratio > 1 && each.freedom * (1 + std::log(ratio) - ratio) / 2 < std::log(1e-5);
     });
-  }
-
-  Attempts& close(int id, std::optional<Outcome> outcome, std::string error) {
-    calls_.push_back({ledger_.close(ledger_.find(id).id), std::move(outcome), std::move(error)});
-    Record& record = records_[calls_.back().query.profile];
-    Attempts& attempts = record.seeds[calls_.back().query.seed];
-    --record.pending;
-    --attempts.pending;
-    return attempts;
   }
 
   void count_result(Index place) {
@@ -289,6 +280,19 @@ inline std::optional<double> raw_mean(const ProfileSpace& space, const SampleLog
   const auto [sorted, seat] = in_order(space, x, player);
   const Record& record = log.at(sorted);
   return record.works() ? std::optional{log.payoffs(record, seat).sample.mean} : std::nullopt;
+}
+
+/// Each deviation from `x` that has a result, with its player and the gain of the raw means.
+inline std::vector<std::tuple<Profile, Index, double>> raw_gains(const ProfileSpace& space,
+                                                                 const SampleLog& log,
+                                                                 const Profile& x) {
+  std::vector<std::tuple<Profile, Index, double>> all;
+  for (const auto& [moved, record] : log.records()) {
+    const std::optional<Index> i = record.works() ? deviator(x, moved) : std::nullopt;
+    if (const std::optional<double> own = i ? raw_mean(space, log, x, *i) : std::nullopt)
+      all.emplace_back(moved, *i, log.payoffs(record, *i).sample.mean - *own);
+  }
+  return all;
 }
 
 }  // namespace arise::detail

@@ -92,6 +92,19 @@ struct Scouting {
     return queue;
   }
 
+  /// A gain that an exact simulator has shown counts as tried, whichever call showed it.
+  void add_known_gains(const Findings& found) {
+    if (!found.is_exact() || !x.is_pure()) return;
+    const Profile& own = x.likeliest();
+    for (const auto& [moved, player, gain] : raw_gains(found.space, found.log, own)) {
+      Profile by_first =
+          ProfileSpace::imitate(own, found.space.first_twin(own, player), moved, player);
+      if (gain > 0 && !found.space.actions(player).is_finite() &&
+          std::count(tried.begin(), tried.end(), by_first) == 0)
+        tried.push_back(std::move(by_first));
+    }
+  }
+
   /// Queues a call beside the likeliest cliff of each continuous player. A gain of `enough`
   /// matters.
   void look_for_cliffs(const Posterior& posterior, const Findings& found, double enough,

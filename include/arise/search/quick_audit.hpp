@@ -45,7 +45,7 @@ inline Verdict quick_verdict(const Scouting& scouting, const CheckTerms& terms,
   const double least =
       std::max(believed_loss(x, state, -ScoutingTuning::z), out.check.raw_loss.lower);
   if (bound <= (least <= terms.epsilon ? *terms.epsilon : believed_loss(x, state, 0) + noise))
-    out.standing = Standing::passed;
+    out.ruling = Ruling::passed;
   if (const std::optional<std::string> cause = hangs_on_failure(x, found.log)) out.block(*cause);
   return out;
 }

@@ -31,7 +31,9 @@ Solver<R>::Solver(const ProfileSpace& space, const Options& options, R rule,
   if (options_.verify) detail::require_verifiable(space);
   for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
     space.require_member(earlier.profile);
-    log_.add_earlier(earlier.profile, as_utilities(earlier.outcome));
+    earlier.outcome.validate(space.players());
+    options_.require_in_range(earlier.outcome.utilities);
+    log_.add_earlier(earlier.profile, *options_.as_utilities(Reply::of(earlier.outcome)).outcome);
     // The earlier run may have had this seed, and its noise must not come back as new samples.
     random_ = earlier.profile.stream(random_);
   }
@@ -50,6 +52,7 @@ void Solver<R>::resume() {
 
 template <Rule R>
 std::optional<Query> Solver<R>::ask() {
+  if (log_.ledger().told() >= options_.budget) keep_last_word();
   if (asked() >= options_.budget || stop() != Stop::running) return std::nullopt;
   const std::optional<detail::Request> request = choose();
   return request ? std::optional{open(*request)} : std::nullopt;
@@ -73,18 +76,8 @@ Query Solver<R>::ask_for(const Profile& x, std::optional<Seed> seed) {
 
 template <Rule R>
 void Solver<R>::tell(int id, const Outcome& outcome) {
-  const Query query = log_.ledger().find(id);
   outcome.validate_sizes(space().players());
-  if (const std::optional<std::string> fault = outcome.fault()) return fail(id, *fault);
-  log_.tell(id, as_utilities(outcome));
-  finish(query, outcome, "");
-}
-
-template <Rule R>
-void Solver<R>::fail(int id, const std::string& message) {
-  const Query query = log_.ledger().find(id);
-  log_.fail(id, message);
-  finish(query, std::nullopt, message);
+  finish(id, Reply::of(outcome));
 }
 
 template <Rule R>
@@ -191,16 +184,6 @@ Query Solver<R>::open(const detail::Request& request) {
 }
 
 template <Rule R>
-Outcome Solver<R>::as_utilities(Outcome outcome) const {
-  outcome.validate(space().players());
-  options_.require_in_range(outcome.utilities);
-  if (options_.minimise) outcome.utilities *= -1;
-  if (options_.noise && outcome.variances.size() == 0)
-    outcome.variances.setConstant(space().players(), *options_.noise * *options_.noise);
-  return outcome;
-}
-
-template <Rule R>
 std::vector<Evaluation> Solver<R>::news(Posterior& model, Index first, Index end) const {
   std::vector<Evaluation> samples;
   for (Index place = first; place < end; ++place) {
@@ -232,11 +215,16 @@ void Solver<R>::teach(Posterior& model) const {
 }
 
 template <Rule R>
-void Solver<R>::finish(const Query& query, const std::optional<Outcome>& outcome,
-                       const std::string& error) {
+void Solver<R>::finish(int id, const Reply& reply) {
+  const Query query = log_.ledger().find(id);
+  if (reply.outcome) options_.require_in_range(reply.outcome->utilities);
+  log_.tell(id, options_.as_utilities(reply));
+  if (verdicts_.may_turn_on(query.profile, findings()) || phase_ == Phase::done) consult();
   advance();
   if (!options_.observer) return;
-  const Progress progress{query, outcome, error, log_.ledger().told(), [this] { return result(); }};
+  const Progress progress{
+      query,       reply.outcome, reply.error, log_.ledger().told(), [this] { return result(); },
+      reply.status};
   if (options_.observer(progress) == Next::stop) interrupted_ = true;
 }
 

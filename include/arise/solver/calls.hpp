@@ -12,6 +12,7 @@
 #include <utility>
 
 #include <arise/games/outcome.hpp>
+#include <arise/samples/call.hpp>
 #include <arise/samples/query.hpp>
 
 namespace arise {
@@ -25,25 +26,24 @@ class Cancelled : public std::exception {
 
 namespace detail {
 
-/// How a call ended: with an outcome, with an error, or cancelled.
 struct Ending {
   int id = 0;
-  std::optional<Outcome> outcome{};
-  std::optional<std::string> error{};
+  /// Nothing if the call was cancelled.
+  std::optional<Reply> reply{};
 };
 
 inline Ending make_call(const std::function<Outcome(const Query&)>& simulator, const Query& query) {
-  Ending call{query.id};
   try {
-    call.outcome = simulator(query);
+    return {query.id, Reply{Reply::Status::done, simulator(query)}};
   } catch (const Cancelled&) {
-    call.outcome.reset();
+    return {query.id};
+  } catch (const Infeasible&) {
+    return {query.id, Reply::infeasible()};
   } catch (const std::exception& error) {
-    call.error = error.what();
+    return {query.id, Reply::failure(error.what())};
   } catch (...) {
-    call.error = "the simulator threw something that is not a std::exception";
+    return {query.id, Reply::failure("the simulator threw something that is not a std::exception")};
   }
-  return call;
 }
 
 /// Makes calls on a thread each, or on the caller's own thread when there is one job.

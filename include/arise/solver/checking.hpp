@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <arise/solver/solver.hpp>
 
@@ -16,7 +17,7 @@ detail::CheckTerms Solver<R>::terms() const {
   terms.is_requested = commission_.has_value();
   if (commission_) terms.kind = commission_->kind;
   if (!commission_) terms.share = checker_.next_share(options_.equilibria.value_or(1));
-  const bool has_none = !checker_.fallback && checker_.passed.empty();
+  const bool has_none = !verdicts_.fallback && verdicts_.passed.empty();
   terms.owes_bound = is_bound_due() || (has_none && !is_exact());
   const double each = options_.regret.value_or(options_.epsilon.value_or(0) /
                                                static_cast<double>(space().players()));
@@ -44,7 +45,7 @@ bool Solver<R>::open_check(const detail::CheckTerms& terms) {
 
 template <Rule R>
 bool Solver<R>::review_check() {
-  using detail::Standing;
+  using detail::Ruling;
   detail::LossCheck& check = *checker_.check;
   const detail::Findings found = findings();
   // An exact check has one round, of which a part may be enough.
@@ -52,22 +53,22 @@ bool Solver<R>::review_check() {
       !(check.rounds.is_exact() &&
         std::has_single_bit(static_cast<std::size_t>(check.rounds.queue.asked))))
     return false;
-  const Standing standing = check.review(found, options_.budget - asked());
-  if (standing == Standing::open) return false;
-  if (standing == Standing::dropped) return start_over();
-  detail::Verdict verdict = detail::verdict_of(check, standing, found);
+  const Ruling ruling = check.review(found, options_.budget - asked());
+  if (ruling == Ruling::open) return false;
+  if (ruling == Ruling::dropped) return start_over();
+  detail::Verdict verdict = detail::verdict_of(check, ruling, found);
   if (!has_settled_suspicions(verdict)) return false;
-  return verdict.standing == Standing::tempted ? reconsider(std::move(verdict))
-                                               : end_check(std::move(verdict));
+  return verdict.ruling == Ruling::tempted ? reconsider(std::move(verdict))
+                                           : end_check(std::move(verdict));
 }
 
 template <Rule R>
 bool Solver<R>::review_table() {
   if (checker_.table->next(log_)) return false;
-  const detail::Standing standing =
+  const detail::Ruling ruling =
       detail::review_table(*checker_.table, checker_.brief->terms, findings());
-  if (standing == detail::Standing::open) return false;
-  checker_.is_out_of_reach = standing == detail::Standing::passed;
+  if (ruling == detail::Ruling::open) return false;
+  checker_.is_out_of_reach = ruling == detail::Ruling::passed;
   start_over();
   return !checker_.is_out_of_reach || conclude();
 }
@@ -79,10 +80,10 @@ bool Solver<R>::has_settled_suspicions(detail::Verdict& verdict) {
   const detail::SymmetryTest symmetry{findings(), options_.delta};
   if (symmetry.contradiction) verdict.block(*symmetry.contradiction);
   std::optional<Profile> wanted = symmetry.wanted;
-  if (!wanted && checker_.check && verdict.standing != detail::Standing::tempted && !is_exact() &&
+  if (!wanted && checker_.check && verdict.ruling != detail::Ruling::tempted && !is_exact() &&
       !options_.skip_failing_seeds)
     wanted = detail::FailurePolicy{log_}.suspect(checker_.check->rounds.seeds);
-  if (verdict.standing == detail::Standing::blocked || !wanted) return true;
+  if (verdict.ruling == detail::Ruling::blocked || !wanted) return true;
   if (!errands_.next() && log_.at(*wanted).pending == 0) errands_ = {{{*wanted}}};
   return false;
 }
@@ -99,7 +100,7 @@ bool Solver<R>::reconsider(detail::Verdict verdict) {
     posterior_.fit();
     const SearchState state = search_.state_of(posterior_, view());
     const bool misses = check.is_refuted();
-    if (!search_.mixes() && checker_.passed.empty())
+    if (!search_.mixes() && verdicts_.passed.empty())
       successor = detail::successor_of(check, space());
     const bool may_pass = shown <= options_.target().value_or(infinity);
     if (successor && ((may_pass && checker_.left.contains(*successor)) ||
@@ -122,12 +123,39 @@ bool Solver<R>::reconsider(detail::Verdict verdict) {
 }
 
 template <Rule R>
+void Solver<R>::keep(detail::Verdict verdict) {
+  // These rest on more than a check's own samples.
+  if (verdict.ruling == detail::Ruling::blocked ||
+      (verdict.concludes &&
+       !(verdict.bound(options_.regret.has_value()).value_or(infinity) <= acceptable()))) {
+    verdict.evidence.clear();
+    for (const Call& call : log_.calls()) {
+      if (call.query.id != Call::earlier) verdict.evidence.push_back(call.query.id);
+    }
+  }
+  const Stop ending = verdict.is_final() ? detail::stop_after(verdict, space(), options_) : stop();
+  std::vector<std::size_t> follows = verdicts_.in_use;
+  follows.resize(verdicts_.passed.size());
+  verdicts_.all.push_back({std::move(verdict), options_, study(), ending, std::move(follows)});
+  consult();
+}
+
+template <Rule R>
 void Solver<R>::keep_bound(detail::Verdict verdict) {
-  const bool by_regret = options_.regret.has_value();
-  if (verdict.bounds.empty()) return;
-  bounded_at_ = asked();
-  if (!checker_.fallback || verdict.bound(by_regret) < checker_.fallback->bound(by_regret))
-    checker_.fallback = std::move(verdict);
+  if (!verdict.bounds.empty()) bounded_at_ = asked();
+  verdict.ruling = detail::Ruling::tempted;
+  if (verdicts_.is_news(verdict, space(), options_.regret.has_value())) keep(std::move(verdict));
+}
+
+template <Rule R>
+void Solver<R>::keep_last_word() {
+  if (phase_ == Phase::done || !verdicts_.passed.empty()) return;
+  std::optional<detail::Verdict> latest = verdict();
+  if (!latest || (latest->bounds.empty() && !latest->check.witness) || verdicts_.has(*latest) ||
+      latest->ruling == detail::Ruling::blocked)
+    return;
+  latest->ruling = detail::Ruling::open;
+  keep(std::move(*latest));
 }
 
 template <Rule R>
@@ -140,14 +168,11 @@ bool Solver<R>::leave(const MixedProfile& x, double shown,
 
 template <Rule R>
 bool Solver<R>::end_check(detail::Verdict verdict) {
+  // A search goes on to other candidates, but these have none.
+  if (commission_ || verdict.concludes) verdicts_.vet(verdict, findings());
+  bounded_at_ = asked();
   start_over();
-  const bool goes_on = options_.equilibria && !commission_ &&
-                       verdict.standing == detail::Standing::passed &&
-                       verdict.bound(options_.regret.has_value()) <= acceptable();
-  phase_ = goes_on ? Phase::appraise : Phase::done;
-  if (goes_on && verdict.check.assumption != Assumption::exact)
-    errands_.calls = detail::worth_calls(verdict, space(), options_.seed);
-  (goes_on ? checker_.passed.emplace_back() : checker_.last.emplace()) = std::move(verdict);
+  keep(std::move(verdict));
   return true;
 }
 

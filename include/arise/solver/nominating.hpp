@@ -93,6 +93,7 @@ bool Solver<R>::review_scouts(bool is_idle) {
   const detail::CheckTerms terms = this->terms();
   const double target = options_.target().value_or(0);
   if (!is_idle && !is_exact()) return false;
+  scouting_.add_known_gains(findings());
   const auto [shown, successor] = scouting_.raw_loss(posterior_, findings(), terms.by_regret);
   const bool is_beaten = !commission_ && !is_bound_due() && shown > target;
   if (is_beaten && is_exact()) return leave(scouting_.x, shown, std::nullopt);
@@ -116,10 +117,10 @@ bool Solver<R>::review_quick_audit() {
   if (!commission_ && bound > *options_.target())
     return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.by_regret).first,
                  std::nullopt);
-  if (verdict.standing == detail::Standing::open)
+  if (verdict.ruling == detail::Ruling::open)
     detail::try_threats(scouting_, state, found, errands_);
   if (errands_.next()) return false;
-  if (verdict.standing == detail::Standing::open) verdict.standing = detail::Standing::passed;
+  if (verdict.ruling == detail::Ruling::open) verdict.ruling = detail::Ruling::passed;
   return has_settled_suspicions(verdict) && end_check(std::move(verdict));
 }
 
@@ -145,7 +146,7 @@ bool Solver<R>::conclude() {
   audit.kind = options_.verify && is_exact() ? Check::Kind::verification : Check::Kind::full_audit;
   audit.epsilon.reset();
   audit.best_bound = false;
-  audit.is_requested = true;
+  audit.is_requested = audit.concludes = true;
   audit.unit = detail::noise_unit(posterior_, log_);
   return open_check(audit);
 }

@@ -14,6 +14,7 @@
 #include <arise/games/outcome.hpp>
 #include <arise/model/model_options.hpp>
 #include <arise/model/posterior.hpp>
+#include <arise/samples/call.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/solver/result.hpp>
 
@@ -29,6 +30,7 @@ struct Progress {
   int evaluations;
   /// The answer so far. It costs a fit, and does not change what is asked next.
   std::function<Result()> result;
+  Reply::Status status;
 };
 
 enum class Next : char { proceed, stop };
@@ -119,7 +121,15 @@ struct Options {
 
   [[nodiscard]] detail::Statements statements() const {
     return {noise, range && minimise ? Interval{-range->upper, -range->lower} : range,
-            known_variances, skip_failing_seeds};
+            known_variances, skip_failing_seeds, minimise};
+  }
+
+  /// With costs turned into utilities, and the stated noise where it has no variances.
+  [[nodiscard]] Reply as_utilities(Reply reply) const {
+    if (reply.outcome && minimise) reply.outcome->utilities *= -1;
+    if (reply.outcome && noise && reply.outcome->variances.size() == 0)
+      reply.outcome->variances.setConstant(reply.outcome->utilities.size(), *noise * *noise);
+    return reply;
   }
 
   void require_in_range(const Eigen::VectorXd& values) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include <arise/samples/call.hpp>
 #include <arise/samples/query.hpp>
 #include <arise/solver/options.hpp>
+#include <arise/solver/standing.hpp>
 #include <arise/space/tape.hpp>
 
 namespace arise {
@@ -27,17 +29,32 @@ struct Past {
   std::vector<Query> pending{};
   /// Ids may have gaps, where calls no longer count.
   int next_id = 0;
-  /// In the order in which they were withdrawn.
   std::vector<Query> withdrawn{};
   /// Changes the seeds to come. Imported calls may be those of another run with this run's seed.
   std::uint64_t salt = 0;
   State state{};
+  /// Those on this game, oldest first.
+  std::vector<detail::KeptVerdict> verdicts{};
+  /// The options of the study's search. A requested check may have others.
+  Options study{};
+
+  [[nodiscard]] std::set<int> withdrawn_ids() const {
+    std::set<int> ids;
+    for (const Query& query : withdrawn) ids.insert(query.id);
+    return ids;
+  }
+
+  void replay(detail::SampleLog& log, const Options& options) const {
+    for (const Call& call : ended) log.tell(log.ask(call.query).id, options.as_utilities(call));
+    for (const Query& query : pending) log.ask(query);
+    log.skip_to(next_id);
+  }
 };
 
 namespace detail {
 
 /// Raised whenever any `record` function changes, so that no release misreads another's state.
-inline constexpr std::uint64_t state_layout = 4;
+inline constexpr std::uint64_t state_layout = 5;
 
 inline Random stream_of(Random random, const std::vector<double>& numbers) {
   return random.stream(Eigen::Map<const Eigen::VectorXd>(numbers.data(), std::ssize(numbers)));
@@ -50,13 +67,12 @@ inline Random digest_of_units(const Options& options) {
                     static_cast<double>(options.warm_start.size())});
 }
 
-/// Of the terms of a check, apart from the size of its target.
+/// Of the terms of a check, apart from the size of its target and the number of equilibria.
 inline Random digest_of_terms(Random units, const Options& options, Check::Kind kind) {
   const Interval range = options.range.value_or(Interval{});
   return stream_of(units.stream(static_cast<std::uint64_t>(kind)),
-                   {options.checks() ? 1.0 : 0.0, options.regret ? 1.0 : 0.0,
-                    static_cast<double>(options.equilibria.value_or(0)), options.delta, range.lower,
-                    range.upper, options.skip_failing_seeds ? 1.0 : 0.0,
+                   {options.checks() ? 1.0 : 0.0, options.regret ? 1.0 : 0.0, options.delta,
+                    range.lower, range.upper, options.skip_failing_seeds ? 1.0 : 0.0,
                     options.rarest.value_or(-1), options.known_variances ? 1.0 : 0.0});
 }
 

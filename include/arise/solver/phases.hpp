@@ -1,8 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <limits>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include <arise/solver/solver.hpp>
 
@@ -12,11 +15,6 @@ namespace arise {
 
 template <Rule R>
 void Solver<R>::advance() {
-  const Assumption assumption = findings().assumption();
-  if (checker_.take_back(
-          [&](const detail::Verdict& each) { return each.made_under != assumption; }) &&
-      phase_ == Phase::done)
-    start_over();
   while (move_on()) {
   }
 }
@@ -37,7 +35,7 @@ bool Solver<R>::move_on() {
       return checker_.table ? review_table() : review_check();
     case Phase::appraise:
       if (is_idle)
-        phase_ = std::ssize(checker_.passed) < *options_.equilibria ? Phase::search : Phase::done;
+        phase_ = std::ssize(verdicts_.passed) < *options_.equilibria ? Phase::search : Phase::done;
       return is_idle;
     default:
       return false;
@@ -55,6 +53,32 @@ bool Solver<R>::start_over() {
 }
 
 template <Rule R>
+detail::Statements Solver<R>::study() const {
+  detail::Statements stated = commission_ && study_ ? *study_ : options_.statements();
+  stated.minimise = options_.minimise;
+  return stated;
+}
+
+template <Rule R>
+void Solver<R>::consult() {
+  const std::vector<std::size_t> before = verdicts_.in_use;
+  verdicts_.review(
+      {options_, kind(), commission_ ? std::optional{commission_->candidate} : std::nullopt,
+       search_.mixes(), acceptable()},
+      {space(), log_, study()}, withdrawn_ids_);
+  if (verdicts_.in_use == before) return;
+  start_over();
+  if (verdicts_.in_use.empty()) return;
+  phase_ = verdicts_.last ? Phase::done : Phase::appraise;
+  for (std::size_t k = 0; k < verdicts_.passed.size() && !verdicts_.last; ++k) {
+    for (detail::Request& call : detail::worth_calls(verdicts_.passed[k], space(), options_.seed)) {
+      if (!log_.at(call.profile).seeds.contains(*call.seed))
+        errands_.calls.push_back(std::move(call));
+    }
+  }
+}
+
+template <Rule R>
 void Solver<R>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   x.require_member(space());
   detail::require(space().is_feasible(x.likeliest()), "the space does not allow this profile");
@@ -64,8 +88,10 @@ void Solver<R>::commission(const MixedProfile& x, Check::Kind kind, int calls) {
   resume();
   commission_ = {x, kind};
   checker_ = {};
+  verdicts_.in_use.clear();
   start_over();
   if (std::optional<Tape> tape = take_part(progress_part())) record_progress(*tape);
+  consult();
   advance();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,11 +12,11 @@ namespace arise {
 template <Rule R>
 Stop Solver<R>::stop() const {
   const bool is_spent = log_.ledger().told() >= options_.budget;
-  if ((phase_ == Phase::done || is_spent) && !checker_.passed.empty())
+  if ((phase_ == Phase::done || is_spent) && !verdicts_.passed.empty())
     return detail::reached(space());
-  if (phase_ == Phase::done)
-    return detail::stop_after(*checker_.last, space(), options_, commission_.has_value());
-  if (has_nothing_feasible() || detail::FailurePolicy{log_}.simulator_is_broken(forgiven_))
+  if (verdicts_.last) return detail::stop_after(*verdicts_.last, space(), options_);
+  if (phase_ == Phase::done || has_nothing_feasible() ||
+      detail::FailurePolicy{log_}.simulator_is_broken(forgiven_))
     return Stop::simulator_failed;
   if (!is_spent) return interrupted_ ? Stop::interrupted : Stop::running;
   if (commission_ && commission_->kind != Check::Kind::verification && !verdict()->bounds.empty())
@@ -42,26 +41,28 @@ Posterior Solver<R>::fitted() const {
 
 template <Rule R>
 std::optional<detail::Verdict> Solver<R>::verdict() const {
-  using detail::Standing;
+  using detail::Ruling;
   const detail::Findings found = findings();
-  if (!checker_.passed.empty()) return detail::best_first(checker_.passed, found, options_).front();
-  if (checker_.last) return checker_.last;
+  if (!verdicts_.passed.empty())
+    return detail::best_first(verdicts_.passed, found, options_).front();
+  if (verdicts_.last) return verdicts_.last;
   std::optional<detail::Verdict> latest;
   if (commission_) latest.emplace(commission_->candidate, terms());
   if (std::optional<detail::LossCheck> check = checker_.check) {
-    const Standing standing = check->review(found, 0);
-    const bool has_none = standing == Standing::blocked || standing == Standing::dropped;
-    latest = detail::verdict_of(*check, has_none ? standing : Standing::open, found);
-    if (standing == Standing::blocked) return latest;
+    const Ruling ruling = check->review(found, 0);
+    const bool has_none = ruling == Ruling::blocked || ruling == Ruling::dropped;
+    latest = detail::verdict_of(*check, has_none ? ruling : Ruling::open, found);
+    if (ruling == Ruling::blocked) return latest;
+    verdicts_.vet(*latest, found);
     if (!commission_ && check->x.is_pure() && latest->bounds.empty() &&
         !log_.at(check->x.likeliest()).works())
       latest.reset();
   }
   const bool by_regret = options_.regret.has_value();
-  if (checker_.fallback && (!latest || latest->bound(by_regret).value_or(infinity) >
-                                           checker_.fallback->bound(by_regret)))
-    return checker_.fallback;
-  return latest;
+  const std::optional<detail::Verdict>& other = verdicts_.fallback;
+  if (!other || (latest && detail::refutation(*other, {*latest, options_}, found))) return latest;
+  return latest && latest->bound(by_regret).value_or(infinity) <= other->bound(by_regret) ? latest
+                                                                                          : other;
 }
 
 template <Rule R>
@@ -72,7 +73,7 @@ Result Solver<R>::result() const {
              .failures = static_cast<int>(log_.failures().size())};
   if (out.failures > 0) out.last_error = log_.calls()[log_.failures().back()].error;
   if (has_nothing_feasible())
-    out.last_error = commission_ ? Infeasible::message : "every profile is infeasible";
+    out.last_error = commission_ ? Infeasible{}.what() : "every profile is infeasible";
   if (log_.successes() == 0) return out;
   const Posterior model = fitted();
   SearchState state = search_.state_of(model, view());
@@ -81,10 +82,13 @@ Result Solver<R>::result() const {
   const Answer answer = detail::rules::answer(search_.rule, state);
   out.region = answer.region;
   const detail::Findings found = findings();
-  const std::optional<detail::Verdict> checked = verdict();
+  std::optional<detail::Verdict> checked = verdict();
+  for (const detail::Verdict& each : verdicts_.refuted) {
+    if (!checked && each.x == answer.profile) checked = each;
+  }
   detail::describe(out, checked ? checked->x : answer.profile, state, found, options_);
   if (checked) detail::describe_check(out, *checked, space());
-  if (checked) out.check->requested = commission_.has_value();
+
   if (commission_) out.alternatives.clear();
   if (checked && checker_.check && out.strategies.empty() && checker_.check->x != checked->x) {
     // The search has moved on to a candidate that has no better bound yet.
@@ -92,11 +96,11 @@ Result Solver<R>::result() const {
     out.alternatives.insert(out.alternatives.begin(), checker_.check->x.likeliest());
   }
   if (!opening_.can_fit(log_)) out.model_loss = {0, infinity};
-  if (phase_ != Phase::done && checker_.passed.empty() && !is_quick() &&
+  if (phase_ != Phase::done && verdicts_.passed.empty() && !is_quick() &&
       (options_.target() || commission_))
     detail::describe_forecast(out, checker_.check, found, options_);
   if (options_.equilibria && !commission_) {
-    for (const detail::Verdict& each : detail::best_first(checker_.passed, found, options_))
+    for (const detail::Verdict& each : detail::best_first(verdicts_.passed, found, options_))
       out.equilibria.push_back(detail::appraise(each, found, options_));
     out.no_other_pure_equilibrium = phase_ == Phase::done &&
                                     std::ssize(out.equilibria) < *options_.equilibria &&
@@ -104,7 +108,7 @@ Result Solver<R>::result() const {
     out.thoroughness = detail::thoroughness(out, options_, search_.mixes(), phase_ == Phase::done);
     if (!out.equilibria.empty()) out.alternatives.clear();
   }
-  if (commission_ || search_.mixes() || !checker_.passed.empty()) return out;
+  if (commission_ || search_.mixes() || !verdicts_.passed.empty()) return out;
   out.no_pure_equilibrium =
       out.stop == Stop::exhausted &&
       (checker_.is_out_of_reach || out.check->raw_loss.lower > log_.rounding());
@@ -116,26 +120,10 @@ template <Rule R>
 std::vector<Gain> Solver<R>::gains(const MixedProfile& x) const {
   x.require_member(space());
   std::optional<detail::Verdict> checked = verdict();
-  for (const detail::Verdict& each : checker_.passed) checked = each.x == x ? each : checked;
+  for (const detail::Verdict& each : verdicts_.passed) checked = each.x == x ? each : checked;
   return detail::gain_table(
       x, fitted(), log_,
       checked && checked->x == x ? checked->gains : std::vector<detail::Verdict::Gain>{});
-}
-
-template <Rule R>
-std::optional<std::vector<int>> Solver<R>::evidence() const {
-  if (phase_ != Phase::done && log_.ledger().told() < options_.budget) return std::nullopt;
-  const std::optional<detail::Verdict> checked = verdict();
-  if (!checked || (phase_ != Phase::done && checked->bounds.empty())) return std::nullopt;
-  std::set<int> ids(checked->evidence.begin(), checked->evidence.end());
-  for (const detail::Verdict& each : checker_.passed)
-    ids.insert(each.evidence.begin(), each.evidence.end());
-  // A search's last word on a whole table rests on every call.
-  for (const Call& call : log_.calls()) {
-    if (!commission_ && checked->check.requested && call.query.id != Call::earlier)
-      ids.insert(call.query.id);
-  }
-  return std::vector(ids.begin(), ids.end());
 }
 
 }  // namespace arise

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
+#include <cstddef>
 #include <limits>
 #include <optional>
 #include <string>
@@ -17,16 +17,17 @@ template <Rule R>
 void Solver<R>::restore(Past past) {
   detail::require(asked() == 0, "a solver can only be restored before it has asked anything");
   if (past.next_id == 0) return;
-  detail::SampleLog log = log_;
   for (const Call& call : past.ended) {
     space().require_member(call.query.profile);
-    const int id = log.ask(call.query).id;
-    call.outcome ? log.tell(id, as_utilities(*call.outcome)) : log.fail(id, call.error);
+    if (call.outcome) call.outcome->validate(space().players());
+    if (call.outcome) options_.require_in_range(call.outcome->utilities);
   }
-  for (const Query& query : past.pending) log.ask(query);
-  log.skip_to(past.next_id);
-  log_ = std::move(log);
+  past.replay(log_, options_);
+  withdrawn_ids_ = past.withdrawn_ids();
   withdrawn_ = std::move(past.withdrawn);
+  verdicts_ = {};
+  verdicts_.all = std::move(past.verdicts);
+  study_ = past.study.statements();
   unused_ = std::move(past.state);
   if (past.salt != 0) random_ = random_.stream(past.salt);
   if (commission_)
@@ -38,7 +39,9 @@ void Solver<R>::restore(Past past) {
   restore_model();
   std::optional<Tape> tape = log_.successes() > 0 ? take_part(progress_part()) : std::nullopt;
   const bool is_current = tape && record_progress(*tape);
-  if (!is_current) advance();
+  const std::vector<std::size_t> recorded = verdicts_.in_use;
+  consult();
+  if (!is_current || recorded != verdicts_.in_use) advance();
 }
 
 template <Rule R>
@@ -58,8 +61,8 @@ template <Rule R>
 std::string Solver<R>::model_part() const {
   const ModelOptions& model = prior_.options();
   std::vector<double> numbers{static_cast<double>(model.fitting), model.standardise ? 1.0 : 0.0,
-                              model.shared_seeds ? 1.0 : 0.0, model.robust ? 1.0 : 0.0,
-                              static_cast<double>(withdrawn_.size())};
+                              model.shared_seeds ? 1.0 : 0.0, model.robust ? 1.0 : 0.0};
+  numbers.insert(numbers.end(), withdrawn_ids_.begin(), withdrawn_ids_.end());
   for (const Hyperparameter& each : prior_.process(0).prior().hyperparameters())
     numbers.push_back(each.value);
   return detail::part_name("model", detail::stream_of(units_digest_, numbers));
@@ -67,8 +70,7 @@ std::string Solver<R>::model_part() const {
 
 template <Rule R>
 std::string Solver<R>::progress_part() const {
-  Random digest = detail::digest_of_terms(units_digest_, options_,
-                                          commission_ ? commission_->kind : options_.terms().kind);
+  Random digest = detail::digest_of_terms(units_digest_, options_, kind());
   if (!commission_) return detail::part_name(search_.mixes() ? "mixed" : "search", digest);
   digest =
       detail::stream_of(digest, {options_.target().value_or(-1), options_.best_bound ? 1.0 : 0.0});
@@ -98,35 +100,26 @@ void Solver<R>::restore_model() {
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
 }
 
-/// A bet holds for every allowance, so a search's samples and bounds outlast a change of target.
+/// A bet holds for every allowance, so a search's samples outlast a change of target.
 template <Rule R>
 void Solver<R>::retarget() {
-  using detail::Standing;
   checker_.is_out_of_reach = false;
-  // Stakes that were set for a far wider target are too small for this one.
-  const bool is_unfit = checker_.check && (checker_.check->terms.is_requested ||
-                                           terms().unit < checker_.check->terms.unit / 2);
-  if (is_unfit) keep_bound(verdict().value_or(detail::Verdict{}));
-  if (is_unfit || checker_.table) checker_.close();
-  if (checker_.check) {
+  if (checker_.check && !checker_.check->terms.concludes) {
     checker_.brief->terms.epsilon = checker_.check->terms.epsilon = options_.target();
     checker_.brief->terms.best_bound = checker_.check->terms.best_bound = options_.best_bound;
+    // Stakes that were set for a far wider target are too small for this one.
+    if (terms().unit >= checker_.check->terms.unit / 2) return;
+    if (std::optional<detail::Verdict> latest = verdict()) keep_bound(std::move(*latest));
   }
-  const auto meets = [&](const detail::Verdict& each) {
-    return each.standing == Standing::passed &&
-           each.bound(options_.regret.has_value()) <= acceptable();
-  };
-  std::erase_if(checker_.passed, std::not_fn(meets));
-  if (std::optional<detail::Verdict> last = std::exchange(checker_.last, std::nullopt))
-    keep_bound(std::move(*last));
-  if (checker_.fallback && meets(*checker_.fallback) && !options_.equilibria && options_.target())
-    end_check(*std::exchange(checker_.fallback, std::nullopt));
+  verdicts_.in_use.clear();
+  start_over();
 }
 
 template <Rule R>
 bool Solver<R>::record_progress(Tape& tape) {
-  const std::size_t withdrawn = tape.echo(withdrawn_.size());
-  tape(phase_, next_look_, bounded_at_);
+  const std::vector<int> withdrawn =
+      tape.echo(std::vector(withdrawn_ids_.begin(), withdrawn_ids_.end()));
+  tape(verdicts_.in_use, phase_, next_look_, bounded_at_);
   const std::size_t logged = tape.echo(log_.calls().size());
   tape(search_);
   tape.new_row();
@@ -136,17 +129,21 @@ bool Solver<R>::record_progress(Tape& tape) {
   tape.new_row();
   checker_.record(tape, findings());
   tape.new_row();
-  const std::pair aim{options_.target(), options_.best_bound};
-  const bool has_new_aim = tape.echo(aim) != aim;
+  const std::pair aim{std::pair{options_.target(), options_.best_bound}, options_.equilibria};
+  const bool has_new_aim = tape.echo(aim) != aim && !commission_;
   if (has_new_aim) retarget();
-  if (withdrawn == withdrawn_.size() && !has_new_aim) return logged == log_.calls().size();
-  // A search's last word on a whole table rests on every call.
-  if (!commission_ && checker_.check && checker_.check->terms.is_requested) checker_.close();
-  if (!commission_ && checker_.last && checker_.last->check.requested) checker_.last.reset();
-  for (std::size_t k = withdrawn; k < withdrawn_.size(); ++k) checker_.withdraw(withdrawn_[k]);
-  if (!checker_.brief && !checker_.last &&
-      std::ssize(checker_.passed) < options_.equilibria.value_or(1))
+  if (std::equal(withdrawn.begin(), withdrawn.end(), withdrawn_ids_.begin(), withdrawn_ids_.end()))
+    return !has_new_aim && logged == log_.calls().size();
+  for (const Query& query : withdrawn_) {
+    if (std::binary_search(withdrawn.begin(), withdrawn.end(), query.id)) continue;
+    checker_.withdraw(query);
+    // A search's last word on a whole table rests on every call.
+    if (checker_.check && checker_.check->terms.concludes) checker_.close();
+  }
+  if (!checker_.brief) {
+    verdicts_.in_use.clear();
     start_over();
+  }
   return false;
 }
 

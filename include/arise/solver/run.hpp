@@ -32,6 +32,7 @@ concept AskAndTell = requires(S& solver, const Outcome& outcome, const std::stri
   { solver.options() } -> std::convertible_to<Options>;
   solver.tell(0, outcome);
   solver.fail(0, message);
+  solver.tell_infeasible(0);
   solver.result();
 };
 
@@ -40,19 +41,26 @@ namespace detail {
 /// False if the call was cancelled, which leaves it pending.
 template <AskAndTell S>
 bool report(S& solver, const Ending& call) {
-  if (call.outcome) solver.tell(call.id, *call.outcome);
-  if (call.error) solver.fail(call.id, *call.error);
-  return call.outcome || call.error;
+  if (!call.reply) return false;
+  if (call.reply->outcome) solver.tell(call.id, *call.reply->outcome);
+  if (call.reply->has_failed()) solver.fail(call.id, call.reply->error);
+  if (call.reply->is_infeasible()) solver.tell_infeasible(call.id);
+  return true;
 }
 
-[[noreturn]] inline void rethrow_with(const std::exception_ptr& first, const std::string& more) {
+[[noreturn]] inline void rethrow_with(const std::exception_ptr& first,
+                                      const std::vector<std::string>& more) {
   if (more.empty()) std::rethrow_exception(first);
+  const auto joined = [&](std::string all, const char* separator) {
+    for (const std::string& each : more) all += separator + each;
+    return all;
+  };
   try {
     std::rethrow_exception(first);
   } catch (const InvalidInput& error) {
-    throw InvalidInput{error.what() + more};
+    throw InvalidInput{joined(error.what(), "; also, ")};
   } catch (const std::exception& error) {
-    throw std::runtime_error{error.what() + more};
+    throw std::runtime_error{joined(error.what(), "\n")};
   }
 }
 
@@ -79,7 +87,7 @@ auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
   detail::Calls calls{simulate, on_end, solver.options().jobs};
   bool cancelled = false;
   std::exception_ptr refusal;
-  std::string later_refusals;
+  std::vector<std::string> later_refusals;
   const auto start_one = [&] {
     if (cancelled || refusal || !calls.has_room() || calls.has_ended()) return false;
     const std::optional<Query> query =
@@ -94,7 +102,7 @@ auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
       if (!detail::report(solver, calls.wait())) cancelled = true;
     } catch (const std::exception& error) {
       // The calls under way are still worth keeping, or naming if they cannot be kept.
-      if (refusal) later_refusals.append("\n").append(error.what());
+      if (refusal) later_refusals.emplace_back(error.what());
       if (!refusal) refusal = std::current_exception();
     }
   }

@@ -15,6 +15,7 @@
 #include <arise/search/search_state.hpp>
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/options.hpp>
+#include <arise/solver/verdicts.hpp>
 
 namespace arise::detail {
 
@@ -62,6 +63,7 @@ inline double feasible_count(const Grid& grid) {
 struct RunView {
   const SampleLog& log;
   const Checker& checker;
+  const Verdicts& verdicts;
   bool is_exact;
   /// How many profiles the space allows.
   double profiles;
@@ -73,16 +75,19 @@ inline KnownEquilibria known_equilibria(const RunView& run) {
   // A ridge of half the target is seldom the model's error alone.
   KnownEquilibria known{.ridge = run.log.rounding()};
   if (!run.is_exact) known.ridge += run.options.target().value_or(0) / 2;
-  for (const Verdict& each : run.checker.passed) known.all.push_back(each.x);
+  for (const Verdict& each : run.verdicts.passed) known.all.push_back(each.x);
   return known;
 }
 
 /// Noise may have wronged a candidate that was left, so its loss is forgotten once the run is twice
-/// as long.
+/// as long. A refutation is not.
 inline std::map<Profile, double> shown_losses(const RunView& run) {
   std::map<Profile, double> shown;
   for (const auto& [x, left] : run.checker.left) {
     if (run.is_exact || run.log.ledger().asked() < 2 * left.second) shown[x] = left.first;
+  }
+  for (const Verdict& each : run.verdicts.refuted) {
+    if (each.x.is_pure()) shown[each.x.likeliest()] = each.check.raw_loss.lower;
   }
   return shown;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,6 +34,7 @@
 #include <arise/solver/result.hpp>
 #include <arise/solver/search.hpp>
 #include <arise/solver/summary.hpp>
+#include <arise/solver/verdicts.hpp>
 
 namespace arise {
 
@@ -72,10 +74,10 @@ class Solver {
   void tell(int id, const Outcome& outcome);
 
   /// The call counts against the budget and never enters the model.
-  void fail(int id, const std::string& message);
+  void fail(int id, const std::string& message) { finish(id, Reply::failure(message)); }
 
   /// The game does not allow this query's profile.
-  void tell_infeasible(int id) { fail(id, Infeasible::message); }
+  void tell_infeasible(int id) { finish(id, Reply::infeasible()); }
 
   /// Brings a solver that has asked nothing to where an earlier one stood, without its work.
   void restore(Past past);
@@ -83,8 +85,8 @@ class Solver {
   /// What `restore` needs, besides the calls, to go on exactly as this solver would.
   [[nodiscard]] State state();
 
-  /// The ids of the calls that the verdict rests on; nothing until there is a verdict.
-  [[nodiscard]] std::optional<std::vector<int>> evidence() const;
+  /// For a later `restore`: every verdict so far, whether or not it stands. The list only grows.
+  [[nodiscard]] const std::vector<detail::KeptVerdict>& verdicts() const { return verdicts_.all; }
 
   /// Turns the run to an audit of `x`, with up to `calls` more calls. Its samples are all fresh.
   void audit(const MixedProfile& x, int calls);
@@ -139,9 +141,7 @@ class Solver {
   [[nodiscard]] bool is_exact() const { return findings().is_exact(); }
   /// For the next check.
   [[nodiscard]] detail::CheckTerms terms() const;
-  [[nodiscard]] bool is_quick() const {
-    return (commission_ ? commission_->kind : options_.terms().kind) == Check::Kind::quick_audit;
-  }
+  [[nodiscard]] bool is_quick() const { return kind() == Check::Kind::quick_audit; }
   /// The length of run before which the search offers no candidate.
   [[nodiscard]] int first_look() const;
   [[nodiscard]] std::optional<MixedProfile> candidate(const SearchState& state) const;
@@ -149,13 +149,13 @@ class Solver {
   [[nodiscard]] double search_calls() const;
   /// A run that cannot meet its target still earns a bound, and a new one whenever it has doubled.
   [[nodiscard]] bool is_bound_due() const {
-    return !is_quick() && checker_.passed.empty() &&
+    return !is_quick() && verdicts_.passed.empty() &&
            asked() >= std::max(search_calls(), 2.0 * bounded_at_);
   }
   /// That on the answer, if it has one. Of several candidates, the answer has the least bound.
   [[nodiscard]] std::optional<detail::Verdict> verdict() const;
   [[nodiscard]] detail::RunView view() const {
-    return {log_, checker_, is_exact(), profiles_, stream(descent_stream), options_};
+    return {log_, checker_, verdicts_, is_exact(), profiles_, stream(descent_stream), options_};
   }
 
   std::optional<detail::Request> choose();
@@ -173,18 +173,19 @@ class Solver {
   }
   Query open(const detail::Request& request);
 
-  [[nodiscard]] Outcome as_utilities(Outcome outcome) const;
   /// Tells `model` of the calls that `posterior_` has not heard of. A check's calls wait for this.
   void teach(Posterior& model) const;
   void catch_up();
   /// The samples among these places in the log. What they rule out, `model` excludes.
   std::vector<Evaluation> news(Posterior& model, Index first, Index end) const;
-  void finish(const Query& query, const std::optional<Outcome>& outcome, const std::string& error);
+  void finish(int id, const Reply& reply);
 
   /// Moves from phase to phase, as far as the samples allow.
   void advance();
   bool move_on();
   bool start_over();
+  /// Works out which verdicts serve the run, and the phase that follows from them.
+  void consult();
   bool nominate();
   bool examine(const MixedProfile& x);
   bool review_scouts(bool is_idle);
@@ -194,8 +195,11 @@ class Solver {
   bool review_table();
   bool has_settled_suspicions(detail::Verdict& verdict);
   bool reconsider(detail::Verdict verdict);
-  /// Of a candidate that the run leaves, if it is the least so far.
+  void keep(detail::Verdict verdict);
+  /// Of a candidate that the search leaves.
   void keep_bound(detail::Verdict verdict);
+  /// That of a run whose budget ended first.
+  void keep_last_word();
   bool leave(const MixedProfile& x, double shown, const std::optional<Profile>& successor);
   bool end_check(detail::Verdict verdict);
   bool conclude();
@@ -203,6 +207,11 @@ class Solver {
   [[nodiscard]] double acceptable() const {
     return options_.target().value_or(1e3 * log_.rounding());
   }
+  [[nodiscard]] Check::Kind kind() const {
+    return commission_ ? commission_->kind : options_.terms().kind;
+  }
+  /// What the study states of the simulator.
+  [[nodiscard]] detail::Statements study() const;
   void commission(const MixedProfile& x, Check::Kind kind, int calls);
 
   [[nodiscard]] std::string model_part() const;
@@ -223,6 +232,7 @@ class Solver {
   double profiles_;
   detail::Opening opening_;
   detail::Checker checker_;
+  detail::Verdicts verdicts_;
   Phase phase_ = Phase::design;
   std::optional<Commission> commission_;
   detail::Scouting scouting_;
@@ -239,7 +249,11 @@ class Solver {
   Index forgiven_ = 0;
   bool interrupted_ = false;
   Random units_digest_;
+  /// The calls that no longer count.
   std::vector<Query> withdrawn_;
+  std::set<int> withdrawn_ids_;
+  /// The statements of the search, if the run has been restored for a check with its own.
+  std::optional<detail::Statements> study_;
   /// The parts of an earlier state that have not been needed yet.
   State unused_;
 };

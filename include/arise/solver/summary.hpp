@@ -25,6 +25,7 @@
 #include <arise/solver/nomination.hpp>
 #include <arise/solver/options.hpp>
 #include <arise/solver/result.hpp>
+#include <arise/solver/standing.hpp>
 #include <arise/solver/worth.hpp>
 #include <arise/space/roles.hpp>
 
@@ -118,13 +119,6 @@ inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& st
   return RegionOfInterest{state.posterior.grid(), {state.posterior, 4}}.no_equilibrium;
 }
 
-/// Whether exactly one player's action differs.
-inline bool is_deviation(const Profile& x, const Profile& y) {
-  Index differing = 0;
-  for (Index i = 0; i < x.players(); ++i) differing += x.agrees(i, y) ? 0 : 1;
-  return differing == 1;
-}
-
 /// A deviation from a mixture counts as simulated once it has been against all that others may do.
 inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
                                     const ProfileSpace& space, const SampleLog& log) {
@@ -179,7 +173,7 @@ inline void describe_coverage(Result& result, const MixedProfile& x, const Profi
     result.unsimulated_deviations -=
         static_cast<double>((!Grid::line(space, result.profile, i).feasible()).count());
   for (const auto& [other, record] : log.records()) {
-    if (!is_deviation(result.profile, other)) continue;
+    if (!deviator(result.profile, other)) continue;
     if (record.works() || record.is_infeasible()) {
       --result.unsimulated_deviations;
     } else if (record.only_fails()) {
@@ -202,8 +196,7 @@ inline void describe(Result& result, const MixedProfile& x, const SearchState& s
 }
 
 inline void describe_check(Result& result, Verdict verdict, const ProfileSpace& space) {
-  if (result.contradiction && verdict.standing != Standing::passed)
-    verdict.block(*result.contradiction);
+  if (result.contradiction) verdict.block(*result.contradiction);
   result.check = verdict.check;
   // An exact simulator's check covers all the random actions that were tried.
   double share = 0;
@@ -269,15 +262,14 @@ inline Stop reached(const ProfileSpace& space) {
   return space.deviation_count() < infinity ? Stop::target_reached : Stop::target_reached_on_sample;
 }
 
-inline Stop stop_after(const Verdict& verdict, const ProfileSpace& space, const Options& options,
-                       bool is_commissioned) {
-  if (verdict.standing == Standing::refuted) return Stop::refuted;
-  if (verdict.standing != Standing::passed) return Stop::undecided;
+inline Stop stop_after(const Verdict& verdict, const ProfileSpace& space, const Options& options) {
+  if (verdict.ruling == Ruling::refuted) return Stop::refuted;
+  if (verdict.ruling != Ruling::passed) return Stop::undecided;
   const bool is_strict_enough = !options.verify || verdict.check.kind == Check::Kind::verification;
   if (is_strict_enough && options.target() &&
       verdict.bound(options.regret.has_value()) <= options.target())
     return reached(space);
-  return is_commissioned || !verdict.check.requested ? Stop::audited : Stop::exhausted;
+  return verdict.concludes ? Stop::exhausted : Stop::audited;
 }
 
 }  // namespace arise::detail

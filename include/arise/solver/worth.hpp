@@ -59,6 +59,7 @@ inline WeighedResults exact_results(const MixedProfile& x, const Findings& found
 inline std::vector<Request> worth_calls(const Verdict& verdict, const ProfileSpace& space,
                                         std::uint64_t seed) {
   constexpr int count = 30;
+  if (verdict.check.assumption == Assumption::exact) return {};
   Random random = verdict.x.likeliest().stream(
       Random{seed}.stream(verdict.evidence.empty() ? 0 : verdict.evidence.back()));
   std::vector<Request> calls(count, {verdict.x.likeliest()});
@@ -75,8 +76,7 @@ inline CheckedEquilibrium appraise(const Verdict& verdict, const Findings& found
   const MixedProfile& x = verdict.x;
   const bool is_exact = verdict.check.assumption == Assumption::exact;
   WeighedResults results = is_exact ? exact_results(x, found) : WeighedResults{};
-  for (const Request& call :
-       is_exact ? std::vector<Request>{} : worth_calls(verdict, found.space, options.seed)) {
+  for (const Request& call : worth_calls(verdict, found.space, options.seed)) {
     if (const auto place = found.log.at(call.profile).on(*call.seed).result)
       results.emplace_back(&found.log.outcome(*place), 1);
   }
