@@ -39,7 +39,7 @@ class Import(Case):
                              f"week{week}.csv")
             self.imported(f"week{week}.csv", *["--append"][:week])
         self.assertEqual(counted(), wins)
-        self.refused("Say which", "import", "game.json", "week3.csv", "--replace")
+        self.refused("not clear", "import", "game.json", "week3.csv", "--replace")
         save("week3.csv", [["a", "b", 0, 1]])
         self.assertIn("25 earlier calls", self.imported("week3.csv", "--replace", 4))
         self.assertEqual(counted(), wins[:75] + wins[100:] + [0])
@@ -70,6 +70,40 @@ class Import(Case):
         self.assertIn("imported 4", self.imported("second.csv"))
         self.assertEqual(len(counted()), 9)
         self.refused("may repeat", "import", "game.json", "bare.csv")
+
+    def test_a_replacement_never_doubles_or_drops_another_import(self):
+        rows = [["a", "b", k + 0.25, 0] for k in range(6)]
+        for name, part in (("one.csv", rows[:3]), ("two.csv", rows[3:]), ("all.csv", rows)):
+            save(name, part)
+        self.imported("one.csv")
+        self.imported("two.csv")
+        self.refused("import 1 ", "import", "game.json", "all.csv", "--replace", 2)
+        self.done("withdraw", "--id", 1)
+        self.refused("line 3 .*withdrawn", "import", "game.json", "all.csv", "--replace", "1,2")
+        self.imported("all.csv", "--replace", "1,2", "--append")
+        self.refused("import 3 has taken", "import", "game.json", "all.csv", "--replace", 1)
+        self.refused("import 3 has taken", "withdraw", "--undo", "--id", 0)
+        self.assertIn("import 3: ids 6 to 11, 6 not withdrawn", self.done("status").output)
+
+        save("seeded.csv", [["c", "c", 250000001, 0, 7]], [*HEAD, "seed"])
+        self.imported("seeded.csv")
+        save("seeded.csv", [["c", "c", 250000003, 0, 7], [*rows[0], 8]], [*HEAD, "seed"])
+        self.refused("import 3 ", "import", "game.json", "seeded.csv", "--replace")
+        self.imported("seeded.csv", "--replace", "--append")
+        self.assertEqual(counted(), [row[2] for row in rows] + [250000003, 0.25])
+
+    def test_an_import_that_a_crash_cut_short_is_dropped_whole(self):
+        save("old.csv", [["a", "b", 1234.5678 + k, 0] for k in range(4)])
+        self.imported("old.csv")
+        whole = Path("run.jsonl").read_text()
+        for size in range(whole.index("\n") + 1, len(whole) + 1, 7):
+            Path("run.jsonl").write_text(whole[:size])
+            self.assertEqual(status()["evaluations"], 4 * (size >= len(whole) - 1))
+        Path("run.jsonl").write_text(whole[:-60])
+        self.imported("old.csv")
+        self.assertEqual(Path("run.jsonl").read_text(), whole)
+        save("old.csv", [["a", "b", 1234.6, 0]])
+        self.refused("may repeat", "import", "game.json", "old.csv")
 
     def test_a_rounded_export_adds_nothing(self):
         sets = [{"simplex": 3}, {"min": -1, "max": 1 / 3}, {"min": 0, "max": 1, "count": 31}]
@@ -113,6 +147,9 @@ class Import(Case):
         self.imported("costs.csv", "--minimise")
         self.done("ask", "--noise", 0)
         self.assertEqual(status()["actions"], ["c", "c"])
+        Path("costs.csv").write_text(self.done("export", "calls").output)
+        Path("run.jsonl").unlink()
+        self.refused("costs.*--minimise", "import", "game.json", "costs.csv")
 
     def test_a_failure_is_a_failure_whatever_its_message(self):
         self.done("ask", "game.json", "--count", 2)

@@ -107,7 +107,9 @@ class Sequences(Case):
         words = ["--append"] if form != "seeded" or self.noise == 0 else []
         if form == "corrected" and self.tables:
             number = self.rng.randrange(len(self.tables))
-            words = ["--replace", number + 1]
+            if all(self.calls[each]["withdrawn"] for each in self.tables[number]):
+                return
+            words += ["--replace", number + 1]
             for each in self.tables[number]:
                 self.calls[each].update(withdrawn=True, replaced=True)
         save("table.csv", [[*row["actions"], *row["utilities"], row["seed"]] for row in rows],

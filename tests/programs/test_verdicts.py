@@ -75,6 +75,26 @@ class Verdicts(Case):
         self.assertNotIn("verdict checked", Path("page.html").read_text())
         self.assertEqual(self.passed("--budget", 5000)["actions"], ["c", "c"])
 
+    def test_a_pass_stays_refuted_while_the_calls_that_refute_it_count(self):
+        indices = ",".join(map(str, self.passed("--epsilon", 0.5)["indices"]))
+        base = Path("run.jsonl").read_text()
+        Path("tempting").touch()
+        for how in ("in another game", "less one call", "imported"):
+            with self.subTest(how):
+                Path("run.jsonl").write_text(base)
+                game = "wider.json" if how == "in another game" else "game.json"
+                refuted = self.run_verb("verify", "--profile", indices, game=game)
+                if how == "less one call":
+                    self.done("withdraw", "--id", refuted["evaluations"] - 1)
+                if how == "imported":
+                    Path("calls.csv").write_text(self.done("export", "calls").output)
+                    Path("run.jsonl").write_text(base)
+                    self.done("import", "game.json", "calls.csv")
+                if how == "less one call":
+                    self.assertGreater(self.run_verb("solve")["calls"], 0)
+                self.assertEqual(self.passed("--budget", 9000)["actions"], ["c", "c"])
+                self.assertEqual(standings()[0], "overruled")
+
     def test_a_change_of_direction_or_statement_outdates_a_verdict_until_it_is_undone(self):
         self.passed("--epsilon", 0.5, "--noise", 0.05)
         for words, reason in [(["--minimise"], "utilities"), (["--noise", 0.2], "0.05"),

@@ -139,15 +139,13 @@ void add_study_verbs(CLI::App& app, Request& request) {
   imports.add_option("GAME", request.game, "The game file")->required();
   imports.add_option("TABLE", request.table, "With the columns of `export calls`")->required();
   imports.add_option("--journal", request.journal, "The study's journal, old or new")->required();
-  CLI::Option* const append =
-      imports.add_flag("--append", request.appends,
-                       "Rows without seeds are new calls, even if earlier ones are equal");
+  imports.add_flag("--append", request.appends,
+                   "Rows without seeds are new calls, even if earlier ones are equal");
   imports
       .add_option(
           "--replace", request.replaced,
           "The table corrects earlier rows; with numbers, it takes the place of those imports")
-      ->delimiter(',')
-      ->excludes(append);
+      ->delimiter(',');
   imports.add_flag("--minimise,--minimize", request.minimises, "The values are costs");
 
   CLI::App& exports = *app.add_subcommand("export", "Print a CSV table");

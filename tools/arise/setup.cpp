@@ -126,7 +126,9 @@ Search settle_search(const Request& request, const LoadedGame& game,
     for (const char* aim : aims) settings.erase(aim);
   }
   // So does an option that cannot go with one that the journal has kept.
-  if (request.settings.contains("best_bound")) settings.erase("equilibria");
+  for (const char* key : {"equilibria", "quick_audit", "verify"}) {
+    if (request.settings.contains("best_bound")) settings.erase(key);
+  }
   if (request.settings.value("quick_audit", false)) settings.erase("rarest");
   settings.update(request.settings);
   detail::require(!game.table || !request.simulator.empty() || earlier_noise.is_null() ||

@@ -58,6 +58,19 @@ int export_calls(const Request& request) {
   return exit_code::done;
 }
 
+void print_imports(const io::History& history) {
+  int number = 0;
+  for (const io::History::Import& each : history.imports()) {
+    int counted = 0;
+    for (int id = each.first; id < each.end; ++id)
+      counted += history.entry(id).is_withdrawn ? 0 : 1;
+    ++number;
+    fmt::print("{}import {}: ids {} to {}, {} not withdrawn{}{}\n", number == 1 ? "\n" : "", number,
+               each.first, each.end - 1, counted, each.name.empty() ? "" : ", from ",
+               printable(each.name));
+  }
+}
+
 /// Says which verdicts have gained or lost their standing.
 void note_standings(const std::vector<io::Json>& before, const std::vector<io::Json>& after) {
   for (std::size_t k = 0; k < before.size(); ++k) {
@@ -81,6 +94,7 @@ int status(const Request& request) {
   const examples::Engine engine = restored(history, verdicts);
   present(request, history.game(), engine, read_search(history.settings()).rule, engine.result(),
           engine.pending(), verdicts);
+  if (!request.json) print_imports(history);
   return exit_code::done;
 }
 

@@ -21,7 +21,7 @@ struct CallRow {
   std::optional<Reply> reply{};
   /// Where it was read.
   int line = 0;
-  /// Its table has headed the values as costs.
+  /// Its table or its study says that the values are costs.
   bool has_costs = false;
 
   static Status status_of(const Reply& reply) {

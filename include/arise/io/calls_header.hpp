@@ -76,6 +76,7 @@ struct CallColumn {
     utility,
     variance,
     measure,
+    direction,
     infeasible,
     error,
     ignored
@@ -92,7 +93,7 @@ struct CallColumn {
   [[nodiscard]] bool is_needed() const { return is_action() || kind == Kind::utility; }
   [[nodiscard]] bool is_numeric() const {
     return kind != Kind::status && kind != Kind::name && kind != Kind::error &&
-           kind != Kind::infeasible && kind != Kind::ignored;
+           kind != Kind::infeasible && kind != Kind::direction && kind != Kind::ignored;
   }
 };
 
@@ -124,6 +125,7 @@ inline std::vector<CallColumn> call_columns(const io::GameDescription& game) {
   for (Index i = 0; i < game.space.players(); ++i)
     add(Kind::utility, i, "", {"utility", "payoff", "cost"});
   for (Index i = 0; i < game.space.players(); ++i) add(Kind::variance, i, "", {"variance"});
+  columns.push_back({Kind::direction, "study direction"});
   columns.push_back({Kind::infeasible, "infeasible"});
   columns.push_back({Kind::error, "error"});
   return columns;

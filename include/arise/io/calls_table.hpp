@@ -47,7 +47,7 @@ inline bool has_old_infeasible_mark(const Reply& reply) {
 
 inline std::vector<std::string> call_cells(const ProfileSpace& space, const io::CallRow& call,
                                            bool variances, const std::set<std::string>& measures,
-                                           bool infeasible) {
+                                           bool costs, bool infeasible) {
   std::vector<std::string> cells{
       call.id ? std::to_string(*call.id) : "",
       std::string{status_words.at(static_cast<std::size_t>(call.status))},
@@ -77,6 +77,7 @@ inline std::vector<std::string> call_cells(const ProfileSpace& space, const io::
                                                       : "");
   }
   cells.resize(error_at);
+  if (costs) cells.emplace_back(call.has_costs ? "minimise" : "");
   if (infeasible) cells.emplace_back(call.reply && call.reply->is_infeasible() ? "yes" : "");
   cells.push_back(call.reply && call.reply->has_failed() ? io::csv_text(call.reply->error) : "");
   return cells;
@@ -249,6 +250,7 @@ class CallsReader {
       if (kind == Kind::id && is_export_) call.id = read_whole<int>();
       if (kind == Kind::status) call.status = read_status();
       if (kind == Kind::infeasible) answer.is_infeasible = !says_no();
+      if (kind == Kind::direction && folded(cell()).starts_with("min")) call.has_costs = true;
       if (kind == Kind::seed) call.seed = read_whole<Seed>();
       if (column().is_action()) read_action(call.actions[column().player]);
       if (kind == Kind::error && !is_blank()) answer.error = io::from_csv_text(cell());
@@ -325,9 +327,11 @@ namespace arise::io {
 inline std::string write_calls(const GameDescription& game, const std::vector<CallRow>& calls) {
   using Kind = detail::CallColumn::Kind;
   bool variances = false;
+  bool costs = false;
   bool infeasible = false;
   std::set<std::string> measures;
   for (const CallRow& call : calls) {
+    costs = costs || call.has_costs;
     infeasible = infeasible || (call.reply && (call.reply->is_infeasible() ||
                                                detail::has_old_infeasible_mark(*call.reply)));
     if (!call.reply || !call.reply->outcome) continue;
@@ -336,16 +340,16 @@ inline std::string write_calls(const GameDescription& game, const std::vector<Ca
   }
   std::vector<std::string> headings;
   for (const detail::CallColumn& column : detail::call_columns(game)) {
-    if (column.kind == Kind::infeasible) {
+    if (column.kind == Kind::direction) {
       for (const std::string& name : measures) headings.push_back("measure " + name);
     }
-    if ((variances || column.kind != Kind::variance) &&
+    if ((variances || column.kind != Kind::variance) && (costs || column.kind != Kind::direction) &&
         (infeasible || column.kind != Kind::infeasible))
       headings.push_back(csv_text(column.heading));
   }
   std::string out = csv_line(headings);
   for (const CallRow& call : calls)
-    out += csv_line(detail::call_cells(game.space, call, variances, measures, infeasible));
+    out += csv_line(detail::call_cells(game.space, call, variances, measures, costs, infeasible));
   return out;
 }
 

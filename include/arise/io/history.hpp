@@ -34,6 +34,7 @@ class History : public JournalLines {
     Matched out = with_line(lines.asked, [&](const Json& line) { return asked(id, line); });
     CallRow& row = out.row;
     row.status = CallRow::Status::pending;
+    row.has_costs = settings().value("minimise", Json()) == true;
     if (lines.ended) {
       row.reply = with_line(
           *lines.ended, [&](const Json& line) { return read_reply(line, game().space.players()); });

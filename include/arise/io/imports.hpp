@@ -18,7 +18,7 @@ namespace arise::io {
 
 /// What the user says of a table that overlaps the journal.
 struct ImportOptions {
-  /// The rows without seeds are new calls, even where they equal earlier ones.
+  /// The rows that nothing identifies are new calls, even where they equal earlier ones.
   bool append = false;
   /// The table corrects earlier rows.
   bool replace = false;
@@ -60,7 +60,6 @@ class Importer {
   Importer(const io::History& history, const std::vector<io::CallRow>& rows,
            const io::ImportOptions& options)
       : history_{history}, space_{history.game().space} {
-    require(!options.append || !options.replace, "a table is either appended or a replacement");
     for (int id = 0; id < history.next_id(); ++id) {
       io::History::Matched call = history.call(id);
       calls_.push_back(item(std::move(call.row), call.query));
@@ -75,7 +74,8 @@ class Importer {
     for (const int number : options.replaced) replace_import(number);
     identify_by_id();
     identify_by_seed(options.replace);
-    if (!options.append) settle_overlaps(options);
+    if (options.replace && options.replaced.empty()) replace_overlapped();
+    if (!options.append) refuse_overlaps();
     write(options.name);
   }
 
@@ -125,8 +125,8 @@ class Importer {
     const std::optional<Profile> x = find_profile(space_, row.actions);
     require(x || row.status == Status::outside, "the game has no profile ",
             io::one_line(row.actions).substr(0, 200),
-            "; add its actions to the game, give them with all their digits, or set its status to "
-            "\"outside\"");
+            "; give its actions to at least nine decimals, add them to the game, or set its status "
+            "to \"outside\"");
     return item(row, x ? std::optional{Query{0, *x}} : std::nullopt);
   }
 
@@ -154,9 +154,15 @@ class Importer {
     const auto& imports = history_.imports();
     require(number >= 1 && number <= std::ssize(imports), "there is no import ", number,
             " to replace; the journal has ", imports.size(), ", counted from 1");
-    for (int id = imports[number - 1].first; id < imports[number - 1].end; ++id) {
+    const io::History::Import& import = imports[number - 1];
+    const std::size_t before = counts.replaced.size();
+    for (int id = import.first; id < import.end; ++id) {
       if (!calls_[id].is_withdrawn()) counts.replaced.insert(id);
     }
+    const int successor = history_.entry(import.first).replaced_by;
+    require(counts.replaced.size() > before, "import ", number, " has no call left to replace",
+            successor > 0 ? text("; import ", successor, " has taken its place") : "");
+    replaced_.insert(number);
   }
 
   void pair(Item& row, Item& call) {
@@ -234,7 +240,8 @@ class Importer {
 
   /// The new rows that these calls seem to be, each call for at most one. Different seeds tell two
   /// calls apart, and a missing one does not.
-  [[nodiscard]] std::set<std::size_t> rows_like(const std::vector<int>& ids) const {
+  [[nodiscard]] std::set<std::size_t> rows_like(
+      const std::vector<int>& ids, const std::set<std::size_t>& apart_from = {}) const {
     RoundedIndex index{coarse_rounding};
     for (const int id : ids) {
       const Item& call = calls_[id];
@@ -245,7 +252,7 @@ class Importer {
     std::set<std::size_t> taken;
     for (std::size_t k = 0; k < rows_.size(); ++k) {
       const Item& row = rows_[k];
-      if (row.is_paired) continue;
+      if (row.is_paired || apart_from.contains(k)) continue;
       for (const std::string& key :
            {row.listed + "unseeded", row.row.seed ? row.seeded() : row.listed + "seeded"}) {
         const auto is_new = [&](std::size_t id) { return taken.insert(id).second; };
@@ -274,33 +281,60 @@ class Importer {
     return words;
   }
 
-  void settle_overlaps(const io::ImportOptions& options) {
-    // Once the user has named the imports to replace, other equal rows are known to be chance.
-    if (!options.replaced.empty()) return;
+  /// The calls that count and have not been identified, by their import, or 0 for the solver's own.
+  [[nodiscard]] std::map<int, std::vector<int>> other_calls() const {
     std::map<int, std::vector<int>> by_import;
     for (const Item& call : calls_) {
       if (call.row.reply && !call.is_paired && counts_still(call))
         by_import[history_.entry(*call.row.id).import].push_back(*call.row.id);
     }
-    std::vector<int> numbers;
-    std::string list;
-    for (const auto& [number, ids] : by_import) {
-      const std::set<std::size_t> found = rows_like(ids);
-      if (found.empty()) continue;
-      numbers.push_back(number);
-      list += (list.empty() ? "" : "; ") + overlap_in_words(number, ids.size(), found);
-    }
-    if (options.replace && numbers.size() == 1 && numbers[0] > 0) return replace_import(numbers[0]);
-    require(numbers.empty(), "the table may repeat calls that the journal has: ", list, ". ",
-            options.replace ? "Say which import it corrects, as in --replace "
-                            : "If its rows are new calls, add --append; if it corrects or extends "
-                              "an import, say which, as in --replace ",
-            numbers.empty() ? 0 : std::max(numbers.back(), 1));
+    return by_import;
+  }
+
+  /// With no import named, a table without seeds replaces the only one that it overlaps, if it has
+  /// at least half of that.
+  void replace_overlapped() {
     const auto lacks_seed = [](const Item& row) { return !row.is_paired && !row.row.seed; };
-    require(
-        !options.replace || std::none_of(rows_.begin(), rows_.end(), lacks_seed),
-        "the table shares no row with an earlier import; say which it corrects, as in --replace ",
-        std::max<std::size_t>(history_.imports().size(), 1));
+    if (std::none_of(rows_.begin(), rows_.end(), lacks_seed)) return;
+    std::vector<int> overlapped;
+    for (const auto& [number, ids] : other_calls()) {
+      const std::size_t shared = rows_like(ids).size();
+      if (shared > 0 && number > 0) overlapped.push_back(2 * shared >= ids.size() ? number : 0);
+    }
+    require(overlapped.size() == 1 && overlapped[0] > 0,
+            "it is not clear which import the table corrects; say --replace N, with its number "
+            "from arise status");
+    replace_import(overlapped[0]);
+  }
+
+  /// Once the replaced imports have accounted for their rows, a few more equal ones are chance.
+  void refuse_overlaps() const {
+    const std::set<std::size_t> corrected =
+        rows_like({counts.replaced.begin(), counts.replaced.end()});
+    std::vector<int> withdrawn;
+    for (const Item& call : calls_) {
+      if (call.is_withdrawn() && !call.is_paired &&
+          replaced_.contains(history_.entry(*call.row.id).import))
+        withdrawn.push_back(*call.row.id);
+    }
+    if (const std::set<std::size_t> again = rows_like(withdrawn, corrected); !again.empty())
+      throw InvalidInput{text(
+          "line ", rows_[*again.begin()].row.line,
+          " equals a call that was withdrawn; delete the row, or add --append to count it again")};
+    std::string list;
+    bool has_import = false;
+    for (const auto& [number, ids] : other_calls()) {
+      const std::set<std::size_t> found = rows_like(ids, corrected);
+      const bool is_large = 2 * found.size() >= (number > 0 ? ids.size() : rows_.size());
+      if (found.empty() || (!replaced_.empty() && !is_large)) continue;
+      list += (list.empty() ? "" : "; ") + overlap_in_words(number, ids.size(), found);
+      has_import = has_import || number > 0;
+    }
+    require(list.empty(), "the table may repeat calls that the journal has: ", list,
+            ". Add --append if those rows are new calls",
+            has_import
+                ? ", or --replace with the numbers of all the imports whose place the table takes"
+                : ", and otherwise delete them or give them their seeds");
   }
 
   void write(const std::string& name) {
@@ -336,7 +370,12 @@ class Importer {
       line.update(io::to_json(*row.row.reply));
       counts.outside += row.x ? 0 : 1;
     }
-    for (const int id : counts.replaced) lines.push_back({{"withdraw", id}});
+    for (const int id : counts.replaced)
+      lines.push_back(
+          {{"withdraw", id},
+           {"replaced_by", counts.added > 0 && replaced_.contains(history_.entry(id).import)
+                               ? history_.imports().size() + 1
+                               : 0}});
   }
 
   const io::History& history_;
@@ -344,6 +383,8 @@ class Importer {
   /// By id.
   std::vector<Item> calls_;
   std::vector<Item> rows_;
+  /// The imports whose place the table takes.
+  std::set<int> replaced_;
 };
 
 }  // namespace arise::detail

@@ -142,7 +142,7 @@ class Journal {
       const bool minimises = read_options(settings).minimise;
       for (const CallRow& row : rows) {
         detail::require(!row.has_costs || minimises || options.minimise,
-                        "its columns hold costs, and the study takes values for utilities, which "
+                        "the table holds costs, and the study takes values for utilities, which "
                         "the players want high; add --minimise");
         if (row.reply && row.status != CallRow::Status::withdrawn)
           at_place(detail::text("line ", row.line), [&] { require_in_range(*row.reply); });
@@ -183,6 +183,13 @@ class Journal {
       std::vector<Json> lines;
       for (const int id : ids) {
         history_.require_withdrawn(id, true);
+        const int successor = history_.entry(id).replaced_by;
+        for (int other = 0; successor > 0 && other < history_.next_id(); ++other) {
+          detail::require(
+              history_.entry(other).import != successor || history_.entry(other).is_withdrawn,
+              "import ", successor, " has taken the place of call ", id,
+              "; withdraw its calls first");
+        }
         const History::Matched call = history_.call(id);
         if (call.query && call.row.reply && call.row.reply->outcome) {
           const int other =
@@ -271,8 +278,9 @@ class Journal {
   void write_lines(const Make& make) {
     const AppendFile::Guard guard{file_, writing};
     at_journal([&] { read_news(unread(guard)); });
-    std::string text;
-    for (const Json& line : make()) text += checked_text(line);
+    const std::vector<Json> lines = make();
+    std::string text = lines.size() > 1 ? checked_text({{"batch", lines.size()}}) : "";
+    for (const Json& line : lines) text += checked_text(line);
     const std::string bytes = (lacks_newline_ ? "\n" : "") + deferred_ + text;
     if (bytes.empty()) return;
     if (read_bytes_ + bytes.size() > most_bytes) {

@@ -33,6 +33,8 @@ class JournalLines {
     bool is_withdrawn = false;
     /// The number of the import that brought it, from 1.
     int import = 0;
+    /// That of the one that took its place.
+    int replaced_by = 0;
   };
 
   /// The calls of one table, which have the ids from `first` to `end`.
@@ -57,6 +59,11 @@ class JournalLines {
       constexpr std::string_view opening = R"({"format":"arise-journal")";
       const bool ours = game_ || line.starts_with(opening) || opening.starts_with(line);
       if (!ended && ours && !Json::accept(line)) break;
+      if (is_torn_batch(rest)) {
+        if (!salvages_) break;
+        damage.push_back(detail::text("the lines after line ", lines_.size() + 1,
+                                      " are only a part of what was written"));
+      }
       try {
         at_line(lines_.size(), [&] { index(line); });
       } catch (const InvalidInput& error) {
@@ -142,8 +149,18 @@ class JournalLines {
     if (!line.starts_with(opening)) return std::nullopt;
     const char* const end = line.data() + line.size();
     const std::from_chars_result read = std::from_chars(line.data() + opening.size(), end, id);
-    return read.ec == std::errc{} && read.ptr != end && *read.ptr == ',' ? std::optional{id}
-                                                                         : std::nullopt;
+    return read.ec == std::errc{} && read.ptr != end && (*read.ptr == ',' || *read.ptr == '}')
+               ? std::optional{id}
+               : std::nullopt;
+  }
+
+  /// Whether `text` begins with lines that were written together, and a crash has cut them short.
+  static bool is_torn_batch(std::string_view text) {
+    std::optional<Index> left = leading_id(text, R"({"batch":)");
+    if (!left) return false;
+    for (; *left > 0 && text.find('\n') != std::string_view::npos; --*left)
+      text.remove_prefix(text.find('\n') + 1);
+    return *left > 0 || (text.find('\n') == std::string_view::npos && !Json::accept(text));
   }
 
   void index(std::string_view text) {
@@ -154,6 +171,7 @@ class JournalLines {
     if (const auto id = leading_id(text, R"({"ask":)")) return open(*id);
     if (const auto id = leading_id(text, R"({"tell":)")) return close(*id);
     if (const auto id = leading_id(text, R"({"import":)")) return open_imported(*id, text);
+    if (leading_id(text, R"({"batch":)")) return;
     if (text.starts_with(R"({"state":)")) return state_lines[game_number].push_back(lines_.size());
     index_parsed(parse_json(text));
   }
@@ -172,6 +190,8 @@ class JournalLines {
       verdict_lines.push_back({lines_.size(), game_number, settings_});
     } else if (line.contains("withdraw")) {
       set_withdrawn(to_integer(line["withdraw"]), true);
+      entries_[to_integer(line["withdraw"])].replaced_by =
+          static_cast<int>(to_integer(line.value("replaced_by", Json(0))));
     } else if (line.contains("restore")) {
       set_withdrawn(to_integer(line["restore"]), false);
     } else if (line.contains("ask")) {

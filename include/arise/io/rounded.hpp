@@ -18,14 +18,16 @@ struct Rounding {
   int decimals;
   double share;
 
-  /// How far it may have moved a number that now reads so: half a unit of the last decimal.
+  /// How far it may have moved a number that now reads so: half a unit of the last digit at most.
   [[nodiscard]] double reach(double value) const {
-    const double least = share * std::abs(value);
-    double unit = std::pow(10.0, -decimals);
-    while (unit > least &&
-           std::abs(value / unit - std::round(value / unit)) > 1e-13 * std::abs(value / unit))
+    constexpr double noise = 1e-14;  // of a double, and of the 15 digits that a spreadsheet keeps
+    const double size = std::abs(value);
+    const double most = std::max(std::pow(10.0, -decimals), 2 * share * size);
+    double unit = std::pow(10.0, std::ceil(std::log10(most)));
+    while (unit > noise * size &&
+           std::abs(size / unit - std::round(size / unit)) > noise / 10 * size / unit)
       unit /= 10;
-    return std::max(0.5001 * unit, least);
+    return std::max(0.5001 * std::min(unit, most), noise * size);
   }
 
   [[nodiscard]] bool equates(double a, double b) const {
@@ -39,9 +41,9 @@ struct Rounding {
 };
 
 /// Numbers this close are the same number.
-inline constexpr Rounding slight_rounding{9, 1e-8};
+inline constexpr Rounding slight_rounding{9, 5e-8};
 /// Numbers this close may be, which is a reason to ask.
-inline constexpr Rounding coarse_rounding{2, 1e-5};
+inline constexpr Rounding coarse_rounding{2, 5e-4};
 
 /// Items, each under a key that must match exactly and numbers that may have been rounded.
 class RoundedIndex {

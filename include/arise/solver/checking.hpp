@@ -149,6 +149,7 @@ void Solver<R>::keep_bound(detail::Verdict verdict) {
 
 template <Rule R>
 void Solver<R>::keep_last_word() {
+  consult();
   if (phase_ == Phase::done || !verdicts_.passed.empty()) return;
   std::optional<detail::Verdict> latest = verdict();
   if (!latest || (latest->bounds.empty() && !latest->check.witness) || verdicts_.has(*latest) ||

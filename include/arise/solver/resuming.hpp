@@ -30,8 +30,10 @@ void Solver<R>::restore(Past past) {
   study_ = past.study.statements();
   unused_ = std::move(past.state);
   if (past.salt != 0) random_ = random_.stream(past.salt);
-  if (commission_)
-    options_.budget += std::min(asked(), std::numeric_limits<int>::max() - options_.budget);
+  // A requested check's budget is for further calls, and a search's default leaves those out.
+  int others = commission_ ? asked() : 0;
+  if (!commission_ && has_default_budget_) others = verdicts_.requested_calls();
+  options_.budget += std::min(others, std::numeric_limits<int>::max() - options_.budget);
 
   checker_ = {};
   start_over();

@@ -248,6 +248,7 @@ class Solver {
   /// The failures among this many of the log's calls no longer count against the simulator.
   Index forgiven_ = 0;
   bool interrupted_ = false;
+  bool has_default_budget_ = options_.budget == Options::automatic;
   Random units_digest_;
   /// The calls that no longer count.
   std::vector<Query> withdrawn_;

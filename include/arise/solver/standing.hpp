@@ -4,6 +4,9 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
+#include <map>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <string>
@@ -107,6 +110,52 @@ inline std::optional<std::string> exact_refutation(const Verdict& verdict, const
   return std::nullopt;
 }
 
+/// The differences in one player's utility between the calls after `last` at two profiles. Calls
+/// pair up by their seeds, and the rest in turn.
+inline std::vector<double> later_gains(const SampleLog& log, const Profile& from, const Profile& to,
+                                       Index player, int last) {
+  const auto later = [&](const Profile& x) {
+    std::map<Seed, double> paid;
+    for (const Index place : log.at(x).results) {
+      const Query& query = log.calls()[place].query;
+      if (query.id > last) paid[query.seed] = log.outcome(place).utilities[player];
+    }
+    return paid;
+  };
+  std::map<Seed, double> own = later(from);
+  std::vector<double> gains;
+  std::vector<double> unpaired;
+  for (const auto& [seed, paid] : later(to)) {
+    const auto twin = own.extract(seed);
+    twin ? gains.push_back(paid - twin.mapped()) : unpaired.push_back(paid);
+  }
+  auto base = own.begin();
+  for (std::size_t k = 0; k < std::min(unpaired.size(), own.size()); ++k)
+    gains.push_back(unpaired[k] - base++->second);
+  return gains;
+}
+
+/// Calls of any origin that came after a verdict can refute it. A mistake here costs a new check,
+/// so it takes far more than that check's own level.
+inline std::optional<std::string> later_refutation(const Verdict& verdict, const Findings& found) {
+  constexpr double beyond_doubt = 1e4;
+  const Profile& x = verdict.x.likeliest();
+  if (!verdict.x.is_pure() || verdict.evidence.empty()) return std::nullopt;
+  const int last = *std::max_element(verdict.evidence.begin(), verdict.evidence.end());
+  for (const auto& [moved, player, overall] : raw_gains(found.space, found.log, x)) {
+    const std::vector<double> gains = later_gains(found.log, x, moved, player, last);
+    const double bound = verdict.bounds[player] + found.log.rounding();
+    const double mean =
+        std::accumulate(gains.begin(), gains.end(), 0.0) / std::max<double>(gains.size(), 1);
+    if (mean <= bound) continue;
+    Bet bet{Assumption::no_rare_jump, mean - bound};
+    for (const double gain : gains) bet.add({gain, gain}, found.log.rounding());
+    if (bet.wealth(bound, -1) > beyond_doubt)
+      return text("it is refuted by later calls, in which player ", player, " gains at ", moved);
+  }
+  return std::nullopt;
+}
+
 /// A gain that has been seen outweighs a check that saw none, whichever came first.
 inline std::optional<std::string> refutation(const Verdict& verdict, const KeptVerdict& other,
                                              const Findings& found) {
@@ -125,17 +174,18 @@ inline std::vector<Standing> standings(const std::vector<KeptVerdict>& verdicts,
                                        const Findings& found, const std::set<int>& withdrawn) {
   using Kind = Standing::Kind;
   std::vector<Standing> grounds;
+  // One that has lost under half of its calls still sends an earlier pass to a new check.
+  std::set<std::size_t> dented;
   for (const KeptVerdict& each : verdicts) {
-    const auto lost = std::find_if(each.evidence.begin(), each.evidence.end(),
-                                   [&](int id) { return withdrawn.contains(id); });
+    std::vector<int> lost;
+    std::copy_if(each.evidence.begin(), each.evidence.end(), std::back_inserter(lost),
+                 [&](int id) { return withdrawn.contains(id); });
     std::optional<std::string> change = changed_statement(each, found.stated);
-    if (lost != each.evidence.end()) {
-      grounds.push_back({Kind::withdrawn, text("it rests on call ", *lost)});
-    } else if (change || (change = belied_assumption(each, found))) {
-      grounds.push_back({Kind::outdated, *change});
-    } else {
-      grounds.emplace_back();
-    }
+    if (!change) change = belied_assumption(each, found);
+    if (!change && 2 * lost.size() < each.evidence.size()) dented.insert(grounds.size());
+    Standing& standing = grounds.emplace_back();
+    if (change) standing = {Kind::outdated, *change};
+    if (!lost.empty()) standing = {Kind::withdrawn, text("it rests on call ", lost[0])};
   }
   std::vector<Standing> all = grounds;
   std::optional<SymmetryTest> symmetry;
@@ -144,8 +194,10 @@ inline std::vector<Standing> standings(const std::vector<KeptVerdict>& verdicts,
     if (!symmetry) symmetry.emplace(found, verdicts[k].check.delta);
     std::optional<std::string> against = exact_refutation(verdicts[k], found);
     for (std::size_t other = 0; other < all.size() && !against; ++other) {
-      if (grounds[other].holds()) against = refutation(verdicts[k], verdicts[other], found);
+      if (grounds[other].holds() || (other > k && dented.contains(other)))
+        against = refutation(verdicts[k], verdicts[other], found);
     }
+    if (!against) against = later_refutation(verdicts[k], found);
     if (symmetry->contradiction) all[k] = {Kind::outdated, *symmetry->contradiction};
     if (against) all[k] = {Kind::overruled, *against};
   }

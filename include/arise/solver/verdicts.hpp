@@ -95,6 +95,16 @@ class Verdicts {
                });
   }
 
+  /// How many calls the checks that the user asked for rest on.
+  [[nodiscard]] int requested_calls() const {
+    std::set<int> ids;
+    for (const Verdict& each : all) {
+      if (each.check.requested && each.ruling != Ruling::blocked)
+        ids.insert(each.evidence.begin(), each.evidence.end());
+    }
+    return static_cast<int>(ids.size());
+  }
+
   [[nodiscard]] bool has(const Verdict& verdict) const {
     return std::any_of(all.begin(), all.end(), [&](const Verdict& each) {
       return each.x == verdict.x && each.bounds == verdict.bounds &&
