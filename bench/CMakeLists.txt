@@ -1,10 +1,17 @@
+# The tests use the games too.
+file(GLOB games CONFIGURE_DEPENDS suite/*.cpp)
+add_library(arise_suite STATIC EXCLUDE_FROM_ALL ${games})
+set_target_properties(arise_suite PROPERTIES UNITY_BUILD ON)
+target_include_directories(arise_suite PUBLIC .)
+target_link_libraries(arise_suite PUBLIC arise_own)
+
+if(NOT ARISE_BENCHMARKS)
+  return()
+endif()
+
 find_package(benchmark REQUIRED)
-
-add_executable(arise_speed speed.cpp)
-target_link_libraries(arise_speed PRIVATE arise_own arise_plumbing benchmark::benchmark)
-
-add_executable(arise_trials trials.cpp)
-target_link_libraries(arise_trials PRIVATE arise_engine arise_suite arise_plumbing)
-
-add_executable(arise_crowds crowds.cpp)
-target_link_libraries(arise_crowds PRIVATE arise_suite arise_engine arise_plumbing)
+foreach(program speed trials crowds)
+  add_executable(arise_${program} ${program}.cpp)
+  target_link_libraries(arise_${program} PRIVATE arise_suite arise_tools)
+endforeach()
+target_link_libraries(arise_speed PRIVATE benchmark::benchmark)

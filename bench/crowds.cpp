@@ -13,17 +13,19 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <arise/arise.hpp>
+#include <arise/search/symmetric_equilibrium.hpp>
+#include <arise/solver/past.hpp>
 #include <arise/solver/run.hpp>
 
-#include "support/cases.hpp"
-#include "support/engine.hpp"
+#include "suite/cases.hpp"
 
 namespace {
 
 using namespace arise;
 
 /// Each call draws one of the file's samples, and the truth is their mean.
-examples::Case double_auction(const std::string& path) {
+bench::Case double_auction(const std::string& path) {
   using Counts = std::map<std::pair<std::string, double>, int>;
   using Samples = std::map<std::pair<std::string, double>, std::vector<double>>;
   const auto table = std::make_shared<std::map<Counts, Samples>>();
@@ -61,7 +63,7 @@ examples::Case double_auction(const std::string& path) {
           {}};
 }
 
-double mean_gain(const examples::Case& game, Strategies strategies) {
+double mean_gain(const bench::Case& game, Strategies strategies) {
   const auto players = static_cast<double>(strategies.size());
   Result answer;
   answer.strategies = std::move(strategies);
@@ -70,7 +72,7 @@ double mean_gain(const examples::Case& game, Strategies strategies) {
 
 /// Deviation-preserving reduction: each player faces `few` opponents of a role, each of whom stands
 /// for an equal share of the real ones. Every payoff gets equally many calls, if it can have one.
-std::optional<Strategies> by_reduction(const examples::Case& game, Index few, int calls,
+std::optional<Strategies> by_reduction(const bench::Case& game, Index few, int calls,
                                        Random random) {
   const detail::Crowd full{game.truth.space()};
   std::vector<ProfileSpace::Role> roles;
@@ -103,12 +105,12 @@ std::optional<Strategies> by_reduction(const examples::Case& game, Index few, in
                              .p);
 }
 
-void print_searches(const examples::Case& game, std::uint64_t seed) {
+void print_searches(const bench::Case& game, std::uint64_t seed) {
   const ProfileSpace& space = game.truth.space();
   const std::vector<int> marks{100, 300, 1000};
   Random random{seed};
   for (const bool is_uniform : {false, true}) {
-    examples::Engine engine{space, {.budget = marks.back(), .seed = seed}, NamedRule{"mixed"}};
+    AnySolver engine{space, {.budget = marks.back(), .seed = seed}, NamedRule{"mixed"}};
     Past past;
     for (int calls = 1; calls <= marks.back(); ++calls) {
       const Query query = is_uniform ? Query{calls - 1, detail::random_counts(space, random),
@@ -117,7 +119,7 @@ void print_searches(const examples::Case& game, std::uint64_t seed) {
       is_uniform ? past.ended.push_back({query, game.simulator(query)})
                  : engine.tell(query.id, game.simulator(query));
       if (std::count(marks.begin(), marks.end(), calls) == 0) continue;
-      examples::Engine loaded{space, {.seed = seed}, NamedRule{"mixed"}};
+      Solver<NamedRule> loaded{space, {.seed = seed}, NamedRule{"mixed"}};
       past.next_id = calls;
       if (is_uniform) loaded.restore(past);
       fmt::print("{},{},{}\n", is_uniform ? "uniform" : "mixed", calls,
@@ -126,7 +128,7 @@ void print_searches(const examples::Case& game, std::uint64_t seed) {
   }
 }
 
-void print_reductions(const examples::Case& game, Random random) {
+void print_reductions(const bench::Case& game, Random random) {
   for (const int calls : {300, 1000, 3000, 10'000, 30'000}) {
     for (const Index few : {1, 3}) {
       if (const auto found = by_reduction(game, few, calls, random))
@@ -145,8 +147,8 @@ int main(int argc, char** argv) {
   fmt::print("method,calls,gain\n");
   for (int seed = 0; seed < std::stoi(argv[2]); ++seed) {
     const std::string name = argv[1];
-    const examples::Case game =
-        name.ends_with(".json") ? double_auction(name) : examples::make_case(name, seed);
+    const bench::Case game =
+        name.ends_with(".json") ? double_auction(name) : bench::make_case(name, seed);
     print_searches(game, seed);
     print_reductions(game, Random(seed).stream(1));
   }

@@ -15,13 +15,13 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <arise/arise.hpp>
 #include <arise/games/exact_loss.hpp>
 #include <arise/solver/run.hpp>
 
 #include "memory.hpp"
-#include "support/cases.hpp"
-#include "support/engine.hpp"
-#include "support/suite.hpp"
+#include "suite/cases.hpp"
+#include "suite/suite.hpp"
 
 namespace {
 
@@ -50,7 +50,7 @@ struct Plan {
 /// Σ max(1, 2σ²·ln(1/δ) / Δ²) over the deviations from `x`: the calls that a test of each would
 /// need if it knew σ, the deviation of a paired difference, and Δ, the slack under an even split of
 /// what the true gains leave of ε.
-double floor_calls(const examples::Case& game, const Profile& x) {
+double floor_calls(const bench::Case& game, const Profile& x) {
   constexpr Seed samples = 200;
   const ProfileSpace& space = game.truth.space();
   const double spare =
@@ -74,7 +74,7 @@ double floor_calls(const examples::Case& game, const Profile& x) {
   return calls;
 }
 
-Options options_for(const Plan& plan, const examples::Case& game) {
+Options options_for(const Plan& plan, const bench::Case& game) {
   Options options = game.options;
   if (!plan.calls.empty()) options.budget = plan.calls.back();
   options.model.shared_seeds = plan.shared_seeds;
@@ -92,7 +92,7 @@ Options options_for(const Plan& plan, const examples::Case& game) {
 
 std::string trial(const Plan& plan, const std::string& game_name, const std::string& rule,
                   std::uint64_t seed) {
-  const examples::Case game = examples::make_case(game_name, seed);
+  const bench::Case game = bench::make_case(game_name, seed);
   std::string rows;
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](const Result& result) {
@@ -114,9 +114,8 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
       report(progress.result());
     return Next::proceed;
   };
-  examples::Engine engine{
-      game.truth.space(), options,
-      rule == "arise" ? NamedRule{AriseRule{{.beta = plan.beta}}} : NamedRule{rule}};
+  AnySolver engine{game.truth.space(), options,
+                   rule == "arise" ? NamedRule{AriseRule{{.beta = plan.beta}}} : NamedRule{rule}};
   report(run(engine, [&](const Query& query) {
     std::this_thread::sleep_for(std::chrono::duration<double>{plan.sleep});
     if (Random{seed}.stream(query.id).uniform() < plan.failing)
@@ -149,13 +148,15 @@ void run_all(const Plan& plan) {
 
 int main(int argc, char** argv) {
   Plan plan;
-  for (const examples::SuiteGame& each : examples::suite()) plan.games.push_back(each.name);
+  for (const bench::SuiteGame& each : bench::suite()) plan.games.push_back(each.name);
   std::vector<std::string> known;
-  for (const examples::NamedCase& each : examples::all_cases()) known.push_back(each.name);
+  for (const bench::NamedCase& each : bench::all_cases()) known.push_back(each.name);
   CLI::App app{"Runs rules on the benchmark games and prints the true losses as CSV."};
   app.option_defaults()->always_capture_default()->delimiter(',');
   app.add_option("--games", plan.games)->check(CLI::IsMember(known));
-  app.add_option("--rules", plan.rules)->check(CLI::IsMember(examples::rule_names()));
+  app.add_option("--rules", plan.rules)
+      ->check(CLI::IsMember(
+          std::vector<std::string>(NamedRule::names.begin(), NamedRule::names.end())));
   app.add_option("--beta", plan.beta, "The beta of the rule arise")->check(CLI::Range(0.0, 1e6));
   app.add_option("--calls", plan.calls,
                  "When to report; the greatest is the budget, or else the game's own")

@@ -6,7 +6,8 @@ write_basic_package_version_file(arise-config-version.cmake COMPATIBILITY SameMi
 
 install(TARGETS arise EXPORT arise-targets)
 install(EXPORT arise-targets NAMESPACE arise:: DESTINATION ${package_folder})
-install(FILES cmake/arise-config.cmake ${PROJECT_BINARY_DIR}/arise-config-version.cmake
+install(FILES cmake/arise-config.cmake cmake/compiled.cmake
+              ${PROJECT_BINARY_DIR}/arise-config-version.cmake
         DESTINATION ${package_folder})
 install(DIRECTORY include/arise TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)

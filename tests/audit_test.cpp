@@ -1,6 +1,6 @@
 #include <set>
 
-#include "support/suite.hpp"
+#include "suite/suite.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -255,7 +255,7 @@ TEST_CASE("audited stops are seldom false, on games with jumps and spikes too", 
   int false_stops = 0;
   for (const char* name : {"bertrand", "truckload", "rough", "traveller", "auction", "entry", "p1",
                            "budget2", "hotelling3"}) {
-    const examples::SuiteGame& each = examples::suite_game(name);
+    const bench::SuiteGame& each = bench::suite_game(name);
     for (std::uint64_t seed = 0; seed < 6; ++seed, ++runs) {
       const Result result =
           trace(each.game, {.budget = 3000, .epsilon = each.epsilon, .seed = seed}).result;

@@ -197,7 +197,7 @@ TEST_CASE("the nested region only shrinks") {
                AriseRule{{.beta = theory::beta(space, 60, 0.1), .nested = true}}};
   Index size = 81;
   while (search.step()) {
-    const Index latest = search.solver().result().region.value_or(RegionSummary{.size = 99}).size;
+    const Index latest = search.result().region.value_or(RegionSummary{.size = 99}).size;
     REQUIRE(latest <= size);
     size = latest;
   }

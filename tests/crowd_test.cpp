@@ -2,7 +2,7 @@
 
 #include <arise/io/game_file.hpp>
 
-#include "support/cases.hpp"
+#include "suite/cases.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -121,7 +121,7 @@ TEST_CASE("a drawn sample has the true gain as its mean, whatever the model", "[
   for (int k = 0; k < 20; ++k)
     wrong.add(detail::random_counts(game.space(), random), random.normals(20));
   double gain = 0;
-  for (const Term& each : x.situations(game.space(), 0, true))
+  for (const Term& each : detail::situations(game.space(), x, 0, true))
     gain += 0.7 * each.weight *
             (game.utilities(game.space().deviate(each.profile, 0, 1))[0] -
              game.utilities(each.profile)[0]);

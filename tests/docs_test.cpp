@@ -7,9 +7,6 @@
 
 #include "support/testing.hpp"
 
-extern template class arise::Solver<>;  // in the files that you edit
-template class arise::Solver<>;         // in one file that you never do
-
 namespace testing {
 
 struct MostUncertain {

@@ -1,4 +1,4 @@
-#include "support/suite.hpp"
+#include "suite/suite.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -18,7 +18,7 @@ Profile profile_at(const ProfileSpace& space, const nlohmann::json& actions) {
 
 TEST_CASE("every game matches its reference values") {
   const nlohmann::json games = reference("games");
-  for (const examples::SuiteGame& each : examples::suite()) {
+  for (const bench::SuiteGame& each : bench::suite()) {
     if (each.name == "rough") continue;
     INFO(each.name);
     const nlohmann::json& expected = games.at(each.name);
@@ -39,7 +39,7 @@ TEST_CASE("every game matches its reference values") {
 
 TEST_CASE("the rough game is the reference table") {
   const nlohmann::json table = reference("games").at("rough").at("utilities");
-  const MatrixXd utilities = detail::exact_utilities(examples::suite_game("rough").game);
+  const MatrixXd utilities = detail::exact_utilities(bench::suite_game("rough").game);
   for (Index i = 0; i < 2; ++i) {
     CHECK(gap(utilities.col(i), matrix_of(table.at(i)).transpose().reshaped()) < 1e-8);
   }

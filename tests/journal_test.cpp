@@ -3,7 +3,7 @@
 #include <arise/io/calls_table.hpp>
 #include <arise/io/journaled.hpp>
 
-#include "support/cases.hpp"
+#include "suite/cases.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -49,7 +49,7 @@ TEST_CASE("a run that is resumed again and again is exactly the unbroken one", "
                             Pair{"uneven_role", "deviation"}, Pair{"newsvendor", "deviation"},
                             Pair{"rps3", "deviation"}, Pair{"volunteer", "mixed"});
   CAPTURE(run.first, run.second);
-  examples::Case game = examples::make_case(run.first, 3);
+  bench::Case game = bench::make_case(run.first, 3);
   const ProfileSpace& space = game.truth.space();
   const NamedRule rule{run.second};
   const ScratchFile file;

@@ -1,7 +1,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "support/suite.hpp"
+#include "suite/suite.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -60,7 +60,7 @@ Strategies random_strategies(const ProfileSpace& space, Random& random) {
   return strategies;
 }
 
-const FormulaGame& rps3() { return examples::suite_game("rps3").game; }
+const FormulaGame& rps3() { return bench::suite_game("rps3").game; }
 
 Result mixed_run(const FormulaGame& game, const Options& options) {
   return trace(game, options, NamedRule{"mixed"}).result;
@@ -110,10 +110,10 @@ TEST_CASE("the inner solver finds an equilibrium of a large game that is nearly 
 
 TEST_CASE("known mixed equilibria match their closed forms") {
   CHECK(gap(mixed_equilibrium(rps3()).strategies[1], VectorXd::Constant(3, 1.0 / 3)) < 1e-14);
-  CHECK(gap(mixed_equilibrium(examples::suite_game("pennies3").game).strategies[2],
+  CHECK(gap(mixed_equilibrium(bench::suite_game("pennies3").game).strategies[2],
             Vector2d{0.5, 0.5}) < 1e-8);
   // A volunteer is indifferent when the four others all wait with probability 0.3.
-  CHECK_THAT(mixed_equilibrium(examples::suite_game("volunteer").game).strategies[4][0],
+  CHECK_THAT(mixed_equilibrium(bench::suite_game("volunteer").game).strategies[4][0],
              near(std::pow(0.3, 0.25)));
 }
 
@@ -178,7 +178,7 @@ TEST_CASE("mixed strategies reach their figure, and their audited bounds hold", 
     loss.add(loss_by_definition(rps3(), mixed_run(rps3(), {.seed = seed}).strategies));
   CHECK(loss.mean < 0.03);
 
-  for (const examples::SuiteGame& each : examples::mixed_suite()) {
+  for (const bench::SuiteGame& each : bench::mixed_suite()) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
       const Result result =
           mixed_run(each.game, {.budget = 3000, .epsilon = 2 * each.epsilon, .seed = seed});
@@ -312,9 +312,9 @@ TEST_CASE("what cannot be mixed is refused") {
   CHECK_THROWS_WITH(MixedProfile(space, {thirds, vector_of({1, 0.5, -0.5})}), mentions("-0.5"));
   CHECK_THROWS_WITH(MixedProfile(space.with_roles({"a", "a"}), {thirds, vector_of({1, 0, 0})}),
                     mentions("share a role"));
-  CHECK_THROWS_WITH(mixed_run(examples::suite_game("saddle-continuous").game, {}),
+  CHECK_THROWS_WITH(mixed_run(bench::suite_game("saddle-continuous").game, {}),
                     mentions("continuous"));
-  CHECK_THROWS_AS(mixed_run(examples::suite_game("cournot6").game, {}), TooLarge);
+  CHECK_THROWS_AS(mixed_run(bench::suite_game("cournot6").game, {}), TooLarge);
 }
 
 }  // namespace testing

@@ -1,6 +1,6 @@
 // Shared seeds, wild values, infeasible profiles and summaries.
 
-#include "support/cases.hpp"
+#include "suite/cases.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -92,7 +92,7 @@ TEST_CASE("a summary predicts as all its data do") {
 
 TEST_CASE("the search learns whether seeds share their noise", "[statistics]") {
   for (const auto& [name, shares] : {std::pair{"newsvendor", true}, {"tullock", false}}) {
-    const examples::Case game = examples::make_case(name, 0);
+    const bench::Case game = bench::make_case(name, 0);
     Solver<NamedRule> solver{game.truth.space(), {.budget = 80}, NamedRule{}};
     run(solver, game.simulator);
     CHECK(solver.posterior().shares_noise() == shares);
@@ -104,7 +104,7 @@ TEST_CASE("wild results, penalties and infeasible profiles cost little", "[stati
   CAPTURE(name);
   int quick = 0;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    const examples::Case game = examples::make_case(name, seed);
+    const bench::Case game = bench::make_case(name, seed);
     const Result result = trace(game.truth.space(), game.simulator, game.options).result;
     quick += result.stop == Stop::target_reached && result.evaluations < 700 &&
                      game.loss(result) <= *result.loss_bound

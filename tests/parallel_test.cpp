@@ -2,7 +2,7 @@
 #include <barrier>
 #include <set>
 
-#include "support/suite.hpp"
+#include "suite/suite.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -177,7 +177,7 @@ TEST_CASE("a simulator that breaks for good stops the run early, and a mended on
 
 TEST_CASE("with a fifth of the calls failing, 130 reach the figures for 100", "[statistics]") {
   const auto mean_loss = [](const char* name) {
-    const FormulaGame& game = examples::suite_game(name).game;
+    const FormulaGame& game = bench::suite_game(name).game;
     const AnySimulator simulator = failing_where(game, [](const Query& query) {
       return Random{query.seed}.stream(query.id).uniform() < 0.2;
     });

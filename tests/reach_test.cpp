@@ -1,13 +1,13 @@
 #include <arise/io/journaled.hpp>
 
-#include "support/suite.hpp"
+#include "suite/suite.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
 namespace {
 
 double mean_loss(const std::string& name, int budget, int seeds) {
-  const examples::SuiteGame& each = examples::suite_game(name);
+  const bench::SuiteGame& each = bench::suite_game(name);
   Sample loss;
   for (Options options{.budget = budget, .initial = each.initial}; loss.count < seeds;
        ++options.seed) {
@@ -53,7 +53,7 @@ TEST_CASE("continuous sets project onto themselves and refuse what needs a list"
 }
 
 TEST_CASE("the exact loss of a continuous game matches its closed form") {
-  const FormulaGame& game = examples::suite_game("saddle-plane").game;
+  const FormulaGame& game = bench::suite_game("saddle-plane").game;
   Random random(GENERATE(range(0, 5)));
   const Profile x = game.space().random_profile(random);
   const double expected = (x.action(0) - Vector2d{0.3137, 0.7291}).squaredNorm() +
@@ -148,7 +148,7 @@ TEST_CASE("a game of more profiles than a 64-bit number is searched", "[statisti
 }
 
 TEST_CASE("a run along lines is restored exactly by asking for its profiles again") {
-  const FormulaGame& game = examples::suite_game("saddle-continuous").game;
+  const FormulaGame& game = bench::suite_game("saddle-continuous").game;
   const Trace whole = trace(game, {.budget = 20});
   Solver<NamedRule> solver{game.space(), {.budget = 20}, NamedRule{}};
   for (int k = 0; k < 15; ++k) {

@@ -1,4 +1,4 @@
-#include "support/suite.hpp"
+#include "suite/suite.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -181,7 +181,7 @@ TEST_CASE("the default rule repeats a wild result, once") {
 
 TEST_CASE("the two main rules keep their accuracy on the published games", "[statistics]") {
   const auto mean_loss = [](const char* name, const char* rule, int budget) {
-    const FormulaGame& game = examples::suite_game(name).game;
+    const FormulaGame& game = bench::suite_game(name).game;
     Sample loss;
     for (std::uint64_t seed = 0; seed < 6; ++seed) {
       loss.add(exact_loss(

@@ -46,32 +46,62 @@ TEST_CASE("the public names work as documented") {
   CHECK_FALSE(paper.loss_bound);
 }
 
-TEST_CASE("a cancelled step is no failure, and is made again") {
-  bool cancelling = true;
-  Arise search{FormulaGame{games::saddle({.points = 3}).space(),
+TEST_CASE("Arise has the paper's options alone, and says where the others are") {
+  const FormulaGame game = games::saddle({.points = 3});
+  const std::string way_out = "solve(game, options, AriseRule{})";
+  for (const Options& options :
+       {Options{.epsilon = 1}, Options{.jobs = 2}, Options{.best_bound = true}})
+    CHECK_THROWS_WITH((Arise{game, options}), mentions(way_out));
+  bool fails = true;
+  Arise search{FormulaGame{game.space(),
                            [&](const Profile&) -> VectorXd {
-                             if (cancelling) throw Cancelled{};
+                             if (fails) throw std::runtime_error{"no licence"};
                              return Vector2d{1, 2};
                            },
                            0}};
-  CHECK_FALSE(search.step());
-  CHECK(search.run().stop == Stop::interrupted);
-  cancelling = false;
+  CHECK_THROWS_WITH(search.step(), mentions("no licence") && mentions(way_out));
+  fails = false;
   CHECK(search.step());
-  CHECK(search.solver().pending().empty());
-  CHECK(search.solver().result().evaluations == 1);
-  CHECK(search.solver().result().failures == 0);
+  CHECK(search.result().evaluations == 1);
 }
 
-TEST_CASE("Arise runs the same loop as solve with AriseRule") {
-  const FormulaGame game = games::saddle({.points = 15});
-  const Options options{.budget = 25, .seed = 3};
-  Arise search{game, options};
-  REQUIRE(search.step());
-  const Result result = search.run();
-  CHECK(result.model_loss.upper ==
-        trace(game, options, NamedRule{"arise"}).result.model_loss.upper);
-  CHECK_FALSE(search.step());
+TEST_CASE("Arise and solve with AriseRule ask the same queries") {
+  const auto compare = [](const FormulaGame& game, Options options, const auto& kernel,
+                          const AriseRule& rule) {
+    std::vector<std::pair<Profile, Seed>> asked;
+    options.observer = [&](const Progress& progress) {
+      asked.emplace_back(progress.query.profile, progress.query.seed);
+      return Next::proceed;
+    };
+    const Result own = Arise{game, options, kernel, rule}.run();
+    const auto by_itself = std::exchange(asked, {});
+    const Result solved = solve(game, options, rule, kernel);
+    REQUIRE(std::ssize(asked) == options.budget);
+    CHECK(by_itself == asked);
+    CHECK(own.profile == solved.profile);
+    CHECK(own.region.value().size == solved.region.value().size);
+    CHECK(own.unsimulated_deviations == solved.unsimulated_deviations);
+    CHECK_THAT(own.players[1].utility, near(solved.players[1].utility));
+  };
+  const FormulaGame saddle = games::saddle({.points = 15});
+  const FormulaGame sites = games::hotelling({.players = 3, .side = 3});
+  compare(saddle, {.budget = 40, .seed = 3}, DefaultKernel{}, {});
+  compare(sites, {.budget = 30, .noise = 0.025, .minimise = true}, DefaultKernel{},
+          AriseRule{{.beta = 2, .nested = true}});
+  compare(games::saddle({.points = 15, .noise = 0}), {.budget = 30, .noise = 0}, DefaultKernel{},
+          {});
+  compare(saddle, {.budget = 30, .initial = 4}, Matern52{0.5, 0.5}, AriseRule{{.global = true}});
+}
+
+TEST_CASE("a copy of a solver goes its own way") {
+  const FormulaGame game = games::saddle({.points = 5});
+  Solver first{game.space(), {.budget = 15}};
+  const Query query = first.ask().value();
+  Solver second = first;
+  first.fail(query.id, "lost");
+  CHECK(second.pending().size() == 1);
+  CHECK(run(second, simulator_of(game)).failures == 0);
+  CHECK(first.result().evaluations == 1);
 }
 
 TEST_CASE("a user's rule and kernel need no base class") {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "support/cases.hpp"
+#include "suite/cases.hpp"
 #include "support/testing.hpp"
 
 namespace testing {
@@ -25,7 +25,7 @@ Tally tally(const std::string& name, std::uint64_t seeds,
             const std::function<void(Options&)>& change = {}) {
   Tally counts;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
-    examples::Case game = examples::make_case(name, seed);
+    bench::Case game = bench::make_case(name, seed);
     if (change) change(game.options);
     const Result result = trace(game.truth.space(), game.simulator, game.options).result;
     counts.calls.push_back(result.evaluations);
@@ -76,7 +76,7 @@ TEST_CASE("a jackpot that an audit misses is rarer than its verdict covers", "[s
           options.verify = Verification{};
         }).false_stops <= 2);
 
-  const examples::Case game = examples::make_case("bad_days", 0);
+  const bench::Case game = bench::make_case("bad_days", 0);
   const Options options{.epsilon = 0.2, .rarest = 0.02};
   const Result result = trace(game.truth.space(), game.simulator, options).result;
   REQUIRE(result.stop == Stop::target_reached);
@@ -96,20 +96,20 @@ TEST_CASE("sound but awkward simulators reach their targets", "[statistics]") {
 }
 
 TEST_CASE("a reply's variances make a proof only if they are declared to be known") {
-  examples::Case tender = examples::make_case("tender", GENERATE(range(0, 3)));
+  bench::Case tender = bench::make_case("tender", GENERATE(range(0, 3)));
   tender.options.verify = Verification{};
   tender.options.budget = 8000;
   const Result estimated = trace(tender.truth.space(), tender.simulator, tender.options).result;
   CHECK((estimated.stop == Stop::target_reached && tender.loss(estimated) == 0));
   CHECK_FALSE(estimated.check.value().is_proof());
 
-  examples::Case known = examples::make_case("stated_variances", 0);
+  bench::Case known = bench::make_case("stated_variances", 0);
   known.options.verify = Verification{};
   CHECK(trace(known.truth.space(), known.simulator, known.options).result.check.value().is_proof());
 }
 
 TEST_CASE("a profile that is infeasible on some seeds gives no bound") {
-  const examples::Case game = examples::make_case("sometimes_infeasible", GENERATE(range(0, 10)));
+  const bench::Case game = bench::make_case("sometimes_infeasible", GENERATE(range(0, 10)));
   const ProfileSpace& space = game.truth.space();
   Solver<NamedRule> solver{space, game.options, NamedRule{}};
   solver.audit(space.profile({0, 0}), 600);
@@ -219,7 +219,7 @@ TEST_CASE("a check errs no more than delta when the loss is just above the targe
 }
 
 TEST_CASE("failures that hide bad outcomes give no bound, unless the user decides") {
-  examples::Case game = examples::make_case("censored", GENERATE(range(0, 4)));
+  bench::Case game = bench::make_case("censored", GENERATE(range(0, 4)));
   const ProfileSpace& space = game.truth.space();
   const Result blocked = trace(space, game.simulator, game.options).result;
   CHECK(blocked.stop == Stop::undecided);
@@ -295,7 +295,7 @@ TEST_CASE("no verdict rests on the calls that happen to come back first") {
 TEST_CASE("a rare jackpot does not refute an equilibrium, or hide the only one", "[statistics]") {
   int wrong = 0;
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    const examples::Case game = examples::make_case("jackpot50", seed);
+    const bench::Case game = bench::make_case("jackpot50", seed);
     if (seed == 0)
       CHECK(verify_at(game.truth.space(), game.simulator, {1, 1}, game.options).stop ==
             Stop::refuted);
@@ -445,7 +445,7 @@ TEST_CASE("a target out of reach still gives a bound, and the best bound is no w
           "[statistics]") {
   Sample log_ratio;
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    const examples::Case game = examples::make_case("newsvendor", seed);
+    const bench::Case game = bench::make_case("newsvendor", seed);
     const auto bound = [&](const Options& options) {
       const Result result = trace(game.truth.space(), game.simulator, options).result;
       CHECK((result.stop == Stop::budget_spent && result.evaluations == 900));

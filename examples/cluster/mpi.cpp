@@ -9,9 +9,8 @@
 
 #include <mpi.h>
 
+#include <arise/arise.hpp>
 #include <arise/games/budget_allocation.hpp>
-
-#include "support/engine.hpp"
 
 namespace {
 

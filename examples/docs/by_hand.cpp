@@ -5,20 +5,20 @@
 int main() {
   const arise::FormulaGame game = arise::games::saddle({.points = 21, .noise = 0.002});
   arise::Random random{1};
-  arise::Posterior posterior{game.space()};
+  arise::GameModel model{game.space()};
   for (const arise::Profile& x : arise::initial_design(game.space(), 10, random.stream(0))) {
-    posterior.add(x, game.simulate(x, random));
+    model.add(x, game.simulate(x, random));
   }
 
-  const arise::Grid& grid = posterior.grid();
+  const arise::Grid& grid = model.grid();
   for (int round = 0; round < 40; ++round) {
-    posterior.fit_if_due();  // line 3
-    const arise::UtilityBounds utilities{posterior, 4.0};
+    model.fit_if_due();  // line 3
+    const arise::UtilityBounds utilities{model, 4.0};
     const arise::RegionOfInterest region{grid, utilities};                            // line 4
     const auto x = grid.profile(arise::argmax(region.acquisition(grid, utilities)));  // line 5
-    posterior.add(x, game.simulate(x, random));                                       // line 6
+    model.add(x, game.simulate(x, random));                                           // line 6
   }
 
-  const arise::LossBounds loss{grid, {posterior, 4.0}};
+  const arise::LossBounds loss{grid, {model, 4.0}};
   std::cout << grid.profile(arise::argmin(loss.lower)) << '\n';  // line 8
 }

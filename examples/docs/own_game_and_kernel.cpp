@@ -2,7 +2,7 @@
 #include <iostream>
 #include <numbers>
 
-#include <arise/arise.hpp>
+#include <arise/paper/loop/arise.hpp>
 
 // Two shops choose an opening hour. Each likes its own hour of the day, and to be near the other.
 struct OpeningHours {

@@ -1,34 +1,18 @@
-// Advertisers share out their budgets. Published ARISE runs as its own loop, beside the other
-// rules.
+// Two advertisers share out their budgets. The kernel and the width of the intervals are chosen,
+// and the answer is scored against the true payoffs.
+
+#include <iostream>
 
 #include <arise/games/budget_allocation.hpp>
+#include <arise/games/exact_loss.hpp>
 #include <arise/paper/loop/arise.hpp>
 
-#include "support/engine.hpp"
-#include "support/game_example.hpp"
+int main() {
+  const arise::FormulaGame game = arise::games::budget_allocation({.total = 2, .noise = 0.002});
 
-int main(int argc, char** argv) try {
-  examples::GameExample example{{.title = "Budget Allocation",
-                                 .size = 6,
-                                 .size_meaning = "What each advertiser may spend",
-                                 .any_players = true},
-                                argc,
-                                argv};
-  const arise::FormulaGame game =
-      arise::games::budget_allocation({.players = example.players,
-                                       .total = static_cast<double>(example.size),
-                                       .noise = example.noise});
-
-  for (const std::string& rule : example.rules) {
-    const arise::Options options = example.begin(game, rule);
-    if (rule == "arise") {
-      arise::Arise search{game, options, arise::AriseRule{{.beta = 4}}};
-      example.record(game, search.run());
-    } else {
-      example.record(game, arise::solve(game, options, arise::NamedRule{rule}));
-    }
-  }
-  example.print(game);
-} catch (const std::exception& error) {
-  return examples::complain(error);
+  // One kernel over the coordinates of both players, with one length scale for all eight.
+  const arise::Matern52 kernel = arise::Matern52::isotropic(1.0);
+  arise::Arise search{game, {.budget = 100}, kernel, arise::AriseRule{{.beta = 2}}};
+  const arise::Profile answer = search.run().profile;
+  std::cout << answer << " has a true loss of " << arise::exact_loss(game, answer) << '\n';
 }

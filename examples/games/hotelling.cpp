@@ -1,29 +1,18 @@
-// Firms choose sites in a square. The program makes each simulator call itself, by ask and tell.
+// Two firms choose sites in a square. The loop goes a round at a time, and the paper's parts show
+// what the model has learnt.
+
+#include <iostream>
 
 #include <arise/games/hotelling.hpp>
+#include <arise/paper/loop/arise.hpp>
 
-#include "support/engine.hpp"
-#include "support/game_example.hpp"
-
-int main(int argc, char** argv) try {
-  examples::GameExample example{{.title = "Hotelling",
-                                 .size = 11,
-                                 .size_meaning = "Sites along each side of the square",
-                                 .any_players = true},
-                                argc,
-                                argv};
-  const arise::FormulaGame game = arise::games::hotelling(
-      {.players = example.players, .side = example.size, .noise = example.noise});
-
-  for (const std::string& rule : example.rules) {
-    arise::Solver solver{game.space(), example.begin(game, rule), arise::NamedRule{rule}};
-    while (const auto query = solver.ask()) {
-      arise::Random noise{query->seed};
-      solver.tell(query->id, game.simulate(query->profile, noise));
-    }
-    example.record(game, solver.result());
+int main() {
+  arise::Arise search{arise::games::hotelling({.side = 5, .noise = 0.002}), {.budget = 120}};
+  for (int calls = 1; search.step(); ++calls) {
+    if (calls % 20 != 0) continue;
+    const arise::UtilityBounds utilities{search.model(), 4.0};
+    const arise::RegionOfInterest region{search.model().grid(), utilities};
+    std::cout << calls << " calls: " << region.size() << " profiles may be equilibria\n";
   }
-  example.print(game);
-} catch (const std::exception& error) {
-  return examples::complain(error);
+  std::cout << search.result().profile << '\n';
 }

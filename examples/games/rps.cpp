@@ -1,25 +1,15 @@
-// Rock-paper-scissors over mixtures, solved in one call.
+// Rock-paper-scissors over mixtures. The payoffs are bilinear, and a kernel can say so.
+
+#include <iostream>
 
 #include <arise/games/rock_paper_scissors.hpp>
-#include <arise/solver/solve.hpp>
+#include <arise/paper/loop/arise.hpp>
 
-#include "support/engine.hpp"
-#include "support/game_example.hpp"
+int main() {
+  const arise::FormulaGame game = arise::games::rock_paper_scissors({.noise = 0.002});
 
-int main(int argc, char** argv) try {
-  examples::GameExample example{{.title = "Rock-Paper-Scissors",
-                                 .size = 12,
-                                 .size_meaning = "Probabilities are multiples of 1 / size"},
-                                argc,
-                                argv};
-  const arise::FormulaGame game =
-      arise::games::rock_paper_scissors({.resolution = example.size, .noise = example.noise});
-
-  for (const std::string& rule : example.rules) {
-    const arise::Options options = example.begin(game, rule);
-    example.record(game, arise::solve(game, options, arise::NamedRule{rule}));
-  }
-  example.print(game);
-} catch (const std::exception& error) {
-  return examples::complain(error);
+  // Each factor reads one player's three probabilities. A product like this takes the fast path.
+  const arise::PlayerProduct kernel{{arise::Linear{}, 3}, {arise::Linear{}, 3}};
+  arise::Arise search{game, {.budget = 30}, kernel};
+  std::cout << search.run().profile << '\n';
 }

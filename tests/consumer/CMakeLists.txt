@@ -12,7 +12,7 @@ else()
   FetchContent_MakeAvailable(arise)
 endif()
 
-foreach(ours arise_tests arise_engine arise_own)
+foreach(ours arise_tests arise_tools arise_own)
   if(TARGET ${ours})
     message(FATAL_ERROR "${ours} reached a consumer")
   endif()
@@ -24,3 +24,8 @@ endif()
 
 add_executable(consumer ${SOURCES})
 target_link_libraries(consumer PRIVATE arise::arise)
+
+if(COMPILED_SOURCES)
+  add_executable(compiled_consumer ${COMPILED_SOURCES})
+  target_link_libraries(compiled_consumer PRIVATE arise::compiled)
+endif()

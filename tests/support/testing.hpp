@@ -17,6 +17,9 @@
 #include <nlohmann/json.hpp>
 
 #include <arise/arise.hpp>
+#include <arise/engine/engine.hpp>
+#include <arise/model/role_features.hpp>
+#include <arise/search/sharpen.hpp>
 
 namespace testing {
 

@@ -37,17 +37,17 @@ class Plot {
 }  // namespace
 
 // A new model for each of a few stages, since a journal keeps only the last.
-std::string progress_script(const examples::Engine& engine, const Result& result) {
+std::string progress_script(const AnySolver& solver, const Result& result) {
   constexpr int first_stage = 5;
   constexpr double growth = 1.5;
-  const Options& options = engine.options();
+  const Options& options = solver.options();
   std::string script = "$loss << END\n";
   for (int calls = first_stage; calls < result.evaluations;
        calls = static_cast<int>(growth * calls)) {
-    Past stage{{engine.calls().begin(), engine.calls().begin() + calls}, {}, calls};
-    examples::Engine earlier{engine.space(),
-                             {.noise = options.noise},
-                             NamedRule{result.strategies.empty() ? "deviation" : "mixed"}};
+    Past stage{{solver.calls().begin(), solver.calls().begin() + calls}, {}, calls};
+    AnySolver earlier{solver.space(),
+                      {.noise = options.noise},
+                      NamedRule{result.strategies.empty() ? "deviation" : "mixed"}};
     earlier.restore(std::move(stage));
     const Interval loss = earlier.result().model_loss;
     if (loss.upper < infinity) script += fmt::format("{} {} {}\n", calls, loss.lower, loss.upper);

@@ -3,13 +3,14 @@
 #include <optional>
 #include <string>
 
-#include "support/engine.hpp"
+#include <arise/arise.hpp>
+
 #include "tables.hpp"
 
 // The report's charts, as gnuplot scripts. They hold numbers and our own words, never the user's.
 namespace command {
 
-std::string progress_script(const examples::Engine& engine, const arise::Result& result);
+std::string progress_script(const arise::AnySolver& solver, const arise::Result& result);
 
 /// The group must have a deviation.
 std::string gain_script(const arise::ProfileSpace& space, const arise::MixedProfile& answer,

@@ -10,15 +10,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/wording.hpp"
 #include "summary.hpp"
-#include "support/wording.hpp"
 
 namespace command {
 namespace {
 
 using namespace arise;
 using namespace std::chrono_literals;
-using examples::describe;
+using tools::describe;
 
 std::string duration_in_words(double seconds) {
   if (seconds < 90) return fmt::format("{:.0f} s", seconds);
@@ -103,16 +103,16 @@ void Display::update(const Progress& progress, const Options& options) {
   }
   const double each = std::chrono::duration<double>{now - start_}.count() / calls_seen_;
   const std::string line =
-      fmt::format("{}, {} left at most{}{}", examples::progress_bar(progress.evaluations, budget),
+      fmt::format("{}, {} left at most{}{}", tools::progress_bar(progress.evaluations, budget),
                   duration_in_words(each * std::max(budget - progress.evaluations, 0)),
                   failures_ > 0 ? fmt::format(", {} failed", failures_) : "", best_);
   const std::scoped_lock lock{mutex_};
   last_look_.evaluations = progress.evaluations;
   clear_line();
   if (on_terminal_ || look)
-    std::fputs((on_terminal_ ? examples::first_characters(line, terminal_width() - 1) : line + '\n')
-                   .c_str(),
-               stderr);
+    std::fputs(
+        (on_terminal_ ? tools::first_characters(line, terminal_width() - 1) : line + '\n').c_str(),
+        stderr);
 }
 
 }  // namespace command

@@ -5,8 +5,8 @@
 #include <string>
 
 #include <arise/io/game_file.hpp>
-#include <arise/solver/options.hpp>
-#include <arise/solver/result.hpp>
+#include <arise/run/options.hpp>
+#include <arise/run/result.hpp>
 
 namespace command {
 

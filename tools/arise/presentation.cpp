@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "common/child.hpp"
+#include "common/wording.hpp"
 #include "display.hpp"
 #include "report.hpp"
 #include "setup.hpp"
 #include "summary.hpp"
-#include "support/child.hpp"
-#include "support/wording.hpp"
 #include "tables.hpp"
 
 namespace command {
@@ -22,13 +22,13 @@ std::string printable_table(Rows rows) {
   for (std::vector<std::string>& row : rows) {
     for (std::string& cell : row) cell = printable(cell);
   }
-  return examples::aligned(rows);
+  return tools::aligned(rows);
 }
 
 /// Nothing if the game no longer has the verdict's actions.
 std::optional<std::string> answer_of(const io::GameDescription& game, const io::Json& verdict) {
   try {
-    return examples::describe(game.space, io::read_answer(game.space, verdict), game.names);
+    return tools::describe(game.space, io::read_answer(game.space, verdict), game.names);
   } catch (const InvalidInput&) {
     return std::nullopt;
   }
@@ -41,14 +41,14 @@ std::string checked_answer(const io::GameDescription& game, const io::Json& verd
   // In a verdict from before the game changed, an action number may mean another action.
   if (verdict["standing"] == "stands" && game.space.has_shared_roles())
     text = answer_of(game, verdict).value_or(text);
-  if (examples::characters(text) <= longest) return text;
+  if (tools::characters(text) <= longest) return text;
   return is_mixed ? "mixed strategies" : "a profile; see --json";
 }
 
 Rows verdict_table(const io::GameDescription& game, const std::vector<io::Json>& verdicts) {
   Rows rows{{"check", "of", "verdict", "loss bound", "calls", "standing"}};
   const auto words = [](const io::Json& value) {
-    if (value.is_number_float()) return examples::at_most(value.get<double>());
+    if (value.is_number_float()) return tools::at_most(value.get<double>());
     if (value.is_null()) return std::string{"-"};
     return value.is_string() ? value.get<std::string>() : io::one_line(value);
   };
@@ -97,13 +97,13 @@ void print_tables(const io::GameDescription& game, const Result& result, const O
 
 void print_pending(const io::GameDescription& game, const std::vector<Query>& pending) {
   if (pending.empty()) return;
-  const bool are_long = game.space.players() > examples::most_seats_listed;
+  const bool are_long = game.space.players() > tools::most_seats_listed;
   fmt::print("\npending queries{}:\n", are_long ? " (arise ask --pending has them in full)" : "");
   for (const Query& query : pending) {
     fmt::print(
         "{}\n",
         printable(are_long ? fmt::format("{} {}", query.id,
-                                         examples::describe(game.space, query.profile, game.names))
+                                         tools::describe(game.space, query.profile, game.names))
                            : io::one_line(io::to_json(game.space, query))));
   }
 }
@@ -145,20 +145,20 @@ void check_report_path(const Request& request) {
       "--report: cannot write ", request.report);
 }
 
-void present(const Request& request, const io::GameDescription& game,
-             const examples::Engine& engine, const std::string& rule, const Result& result,
-             const std::vector<Query>& pending, std::vector<io::Json> verdicts) {
+void present(const Request& request, const io::GameDescription& game, const AnySolver& solver,
+             const std::string& rule, const Result& result, const std::vector<Query>& pending,
+             std::vector<io::Json> verdicts) {
   const MixedProfile answer = result.answer(game.space);
   const std::vector<Group> groups =
-      groups_of(game, answer, result.profile.empty() ? std::vector<Gain>{} : engine.gains(answer));
+      groups_of(game, answer, result.profile.empty() ? std::vector<Gain>{} : solver.gains(answer));
   for (io::Json& each : verdicts) {
     each["calls"] = each["rests_on"].size();
     each.erase("rests_on");
   }
-  print_all(request, game, result, engine.options(), groups, pending, verdicts);
+  print_all(request, game, result, solver.options(), groups, pending, verdicts);
   if (!request.report.empty())
-    examples::write_file(request.report, report_page(request, game, engine, rule, result, groups,
-                                                     verdict_table(game, verdicts)));
+    tools::write_file(request.report, report_page(request, game, solver, rule, result, groups,
+                                                  verdict_table(game, verdicts)));
 }
 
 void print_result(const Request& request, const io::GameDescription& game, const Result& result,
@@ -166,12 +166,12 @@ void print_result(const Request& request, const io::GameDescription& game, const
   print_all(request, game, result, options, groups_of(game, result.answer(game.space)), {}, {});
 }
 
-void note_default_budget(const Search& search, const examples::Engine& engine) {
+void note_default_budget(const Search& search, const AnySolver& solver) {
   if (search.options.budget != Options::automatic || !search.options.checks()) return;
   fmt::print(stderr,
              "arise: the budget is {} calls in all, by default, to allow for a check; --budget "
              "sets another\n",
-             examples::whole(engine.options().budget));
+             tools::whole(solver.options().budget));
 }
 
 void note_kept_options(const Request& request, const Search& search) {
@@ -198,8 +198,8 @@ void note_kept_options(const Request& request, const Search& search) {
                printable(kept));
 }
 
-void note_what_counts(const io::History& history, const examples::Engine& engine) {
-  const auto counted = static_cast<int>(engine.calls().size() + engine.pending().size());
+void note_what_counts(const io::History& history, const AnySolver& solver) {
+  const auto counted = static_cast<int>(solver.calls().size() + solver.pending().size());
   int withdrawn = 0;
   for (int id = 0; id < history.next_id(); ++id)
     withdrawn += history.entry(id).is_withdrawn ? 1 : 0;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <arise/arise.hpp>
 #include <arise/io/history.hpp>
 
 #include "request.hpp"
 #include "setup.hpp"
-#include "support/engine.hpp"
 
 namespace command {
 
@@ -14,7 +14,7 @@ void check_report_path(const Request& request);
 /// Prints the result, in words or as JSON, and writes the report if one was asked for. `verdicts`
 /// are a journal's.
 void present(const Request& request, const arise::io::GameDescription& game,
-             const examples::Engine& engine, const std::string& rule, const arise::Result& result,
+             const arise::AnySolver& solver, const std::string& rule, const arise::Result& result,
              const std::vector<arise::Query>& pending = {},
              std::vector<arise::io::Json> verdicts = {});
 
@@ -23,12 +23,12 @@ void print_result(const Request& request, const arise::io::GameDescription& game
                   const arise::Result& result, const arise::Options& options);
 
 /// Says on standard error how far the default budget has grown for a check, if it has.
-void note_default_budget(const Search& search, const examples::Engine& engine);
+void note_default_budget(const Search& search, const arise::AnySolver& solver);
 
 /// Says on standard error which options come from the journal, if any do.
 void note_kept_options(const Request& request, const Search& search);
 
 /// Says on standard error how many of the journal's calls count, unless all do.
-void note_what_counts(const arise::io::History& history, const examples::Engine& engine);
+void note_what_counts(const arise::io::History& history, const arise::AnySolver& solver);
 
 }  // namespace command

@@ -66,7 +66,7 @@ int ask(const Request& request) {
   const LoadedGame game = load_game(request);
   const ProfileSpace& space = game.description.space;
   if (!std::filesystem::exists(request.journal))  // a refused first ask leaves no file
-    static_cast<void>(settle_search(request, game, io::Json::object()).engine(space));
+    static_cast<void>(settle_search(request, game, io::Json::object()).solver(space));
   if (request.repeats_pending) {
     for (const Query& query :
          open_journal(request, io::Journal::Access::read).history().past().pending)
@@ -76,15 +76,15 @@ int ask(const Request& request) {
   io::Journal journal{request.journal, game.description, game.fingerprint,
                       io::Journal::Access::edit};
   const Search search = settle_search(request, game, journal.history().settings());
-  examples::Engine engine = search.engine(space);
-  io::Journaled kept{engine, journal, search.settings()};
+  AnySolver solver = search.solver(space);
+  io::Journaled kept{solver, journal, search.settings()};
   note_kept_options(request, search);
-  note_what_counts(journal.history(), engine);
-  if (journal.history().next_id() == 0) note_default_budget(search, engine);
+  note_what_counts(journal.history(), solver);
+  if (journal.history().next_id() == 0) note_default_budget(search, solver);
   for (int k = 0; k < request.count; ++k) {
     const std::optional<Query> query = kept.ask();
     if (!query) {
-      const Stop stop = engine.stop();
+      const Stop stop = solver.stop();
       fmt::print(stderr, "arise: no more queries: {}\n",
                  stop == Stop::running ? "tell the pending ones first" : name(stop));
       break;

@@ -8,16 +8,16 @@
 #include <arise/io/settings.hpp>
 
 #include "charts.hpp"
+#include "common/child.hpp"
+#include "common/wording.hpp"
 #include "display.hpp"
 #include "summary.hpp"
-#include "support/child.hpp"
-#include "support/wording.hpp"
 
 namespace command {
 namespace {
 
 using namespace arise;
-using examples::describe;
+using tools::describe;
 
 constexpr const char* page_head = R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -67,7 +67,7 @@ std::string table(const Rows& rows, bool heading_row = true) {
 /// `script` holds numbers and our own words only, never the user's.
 std::string chart(const std::string& script) {
   try {
-    const std::string svg = examples::gnuplot(
+    const std::string svg = tools::gnuplot(
         "set terminal svg size 780,300 font 'sans-serif,13' noenhanced\n"
         "set grid; set border 3; set tics nomirror; set key above\n" +
         script);
@@ -114,15 +114,15 @@ std::string group_section(const ProfileSpace& space, const MixedProfile& answer,
   if (group.gains.size() <= closest) return html;
   return html +
          fmt::format("<details><summary>All {}</summary>\n",
-                     examples::counted(std::ssize(group.gains), "deviation")) +
+                     tools::counted(std::ssize(group.gains), "deviation")) +
          table(deviation_table(space, group, group.gains.size())) + "</details>\n";
 }
 
-std::string answer_sections(const io::GameDescription& game, const examples::Engine& engine,
+std::string answer_sections(const io::GameDescription& game, const AnySolver& solver,
                             const Result& result, const std::vector<Group>& groups) {
   const std::vector<Group> shown = most_tempted(groups, most_report_groups);
   std::string html = "<h2>Players</h2>\n" + paragraph(player_caption) +
-                     table(player_table(game, result, engine.options(), shown));
+                     table(player_table(game, result, solver.options(), shown));
   if (shown.size() < groups.size())
     html += paragraph(groups_left_out(groups.size() - shown.size()));
   html += "<h2>Gains from deviating</h2>\n" +
@@ -135,12 +135,12 @@ std::string answer_sections(const io::GameDescription& game, const examples::Eng
   for (const Group& group : shown) html += group_section(game.space, answer, group);
   return html + "<h2>Progress</h2>\n" +
          paragraph("What the model believed about the loss of the answer at the time.") +
-         chart(progress_script(engine, result));
+         chart(progress_script(solver, result));
 }
 
-std::string failure_section(const io::GameDescription& game, const examples::Engine& engine) {
+std::string failure_section(const io::GameDescription& game, const AnySolver& solver) {
   Rows failures{{"query", "profile", "error"}};
-  for (const Call& call : engine.calls()) {
+  for (const Call& call : solver.calls()) {
     if (call.has_failed())
       failures.push_back({std::to_string(call.query.id),
                           describe(game.space, call.query.profile, game.names), call.error});
@@ -166,12 +166,12 @@ std::string shell_word(const std::string& word) {
   return text + '\'';
 }
 
-std::string repeat_section(const Request& request, const examples::Engine& engine,
+std::string repeat_section(const Request& request, const AnySolver& solver,
                            const std::string& rule) {
   std::string line = "arise";
   for (const std::string& word : request.words) line += ' ' + shell_word(word);
   Rows rows{{"version", "arise " ARISE_VERSION}, {"rule", rule}};
-  const io::Json settings = io::to_json(engine.options());
+  const io::Json settings = io::to_json(solver.options());
   for (const auto& item : settings.items()) {
     if (item.value().is_null() || item.value() == false) continue;
     std::string label = item.key();
@@ -190,17 +190,16 @@ std::string repeat_section(const Request& request, const examples::Engine& engin
 }  // namespace
 
 std::string report_page(const Request& request, const io::GameDescription& game,
-                        const examples::Engine& engine, const std::string& rule,
-                        const Result& result, const std::vector<Group>& groups,
-                        const Rows& verdicts) {
-  std::string html = page_head + verdict_section(game, result, engine.options()) +
-                     equilibrium_section(game, result, engine.options());
+                        const AnySolver& solver, const std::string& rule, const Result& result,
+                        const std::vector<Group>& groups, const Rows& verdicts) {
+  std::string html = page_head + verdict_section(game, result, solver.options()) +
+                     equilibrium_section(game, result, solver.options());
   if (verdicts.size() > 1)
     html += "<h2>Verdicts</h2>\n" +
             paragraph("Every check in the journal, oldest first. Rely only on those that stand.") +
             table(verdicts);
-  if (!result.profile.empty()) html += answer_sections(game, engine, result, groups);
-  return html + failure_section(game, engine) + repeat_section(request, engine, rule) +
+  if (!result.profile.empty()) html += answer_sections(game, solver, result, groups);
+  return html + failure_section(game, solver) + repeat_section(request, solver, rule) +
          "</body></html>\n";
 }
 

@@ -7,8 +7,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "support/engine.hpp"
-#include "support/strict_options.hpp"
+#include <arise/arise.hpp>
+
+#include "common/strict_options.hpp"
 #include "verbs.hpp"
 
 namespace command {
@@ -83,7 +84,8 @@ void add_search(CLI::App& app, Request& request) {
   add_setting<int>(app, request, "initial", "Calls spread out before the search begins");
   CLI::Option* const rule =
       add_setting<std::string>(app, request, "rule", "What to simulate next [deviation]")
-          ->check(CLI::IsMember(examples::rule_names()));
+          ->check(CLI::IsMember(std::vector<std::string>(arise::NamedRule::names.begin(),
+                                                         arise::NamedRule::names.end())));
   app.add_flag_callback(
          "--mixed", [&request] { request.settings["rule"] = "mixed"; },
          "Find mixed strategies; short for --rule mixed")
@@ -216,7 +218,7 @@ void add_verbs(CLI::App& app, Request& request) {
 void refuse_bare_equals(const std::vector<std::string>& words) {
   for (const std::string& word : words) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1)
-      throw CLI::ValidationError{word.substr(0, word.size() - 1), examples::empty_value};
+      throw CLI::ValidationError{word.substr(0, word.size() - 1), tools::empty_value};
   }
 }
 
@@ -241,7 +243,7 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
   CLI::App app{"Finds Nash equilibria of games whose payoffs come from a simulator.", "arise"};
   app.footer(footer)->require_subcommand(1)->set_version_flag("--version", ARISE_VERSION);
   add_verbs(app, request);
-  examples::make_values_strict(app);
+  tools::make_values_strict(app);
   try {
     refuse_bare_equals(words);
     complete_replace(words);

@@ -7,10 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <arise/arise.hpp>
 #include <arise/io/nfg.hpp>
 #include <arise/io/settings.hpp>
-
-#include "support/engine.hpp"
 
 namespace command {
 namespace {
@@ -141,7 +140,7 @@ Search settle_search(const Request& request, const LoadedGame& game,
       (search.rule == "deviation" || search.rule == "mixed")) {
     if (search.options.budget == Options::automatic)
       search.options.budget =
-          std::max(detail::CostTuning::without_target, static_cast<int>(game.table->rows()));
+          std::max(Options::without_target, static_cast<int>(game.table->rows()));
     search.reads_whole_table = search.options.budget >= game.table->rows();
   }
   search.options.jobs = request.jobs;
@@ -176,7 +175,7 @@ io::Json settings_with_answer(const Request& request, const io::History& history
   }
   if (settings.contains("answer")) return settings;
   const ProfileSpace& space = history.game().space;
-  examples::Engine search = read_search(settings).engine(space);
+  AnySolver search = read_search(settings).solver(space);
   search.restore(history.past());
   const io::Json result = io::to_json(space, search.result());
   for (const char* key : {"indices", "actions", "strategies"}) {
@@ -191,10 +190,10 @@ std::optional<MixedProfile> kept_answer(const ProfileSpace& space, const io::Jso
                       [&] { return io::read_answer(space, settings["answer"]); });
 }
 
-void start_check(examples::Engine& engine, const MixedProfile& x, bool verifies, int calls) {
-  const std::optional<double> epsilon = engine.options().target();
+void start_check(AnySolver& solver, const MixedProfile& x, bool verifies, int calls) {
+  const std::optional<double> epsilon = solver.options().target();
   if (verifies && !epsilon) throw InvalidInput{"verify needs --epsilon or --regret"};
-  verifies ? engine.verify(x, *epsilon, calls) : engine.audit(x, calls);
+  verifies ? solver.verify(x, *epsilon, calls) : solver.audit(x, calls);
 }
 
 }  // namespace command

@@ -3,13 +3,13 @@
 #include <optional>
 #include <string>
 
+#include <arise/arise.hpp>
 #include <arise/games/formula_game.hpp>
 #include <arise/io/game_file.hpp>
 #include <arise/io/journal.hpp>
-#include <arise/solver/options.hpp>
+#include <arise/run/options.hpp>
 
 #include "request.hpp"
-#include "support/engine.hpp"
 
 namespace command {
 
@@ -38,8 +38,8 @@ struct Search {
   bool reads_whole_table = false;
 
   [[nodiscard]] arise::io::Json settings() const;
-  [[nodiscard]] examples::Engine engine(const arise::ProfileSpace& space) const {
-    return examples::Engine{space, options, arise::NamedRule{rule}};
+  [[nodiscard]] arise::AnySolver solver(const arise::ProfileSpace& space) const {
+    return arise::AnySolver{space, options, arise::NamedRule{rule}};
   }
 };
 
@@ -60,7 +60,7 @@ arise::io::Json settings_with_answer(const Request& request, const arise::io::Hi
 std::optional<arise::MixedProfile> kept_answer(const arise::ProfileSpace& space,
                                                const arise::io::Json& settings);
 
-/// Turns the run to an audit or a verification, on the engine's own terms.
-void start_check(examples::Engine& engine, const arise::MixedProfile& x, bool verifies, int calls);
+/// Turns the run to an audit or a verification, on the solver's own terms.
+void start_check(arise::AnySolver& solver, const arise::MixedProfile& x, bool verifies, int calls);
 
 }  // namespace command

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <arise/engine/costs.hpp>
 #include <arise/games/payoff_table.hpp>
 #include <arise/io/journaled.hpp>
 
@@ -17,7 +18,6 @@ namespace command {
 namespace {
 
 using namespace arise;
-using examples::Engine;
 
 /// The default budget of a check: enough for every deviation to be sampled many times.
 int usual_calls(const ProfileSpace& space, const MixedProfile& x, Options options, bool verifies) {
@@ -49,8 +49,8 @@ std::function<Outcome(const Query&)> table_simulator(const LoadedGame& game,
 }
 
 /// A known table needs no search: all its entries go in at once.
-void load_table(const LoadedGame& game, Engine& engine, std::optional<io::Journal>& journal) {
-  const Grid grid{engine.space()};
+void load_table(const LoadedGame& game, AnySolver& solver, std::optional<io::Journal>& journal) {
+  const Grid grid{solver.space()};
   Past whole{.next_id = static_cast<int>(grid.size())};
   std::vector<io::CallRow> rows;
   for (int k = 0; k < grid.size(); ++k) {
@@ -64,7 +64,7 @@ void load_table(const LoadedGame& game, Engine& engine, std::optional<io::Journa
     }
   }
   journal ? static_cast<void>(journal->import_calls(rows, {.append = true}))
-          : engine.restore(std::move(whole));
+          : solver.restore(std::move(whole));
 }
 
 int exit_code_of(const Result& result, const Options& options, Display& display) {
@@ -99,9 +99,9 @@ int simulate(const Request& request) {
   if (!candidate) candidate = kept_answer(space, kept_settings);
   detail::require(!checking || candidate, request.verb,
                   " needs --profile, --strategies or a --journal that holds an answer");
-  Engine engine = search.engine(space);
+  AnySolver solver = search.solver(space);
   if (const bool verifies = request.verb == "verify"; checking)
-    start_check(engine, *candidate, verifies,
+    start_check(solver, *candidate, verifies,
                 request.calls.value_or(usual_calls(space, *candidate, search.options, verifies)));
 
   std::optional<Simulators> processes;
@@ -118,19 +118,19 @@ int simulate(const Request& request) {
   }
   if (journaled && !resumed) journal.emplace(request.journal, game.description, game.fingerprint);
   if (journaled && !resumed && processes) journal->set_simulator(request.simulator, true);
-  if (search.reads_whole_table) load_table(game, engine, journal);
+  if (search.reads_whole_table) load_table(game, solver, journal);
 
-  std::optional<io::Journaled<Engine>> kept;
-  if (journal) kept.emplace(engine, *journal, kept_settings);
+  std::optional<io::Journaled<AnySolver>> kept;
+  if (journal) kept.emplace(solver, *journal, kept_settings);
   if (resumed) note_kept_options(request, search);
-  if (resumed) note_what_counts(journal->history(), engine);
-  if (!checking) note_default_budget(search, engine);
-  engine.observe([&](const Progress& progress) {
-    display.update(progress, engine.options());
+  if (resumed) note_what_counts(journal->history(), solver);
+  if (!checking) note_default_budget(search, solver);
+  solver.observe([&](const Progress& progress) {
+    display.update(progress, solver.options());
     return Next::proceed;
   });
 
-  const Options options = engine.options();
+  const Options options = solver.options();
   std::optional<Interrupts> interrupts{
       std::in_place, [&] {
         // The solver is deep in one long step. Every finished call is in the journal already.
@@ -140,16 +140,16 @@ int simulate(const Request& request) {
         print_result(request, game.description, last, options);
         if (processes) processes->stop_idle();
       }};
-  const Result result = kept ? run(*kept, simulator) : run(engine, simulator);
+  const Result result = kept ? run(*kept, simulator) : run(solver, simulator);
   interrupts.reset();
   const std::optional<std::string> obstacle = processes ? processes->obstacle() : std::nullopt;
   processes.reset();
   display.clear_line();
 
-  present(request, game.description, engine, search.rule, result, {},
+  present(request, game.description, solver, search.rule, result, {},
           journal ? journal->history().verdicts() : std::vector<io::Json>{});
   if (obstacle) throw std::runtime_error{*obstacle};
-  return exit_code_of(result, engine.options(), display);
+  return exit_code_of(result, solver.options(), display);
 }
 
 }  // namespace command

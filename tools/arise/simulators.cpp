@@ -116,7 +116,7 @@ Simulators::Shift::~Shift() {
 
 std::optional<Reply> Simulators::converse(Worker& worker, const Query& query) {
   if (!is_ready(worker)) return std::nullopt;
-  examples::Child& child = worker.child;
+  tools::Child& child = worker.child;
   worker.asked = query.id;
   worker.asked_at = Clock::now();
   child.send(io::one_line(io::to_json(space_, query)) + '\n');
@@ -171,7 +171,7 @@ bool Simulators::is_ready(Worker& worker) {
 }
 
 std::optional<Reply> Simulators::await_reply(Worker& worker, Seconds until) {
-  examples::Child& child = worker.child;
+  tools::Child& child = worker.child;
   std::optional<Reply> reply = next_reply(worker);
   while (!reply && !worker.gone && worker.waited() < until) {
     keep_watch(worker);

@@ -12,10 +12,10 @@
 
 #include <arise/games/outcome.hpp>
 #include <arise/io/reply.hpp>
-#include <arise/samples/query.hpp>
+#include <arise/run/query.hpp>
 #include <arise/space/profile_space.hpp>
 
-#include "support/child.hpp"
+#include "common/child.hpp"
 
 namespace command {
 
@@ -64,7 +64,7 @@ class Simulators {
       return answered > 0 && arise::io::to_json(reply) == last_answer;
     }
 
-    examples::Child child;
+    tools::Child child;
     int asked = -1;
     Clock::time_point asked_at;
     int answered = 0;

@@ -33,18 +33,18 @@ std::optional<io::Json> check_of_answer(const io::History& history,
 }
 
 /// The solver as the journal left it.
-examples::Engine restored(const io::History& history, const std::vector<io::Json>& verdicts) {
+AnySolver restored(const io::History& history, const std::vector<io::Json>& verdicts) {
   const ProfileSpace& space = history.game().space;
   const std::optional<io::Json> verdict = check_of_answer(history, verdicts);
   io::Json settings = history.settings();
   if (verdict) settings.update(io::member(*verdict, "terms"));
-  examples::Engine engine = read_search(settings).engine(space);
+  AnySolver solver = read_search(settings).solver(space);
   if (verdict)
-    start_check(engine, io::read_answer(space, *verdict),
+    start_check(solver, io::read_answer(space, *verdict),
                 io::member((*verdict)["check"], "kind") == "verification", 0);
-  engine.restore(history.past());
-  note_what_counts(history, engine);
-  return engine;
+  solver.restore(history.past());
+  note_what_counts(history, solver);
+  return solver;
 }
 
 int export_calls(const Request& request) {
@@ -91,9 +91,9 @@ int status(const Request& request) {
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
   const std::vector<io::Json> verdicts = history.verdicts();
-  const examples::Engine engine = restored(history, verdicts);
-  present(request, history.game(), engine, read_search(history.settings()).rule, engine.result(),
-          engine.pending(), verdicts);
+  const AnySolver solver = restored(history, verdicts);
+  present(request, history.game(), solver, read_search(history.settings()).rule, solver.result(),
+          solver.pending(), verdicts);
   if (!request.json) print_imports(history);
   return exit_code::done;
 }
@@ -102,8 +102,8 @@ int export_table(const Request& request) {
   if (request.table == "calls") return export_calls(request);
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
-  const examples::Engine engine = restored(history, history.verdicts());
-  const Result result = engine.result();
+  const AnySolver solver = restored(history, history.verdicts());
+  const Result result = solver.result();
   if (request.table == "equilibria") {
     detail::require(!result.equilibria.empty(),
                     "the journal lists no checked equilibrium; solve with --equilibria, a target "
@@ -112,7 +112,7 @@ int export_table(const Request& request) {
     return exit_code::done;
   }
   detail::require(!result.profile.empty(), "the journal has no result yet, and so no gains");
-  fmt::print("{}", io::write_gains(history.game(), engine.gains(result.answer(engine.space()))));
+  fmt::print("{}", io::write_gains(history.game(), solver.gains(result.answer(solver.space()))));
   return exit_code::done;
 }
 

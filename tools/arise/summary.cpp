@@ -9,16 +9,16 @@
 
 #include <arise/space/roles.hpp>
 
-#include "support/wording.hpp"
+#include "common/wording.hpp"
 
 namespace command {
 namespace {
 
 using namespace arise;
-using examples::at_least;
-using examples::at_most;
-using examples::counted;
-using examples::describe;
+using tools::at_least;
+using tools::at_most;
+using tools::counted;
+using tools::describe;
 
 /// A line's worth. The players' table has a longer answer in full.
 constexpr std::size_t longest_answer = 100;
@@ -58,9 +58,9 @@ std::string choices(const Strategies& strategies) {
 std::optional<std::string> short_answer(const io::GameDescription& game, const Result& result) {
   const MixedProfile x = result.answer(game.space);
   std::string text = game.space.has_shared_roles()
-                         ? examples::describe_counts(game.space, x, game.names)
+                         ? tools::describe_counts(game.space, x, game.names)
                          : describe(game.space, x, game.names);
-  if (examples::characters(text) > longest_answer) return std::nullopt;
+  if (tools::characters(text) > longest_answer) return std::nullopt;
   return text;
 }
 
@@ -109,19 +109,16 @@ bool is_refuted(const Result& result, const Options& options) {
 }
 
 std::string target_in_words(const Options& options) {
-  return fmt::format("a {} of at most {}", yardstick(options),
-                     examples::in_full(*options.target()));
+  return fmt::format("a {} of at most {}", yardstick(options), tools::in_full(*options.target()));
 }
 
 /// A forecast deserves no more digits than an error.
 std::string further_calls(Interval calls) {
-  const std::string lower =
-      examples::number(calls.lower, examples::error_digits, examples::Rounding::down);
+  const std::string lower = tools::number(calls.lower, tools::error_digits, tools::Rounding::down);
   if (calls.upper == infinity)
     return fmt::format("at least {} more {}, and perhaps far more (it is too early to say)", lower,
                        calls.lower == 1 ? "call" : "calls");
-  const std::string upper =
-      examples::number(calls.upper, examples::error_digits, examples::Rounding::up);
+  const std::string upper = tools::number(calls.upper, tools::error_digits, tools::Rounding::up);
   return fmt::format("roughly {} more {}", lower == upper ? lower : lower + " to " + upper,
                      calls.upper == 1 ? "call" : "calls");
 }
@@ -154,8 +151,8 @@ std::optional<std::string> rare_outcomes(const Check& check) {
   return fmt::format(
       "an outcome that comes {}% of the time or more at a deviation goes unseen with a chance of "
       "at most {}, and a rarer one may be missed",
-      examples::number(100 * *check.rarest, examples::error_digits, examples::Rounding::up),
-      examples::in_full(check.delta));
+      tools::number(100 * *check.rarest, tools::error_digits, tools::Rounding::up),
+      tools::in_full(check.delta));
 }
 
 std::string simulated_in_words(const ProfileSpace& space, const Result& result) {
@@ -164,7 +161,7 @@ std::string simulated_in_words(const ProfileSpace& space, const Result& result) 
     return "simulated against random draws of what the others do, and not against every case";
   if (unsimulated == infinity) return "continuous, so only a sample was simulated";
   std::string text =
-      unsimulated > 0 ? examples::to_place(unsimulated, 0) + " never simulated" : "all simulated";
+      unsimulated > 0 ? tools::to_place(unsimulated, 0) + " never simulated" : "all simulated";
   if (result.check && result.check->kind != Check::Kind::quick_audit &&
       result.check->fewest_calls == 0)
     text += " in the whole run; \"covers\" counts only the check's fresh samples";
@@ -257,7 +254,7 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
   if (check.obstacle.empty())
     add_row(
         rows, "error rate",
-        fmt::format("at most {} for {}{}", examples::in_full(check.delta),
+        fmt::format("at most {} for {}{}", tools::in_full(check.delta),
                     result.equilibria.size() > 1 ? "all the search's verdicts together" : subject,
                     proviso(check)));
   if (check.obstacle.empty())
@@ -267,7 +264,7 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
 
   add_row(rows, "covers", check.covers);
   if (check.kind != Check::Kind::quick_audit)
-    add_row(rows, "fewest calls", examples::whole(check.fewest_calls) + " of any deviation");
+    add_row(rows, "fewest calls", tools::whole(check.fewest_calls) + " of any deviation");
   if (!check.outliers.empty()) {
     std::vector<std::string> ids;
     ids.reserve(check.outliers.size());
@@ -275,16 +272,16 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
     add_row(rows, "held up by",
             fmt::format("{} {}, far from the other results; if that is the simulator's mistake, "
                         "arise withdraw takes it back",
-                        ids.size() == 1 ? "call" : "calls", examples::first_few(ids, ", ", 8)));
+                        ids.size() == 1 ? "call" : "calls", tools::first_few(ids, ", ", 8)));
   }
   if (!check.witness) return;
   const Index i = check.witness->player;
   const bool is_one_of_many =
-      game.space.players() > examples::most_seats_listed && !game.space.role(i).empty();
+      game.space.players() > tools::most_seats_listed && !game.space.role(i).empty();
   add_row(rows, "shown by samples",
           fmt::format("{} gains about {} by playing {}",
                       is_one_of_many ? "one " + game.space.role(i) : game.names[i],
-                      examples::number(check.witness->gain),
+                      tools::number(check.witness->gain),
                       describe(game.space, check.witness->profile, i)));
 }
 
@@ -292,7 +289,7 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
 std::string grounds(const Check& check) {
   return fmt::format("by a {}{} with an error rate of {}%{}", kind_in_words(check),
                      check.is_proof() ? ", a statistical proof" : "",
-                     examples::in_full(100 * check.delta), proviso(check));
+                     tools::in_full(100 * check.delta), proviso(check));
 }
 
 std::string equilibria_sentence(const ProfileSpace& space, const Result& result,
@@ -343,7 +340,7 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   return fmt::format(
       "{} {} the target of {}{}: its {}.", answer,
       meets_target(result, options) ? "is an equilibrium to within" : "is not shown to meet",
-      examples::in_full(*options.target()), scope(game.space), shown);
+      tools::in_full(*options.target()), scope(game.space), shown);
 }
 
 std::optional<std::string> shortfall(const Result& result, const Options& options) {
@@ -352,21 +349,21 @@ std::optional<std::string> shortfall(const Result& result, const Options& option
     return std::nullopt;
   Interval noise{infinity, 0};
   for (const PlayerSummary& player : result.players) arise::detail::widen(noise, player.noise);
-  const std::string least = examples::number(noise.lower, examples::error_digits);
-  const std::string most = examples::number(noise.upper, examples::error_digits);
+  const std::string least = tools::number(noise.lower, tools::error_digits);
+  const std::string most = tools::number(noise.upper, tools::error_digits);
   return fmt::format("at a noise of {} a call, the target needs {}, and the budget has {} left",
                      least == most ? least : least + " to " + most, further_calls(*result.forecast),
-                     examples::whole(left));
+                     tools::whole(left));
 }
 
 Rows summary(const io::GameDescription& game, const Result& result, const Options& options) {
   Rows rows;
   add_row(rows, "answer", answer_in_words(game, result));
   add_row(rows, "stop", std::string{name(result.stop)});
-  add_row(rows, "calls",
-          examples::whole(result.evaluations) +
-              (result.failures > 0 ? ", of which " + examples::whole(result.failures) + " failed"
-                                   : ""));
+  add_row(
+      rows, "calls",
+      tools::whole(result.evaluations) +
+          (result.failures > 0 ? ", of which " + tools::whole(result.failures) + " failed" : ""));
   if (result.infeasible > 0) add_row(rows, "infeasible", counted(result.infeasible, "profile"));
   if (result.failures > 0) add_row(rows, "last failure", result.last_error);
   if (result.profile.empty()) return rows;

@@ -7,14 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "support/wording.hpp"
+#include "common/wording.hpp"
 
 namespace command {
 namespace {
 
 using namespace arise;
-using examples::counted;
-using examples::describe;
+using tools::counted;
+using tools::describe;
 
 using Cells = std::vector<std::string>;
 
@@ -29,25 +29,23 @@ void add_columns(Rows& rows, const std::vector<Cells>& columns) {
 }
 
 std::string may_gain(const Gain& gain) {
-  if (examples::is_negligible(gain.standard_error, gain.gain))
-    return examples::estimate(gain.gain, 0);
-  return examples::to_place(gain.upper(), examples::place_for(gain.upper(), gain.standard_error),
-                            examples::Rounding::up);
+  if (tools::is_negligible(gain.standard_error, gain.gain)) return tools::estimate(gain.gain, 0);
+  return tools::to_place(gain.upper(), tools::place_for(gain.upper(), gain.standard_error),
+                         tools::Rounding::up);
 }
 
 /// Where an exact simulator has been called, the model's error is only its own arithmetic's.
 std::string without_jitter(const PlayerSummary& player) {
   const double error = player.standard_error;
-  return examples::estimate(
-      error > 0 ? examples::rounded(player.utility, examples::place_of(error, 1) + 1)
-                : player.utility,
+  return tools::estimate(
+      error > 0 ? tools::rounded(player.utility, tools::place_of(error, 1) + 1) : player.utility,
       0);
 }
 
 Cells gain_cells(const ProfileSpace& space, const Gain& gain) {
   return {describe(space, gain.profile, gain.player),
-          examples::estimate(gain.gain, gain.standard_error), may_gain(gain),
-          std::string{name(gain.source)}, gain.samples > 0 ? examples::whole(gain.samples) : "-"};
+          tools::estimate(gain.gain, gain.standard_error), may_gain(gain),
+          std::string{name(gain.source)}, gain.samples > 0 ? tools::whole(gain.samples) : "-"};
 }
 
 Cells gain_headings() { return {"deviation", "gain", "may gain", "source", "samples"}; }
@@ -69,7 +67,7 @@ std::vector<Cells> worth_columns(const io::GameDescription& game, const CheckedE
   for (std::size_t k = 0; k < std::min(groups.size(), most_groups); ++k) {
     players.push_back(groups[k].label);
     utilities.push_back(describe(found.utilities[groups[k].first]));
-    for (std::string& action : examples::actions_played(game.space, x, groups[k].first))
+    for (std::string& action : tools::actions_played(game.space, x, groups[k].first))
       actions.push_back(std::move(action));
     players.resize(actions.size());
     utilities.resize(actions.size());
@@ -137,7 +135,7 @@ std::vector<Group> most_tempted(const std::vector<Group>& groups, std::size_t mo
 
 std::string groups_left_out(std::size_t count) {
   return fmt::format("These are the players who may gain most; --json has the other {}.",
-                     examples::whole(static_cast<Index>(count)));
+                     tools::whole(static_cast<Index>(count)));
 }
 
 Rows player_table(const io::GameDescription& game, const Result& result, const Options& options,
@@ -149,12 +147,11 @@ Rows player_table(const io::GameDescription& game, const Result& result, const O
       options.noise == 0.0 && result.loss_bound && result.unsimulated_deviations == 0;
   for (const Group& group : groups) {
     const PlayerSummary& player = result.players[group.first];
-    std::vector<Cells> columns{
-        {group.label},
-        examples::actions_played(game.space, answer, group.first),
-        {is_known ? without_jitter(player)
-                  : examples::estimate(player.utility, player.standard_error)}};
-    if (player.gain_bound) columns.push_back({examples::at_most(*player.gain_bound)});
+    std::vector<Cells> columns{{group.label},
+                               tools::actions_played(game.space, answer, group.first),
+                               {is_known ? without_jitter(player)
+                                         : tools::estimate(player.utility, player.standard_error)}};
+    if (player.gain_bound) columns.push_back({tools::at_most(*player.gain_bound)});
     add_columns(rows, columns);
   }
   return rows;
@@ -188,7 +185,7 @@ Rows deviation_table(const ProfileSpace& space, const Group& group, std::size_t 
 
 std::string equilibrium_caption(const Options& options) {
   return fmt::format("The equilibria, best first (any range is a {}% interval from raw samples):",
-                     examples::in_full(100 * (1 - options.delta)));
+                     tools::in_full(100 * (1 - options.delta)));
 }
 
 Rows equilibrium_table(const io::GameDescription& game, const Result& result,
@@ -202,11 +199,10 @@ Rows equilibrium_table(const io::GameDescription& game, const Result& result,
   if (has_measures) rows.front().emplace_back("measures");
   int place = 0;
   for (const CheckedEquilibrium& each : result.equilibria) {
-    std::vector<Cells> columns{
-        {std::to_string(++place)},
-        {examples::at_most(options.regret ? each.regret_bound : each.loss_bound,
-                           options.target().value_or(infinity))},
-        {describe(each.welfare)}};
+    std::vector<Cells> columns{{std::to_string(++place)},
+                               {tools::at_most(options.regret ? each.regret_bound : each.loss_bound,
+                                               options.target().value_or(infinity))},
+                               {describe(each.welfare)}};
     for (Cells& column : worth_columns(game, each, most_groups))
       columns.push_back(std::move(column));
     if (has_measures) columns.emplace_back();

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include <arise/io/game_file.hpp>
-#include <arise/solver/gain_table.hpp>
-#include <arise/solver/options.hpp>
-#include <arise/solver/result.hpp>
+#include <arise/run/options.hpp>
+#include <arise/run/result.hpp>
 
 // The tables that the terminal and the report share. Each begins with a row of headings.
 namespace command {

@@ -6,10 +6,10 @@
 
 #include <Eigen/Core>
 
-#include <arise/check/verdict.hpp>
 #include <arise/core/types.hpp>
 #include <arise/games/outcome.hpp>
 #include <arise/gp/observations.hpp>
+#include <arise/run/check.hpp>
 
 namespace arise::detail {
 

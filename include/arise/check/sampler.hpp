@@ -12,6 +12,7 @@
 #include <arise/space/crowd.hpp>
 #include <arise/space/mixed_profile.hpp>
 #include <arise/space/roles.hpp>
+#include <arise/space/situations.hpp>
 #include <arise/space/tape.hpp>
 
 // Where the samples of a gain come from.
@@ -63,13 +64,13 @@ inline Sampler summed(const ProfileSpace& space, const MixedProfile& x, std::vec
   std::vector<std::vector<std::pair<Index, std::vector<Term>>>> turns(space.players());
   for (const std::vector<Index>& twins : groups) {
     for (Index t = 0; t < std::min(exact ? 1 : most_twins, std::ssize(twins)); ++t)
-      turns[twins[0]].emplace_back(twins[t], x.situations(space, twins[t], pools_roles));
+      turns[twins[0]].emplace_back(twins[t], situations(space, x, twins[t], pools_roles));
   }
   return [=, moves = std::move(moves)](Index claim, int round) {
     const Move& move = moves[claim];
     const auto& [i, faced] = turns[move.player][round % turns[move.player].size()];
     Contrast out{.is_free = x.mixes(i) && x.strategies()[i][move.action] > 0};
-    for (const Term& term : x.gain(space, i, move.from(space, x.likeliest(), i), faced)) {
+    for (const Term& term : gain_terms(space, x, i, move.from(space, x.likeliest(), i), faced)) {
       const auto [profile, seat] =
           exact && pools_roles ? in_order(space, term.profile, i) : std::pair{term.profile, i};
       out.parts.push_back({profile, {{seat, term.weight}}});

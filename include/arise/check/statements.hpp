@@ -3,8 +3,9 @@
 #include <cmath>
 #include <optional>
 
-#include <arise/check/verdict.hpp>
 #include <arise/core/types.hpp>
+#include <arise/run/check.hpp>
+#include <arise/run/options.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile_space.hpp>
 
@@ -21,6 +22,12 @@ struct Statements {
 
   bool operator==(const Statements&) const = default;
 };
+
+inline Statements statements_of(const Options& options) {
+  const std::optional<Interval>& range = options.range;
+  return {options.noise, range && options.minimise ? Interval{-range->upper, -range->lower} : range,
+          options.known_variances, options.skip_failing_seeds, options.minimise};
+}
 
 /// All that a check may read. It lasts only while the log stands still.
 struct Findings {

@@ -13,7 +13,7 @@
 #include <arise/check/bet.hpp>
 #include <arise/check/sampler.hpp>
 #include <arise/check/statements.hpp>
-#include <arise/check/verdict.hpp>
+#include <arise/run/check.hpp>
 #include <arise/samples/failure_policy.hpp>
 
 // What a check is asked to do, and what it hands back, as plain data.
@@ -84,6 +84,16 @@ struct CheckTerms {
          owes_bound, unit, made_under, calls_before, random);
   }
 };
+
+/// Those of a search's check, as far as the options decide them.
+inline CheckTerms terms_of(const Options& options) {
+  return {.kind = options.check_kind(),
+          .epsilon = options.target(),
+          .by_regret = options.regret.has_value(),
+          .best_bound = options.best_bound,
+          .delta = options.delta,
+          .rarest = options.rarest};
+}
 
 /// What the search hands over. It is frozen before the first sample.
 struct Brief {

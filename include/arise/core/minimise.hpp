@@ -57,7 +57,8 @@ inline Eigen::VectorXd descent(const Minimum& at, const Eigen::MatrixXd& hessian
     pull[k] = 0;
   }
   if (cholesky(reduced)) pull = solve_factored(reduced, pull);
-  const double length = pull.cwiseAbs().maxCoeff();
+  double length = 0;
+  for (const double each : pull) length = std::max(length, std::abs(each));
   constexpr double longest_step = 2;
   if (length > longest_step) pull *= longest_step / length;
   return pull;
@@ -69,8 +70,7 @@ inline std::optional<Minimum> line_search(const Objective& objective, const Mini
   for (int attempt = 0; attempt < 12; ++attempt) {
     Minimum to{.point = into_box(from.point + step, options)};
     if (std::equal(to.point.data(), to.point.data() + step.size(), from.point.data())) break;
-    const double promised =
-        std::min(from.slope.gradient.dot(Eigen::VectorXd{to.point - from.point}), 0.0);
+    const double promised = std::min(dot(from.slope.gradient, to.point - from.point), 0.0);
     to.slope = objective(to.point);
     const double change = to.slope.value - from.slope.value;
     if (change <= 1e-4 * promised) return to;
@@ -84,13 +84,13 @@ inline std::optional<Minimum> line_search(const Objective& objective, const Mini
 inline void learn_curvature(Eigen::MatrixXd& hessian, const Eigen::VectorXd& step,
                             Eigen::VectorXd turn) {
   const Eigen::VectorXd expected = multiply(hessian, step);
-  const double curvature = step.dot(expected);
+  const double curvature = dot(step, expected);
   if (!(curvature > 0)) return;
-  if (step.dot(turn) < 0.2 * curvature) {
-    const double share = 0.8 * curvature / (curvature - step.dot(turn));
-    turn = share * turn + (1 - share) * expected;
+  if (dot(step, turn) < 0.2 * curvature) {
+    const double share = 0.8 * curvature / (curvature - dot(step, turn));
+    for (Index k = 0; k < turn.size(); ++k) turn[k] = std::lerp(expected[k], turn[k], share);
   }
-  const double measured = step.dot(turn);
+  const double measured = dot(step, turn);
   for (Index k = 0; k < step.size(); ++k) {
     add_scaled(&hessian(0, k), turn[k] / measured, turn.data(), step.size());
     add_scaled(&hessian(0, k), -expected[k] / curvature, expected.data(), step.size());

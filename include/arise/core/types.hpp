@@ -9,6 +9,14 @@
 
 #include <arise/core/ieee.hpp>
 
+/// Marks the definitions at the engine's boundary. With ARISE_COMPILED, they are left out of every
+/// file but engine.cpp.
+#ifdef ARISE_COMPILED
+#define ARISE_DECL
+#else
+#define ARISE_DECL inline
+#endif
+
 namespace arise {
 
 using Index = Eigen::Index;
@@ -34,6 +42,15 @@ struct Interval {
 };
 
 namespace detail {
+
+#ifdef ARISE_COMPILED
+/// Eigen allocates by the processor that a file is built for. A file built for another than the
+/// engine was would free its memory wrongly, so it fails to link instead.
+template <int Alignment>
+void engine_needs_the_same_march_flags();
+[[gnu::used]] inline void (*const same_flags)() =
+    engine_needs_the_same_march_flags<EIGEN_DEFAULT_ALIGN_BYTES>;
+#endif
 
 inline void widen(Interval& interval, double value) {
   interval = {std::min(interval.lower, value), std::max(interval.upper, value)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include <Eigen/Core>
@@ -16,7 +17,7 @@ namespace detail {
 /// wins_i · ∫₀¹ Π_{j≠i} (1 - τ·wins_j) dτ: the chance that i wins a customer before anyone else.
 inline double first_to_win(const Eigen::VectorXd& wins, Index i) {
   // Bernstein coefficients stay in [0, 1] for any number of players; the integral is their mean.
-  Eigen::VectorXd coefficients = Eigen::VectorXd::Ones(wins.size());
+  Eigen::VectorXd coefficients = filled_vector(wins.size(), 1);
   Index degree = 0;
   for (Index j = 0; j < wins.size(); ++j) {
     if (j == i) continue;
@@ -25,7 +26,8 @@ inline double first_to_win(const Eigen::VectorXd& wins, Index i) {
       coefficients[k] = (1 - share) * coefficients[k] + share * (1 - wins[j]) * coefficients[k - 1];
     }
   }
-  return wins[i] * coefficients.mean();
+  return wins[i] * std::accumulate(coefficients.data(), coefficients.data() + wins.size(), 0.0) /
+         static_cast<double>(wins.size());
 }
 
 }  // namespace detail
@@ -52,10 +54,11 @@ inline FormulaGame budget_allocation(const BudgetAllocationOptions& options = {}
   const ActionSet plans = ActionSet::plans(options.cost, options.capacity, options.total);
   detail::require(options.reach.rows() == plans.dimension(), "reach has ", options.reach.rows(),
                   " rows; it needs one for each of the ", plans.dimension(), " channels");
-  detail::require((options.reach.array() >= 0 && options.reach.array() <= 1).all(),
-                  "reach has an entry outside [0, 1]; its entries are probabilities");
+  for (Index k = 0; k < options.reach.size(); ++k)
+    detail::require(Interval{0, 1}.contains(options.reach(k)),
+                    "reach has an entry outside [0, 1]; its entries are probabilities");
   const auto customers = [reach = options.reach](const Profile& x) -> Eigen::VectorXd {
-    Eigen::VectorXd won = Eigen::VectorXd::Zero(x.players());
+    Eigen::VectorXd won = detail::filled_vector(x.players());
     Eigen::VectorXd wins(x.players());
     for (Index z = 0; z < reach.cols(); ++z) {
       for (Index i = 0; i < x.players(); ++i) {

@@ -11,6 +11,7 @@
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/returned.hpp>
+#include <arise/games/game.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 
@@ -58,4 +59,14 @@ class FormulaGame {
   double noise_;
 };
 
+namespace detail {
+
+/// It refers to `game`.
+template <ExactGame G>
+FormulaGame without_noise(const G& game) {
+  return {game.space(), [&game](const Profile& x) -> Eigen::VectorXd { return game.utilities(x); },
+          0};
+}
+
+}  // namespace detail
 }  // namespace arise

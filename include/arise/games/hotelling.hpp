@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <vector>
 
@@ -12,18 +13,18 @@
 namespace arise {
 namespace detail {
 
-using Polygon = std::vector<Eigen::Vector2d>;
+using Point = std::complex<double>;
+using Polygon = std::vector<Point>;
 
 /// The part of a convex polygon that is nearer to `own` than to `rival`.
-inline Polygon nearer_part(const Polygon& polygon, const Eigen::Vector2d& own,
-                           const Eigen::Vector2d& rival) {
-  const auto excess = [&](const Eigen::Vector2d& p) {
-    return (rival - own).dot(p - (own + rival) / 2);
+inline Polygon nearer_part(const Polygon& polygon, const Point& own, const Point& rival) {
+  const auto excess = [&](const Point& p) {
+    return std::real(std::conj(rival - own) * (p - (own + rival) / 2.0));
   };
   Polygon kept;
   for (std::size_t k = 0; k < polygon.size(); ++k) {
-    const Eigen::Vector2d& from = polygon[k];
-    const Eigen::Vector2d& to = polygon[(k + 1) % polygon.size()];
+    const Point& from = polygon[k];
+    const Point& to = polygon[(k + 1) % polygon.size()];
     const double start = excess(from);
     const double end = excess(to);
     if (start <= 0) kept.push_back(from);
@@ -35,22 +36,23 @@ inline Polygon nearer_part(const Polygon& polygon, const Eigen::Vector2d& own,
 inline double area(const Polygon& polygon) {
   double twice = 0;
   for (std::size_t k = 0; k < polygon.size(); ++k) {
-    const Eigen::Vector2d& next = polygon[(k + 1) % polygon.size()];
-    twice += polygon[k].x() * next.y() - next.x() * polygon[k].y();
+    const Point& next = polygon[(k + 1) % polygon.size()];
+    twice += std::imag(std::conj(polygon[k]) * next);
   }
   return twice / 2;
 }
 
 inline Eigen::VectorXd market_shares(const Profile& sites) {
+  const auto site = [&](Index i) { return Point{sites.action(i)[0], sites.action(i)[1]}; };
   Eigen::VectorXd shares(sites.players());
   for (Index i = 0; i < sites.players(); ++i) {
     Polygon market{{0, 0}, {1, 0}, {1, 1}, {0, 1}};
     double sharing = 0;
     for (Index j = 0; j < sites.players(); ++j) {
-      if (sites.action(j) == sites.action(i)) {
+      if (site(j) == site(i)) {
         ++sharing;
       } else {
-        market = nearer_part(market, sites.action(i), sites.action(j));
+        market = nearer_part(market, site(i), site(j));
       }
     }
     shares[i] = area(market) / sharing;

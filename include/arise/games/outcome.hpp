@@ -10,7 +10,9 @@
 #include <Eigen/Core>
 
 #include <arise/core/error.hpp>
+#include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
+#include <arise/space/profile.hpp>
 
 namespace arise {
 
@@ -66,6 +68,14 @@ struct Outcome {
     validate_sizes(players);
     if (const std::optional<std::string> message = fault()) throw InvalidInput{*message};
   }
+};
+
+/// A profile, with what the simulator returned there.
+struct Evaluation {
+  Profile profile;
+  Outcome outcome;
+  /// Calls on one seed may share their noise.
+  std::optional<Seed> seed{};
 };
 
 }  // namespace arise

@@ -18,7 +18,8 @@ inline FormulaGame payoff_table(const ProfileSpace& space, Eigen::MatrixXd utili
                   "the payoff table is ", utilities.rows(), " x ", utilities.cols(),
                   "; it needs a row for each of the ", grid.size(),
                   " profiles and a column for each of the ", space.players(), " players");
-  detail::require(utilities.allFinite(), "the payoff table has an entry that is not finite");
+  detail::require(detail::are_finite(utilities.data(), utilities.size()),
+                  "the payoff table has an entry that is not finite");
   return {space,
           [grid, table = std::move(utilities)](const Profile& x) -> Eigen::VectorXd {
             return table.row(grid.position(x));

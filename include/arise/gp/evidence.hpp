@@ -116,7 +116,7 @@ Evidence evidence(const Prior<K>& prior, const Observations& data, Gram& gram) {
 
   const Eigen::VectorXd targets = residuals(data, prior.shift) / std::sqrt(prior.amplitude());
   const Eigen::VectorXd alpha = solve_factored(factor->lower, targets);
-  const double misfit = targets.dot(alpha);
+  const double misfit = dot(targets, alpha);
   const auto sites = static_cast<double>(data.size());
   out.log_likelihood =
       -(misfit + sites * std::log(2 * std::numbers::pi * prior.signal_variance)) / 2;

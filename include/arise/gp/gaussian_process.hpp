@@ -238,12 +238,12 @@ class GaussianProcess {
     const Eigen::VectorXd cross = against.row(0);
     const Eigen::VectorXd row = detail::solve_lower(factor_.lower, cross);
     const double spread =
-        diagonal + prior_.shared_noise(site, site, diagonal) + noise - row.squaredNorm();
+        diagonal + prior_.shared_noise(site, site, diagonal) + noise - detail::dot(row, row);
     if (!(std::isfinite(spread) && spread > noise / 2)) return std::nullopt;
 
     RankOneUpdate update{
         detail::joined(-detail::solve_upper(factor_.lower, row), detail::filled_vector(1, 1)),
-        (site.sample.mean - prior_.shift - cross.dot(weights_)) / spread,
+        (site.sample.mean - prior_.shift - detail::dot(cross, weights_)) / spread,
         prior_.amplitude() / spread};
     if (factor_.lower.rows() == size) {
       Eigen::MatrixXd roomier = detail::filled_matrix(size + 20 + size / 16, size + 20 + size / 16);

@@ -8,6 +8,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
@@ -85,7 +86,8 @@ class Observations {
                      std::optional<double> variance) const {
     detail::require(size() == 0 || point.size() == points_.cols(), "the point has ", point.size(),
                     " coordinates; the earlier ones have ", points_.cols());
-    detail::require(point.allFinite(), "a coordinate of the point is not finite");
+    detail::require(detail::are_finite(point.data(), point.size()),
+                    "a coordinate of the point is not finite");
     detail::require(std::isfinite(value), "the observed value is ", value, "; it must be finite");
     const double stated = variance.value_or(0);
     detail::require(std::isfinite(stated) && stated >= 0, "the stated variance is ", stated,

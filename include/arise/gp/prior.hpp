@@ -39,6 +39,9 @@ struct Prior {
   /// Turns the kernel into a covariance in the units of y.
   [[nodiscard]] double amplitude() const { return signal_variance * scale * scale; }
 
+  /// The learnt noise's variance in the units of y.
+  [[nodiscard]] double noise() const { return noise_variance * scale * scale; }
+
   /// The noise of a site's mean, in the units of the kernel.
   [[nodiscard]] double relative_noise(const Observations::Site& site) const {
     return site.variance ? *site.variance / amplitude()

@@ -4,7 +4,7 @@
 
 #include <arise/io/json.hpp>
 #include <arise/io/reply.hpp>
-#include <arise/samples/query.hpp>
+#include <arise/run/query.hpp>
 
 namespace arise::io {
 

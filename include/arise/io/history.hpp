@@ -141,7 +141,7 @@ class History : public JournalLines {
     const Past now = past();
     detail::SampleLog log{game().space.players()};
     now.replay(log, now.study);
-    return detail::standings(now.verdicts, {game().space, log, now.study.statements()},
+    return detail::standings(now.verdicts, {game().space, log, detail::statements_of(now.study)},
                              now.withdrawn_ids());
   }
 

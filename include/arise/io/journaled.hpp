@@ -13,7 +13,7 @@
 #include <arise/io/journal.hpp>
 #include <arise/io/json.hpp>
 #include <arise/io/settings.hpp>
-#include <arise/solver/options.hpp>
+#include <arise/run/options.hpp>
 #include <arise/solver/past.hpp>
 #include <arise/solver/run.hpp>
 

@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include <arise/core/types.hpp>
-#include <arise/samples/query.hpp>
-#include <arise/solver/result.hpp>
+#include <arise/run/query.hpp>
+#include <arise/run/result.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 

@@ -12,7 +12,7 @@
 #include <arise/games/outcome.hpp>
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
-#include <arise/samples/call.hpp>
+#include <arise/run/call.hpp>
 
 namespace arise::io {
 

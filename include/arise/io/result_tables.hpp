@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <arise/engine/gain_table.hpp>
 #include <arise/io/csv.hpp>
 #include <arise/io/game_file.hpp>
-#include <arise/solver/gain_table.hpp>
-#include <arise/solver/result.hpp>
+#include <arise/run/result.hpp>
 
 namespace arise::detail {
 

@@ -7,7 +7,7 @@
 
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
-#include <arise/solver/options.hpp>
+#include <arise/run/options.hpp>
 
 namespace arise::io {
 

@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include <arise/engine/standing.hpp>
 #include <arise/io/game_file.hpp>
 #include <arise/io/json.hpp>
 #include <arise/io/reading.hpp>
 #include <arise/io/settings.hpp>
-#include <arise/solver/standing.hpp>
 
 // A verdict as a journal has it.
 namespace arise::detail {
@@ -101,7 +101,7 @@ inline KeptVerdict read_verdict(const ProfileSpace& space, const io::Json& line,
   verdict.check = read_check(space, verdict.x.likeliest(), member(line, "check"));
   verdict.terms = io::read_options(member(line, "terms"));
   verdict.study =
-      (verdict.check.requested ? io::read_options(settings) : verdict.terms).statements();
+      statements_of(verdict.check.requested ? io::read_options(settings) : verdict.terms);
   verdict.stop = named(member(line, "stop"), Stop::target_reached_on_sample);
   for (const io::Json& id : member(line, "rests_on"))
     verdict.evidence.push_back(static_cast<int>(io::to_integer(id)));

@@ -68,13 +68,15 @@ class ActionKernel {
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) const {
     Eigen::MatrixXd out = smooth_.matrix(a, b);
-    out.array() = (out.array() + shared()) * (1 / total());
+    shift_and_scale(out.data(), shared(), 1 / total(), out.size());
     add_where_equal(out, rough() / total(), a, b);
     return out;
   }
 
   [[nodiscard]] Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) const {
-    return (smooth_.diagonal(points).array() + (shared() + rough())) / total();
+    Eigen::VectorXd out = smooth_.diagonal(points);
+    shift_and_scale(out.data(), shared() + rough(), 1 / total(), out.size());
+    return out;
   }
 
   [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
@@ -84,9 +86,11 @@ class ActionKernel {
     const double r = rough() / total();
     Eigen::MatrixXd out = filled_matrix(pairs.size(), own + 2);
     add_columns(out, 0, 1 / total(), smooth);
-    out.col(0).array() += c + r * pairs.same.array();
-    out.col(own).array() = c * (1 - out.col(0).array());
-    out.col(own + 1) = r * (pairs.same - out.col(0));
+    for (Index k = 0; k < pairs.size(); ++k) {
+      const double value = out(k, 0) += c + r * pairs.same[k];
+      out(k, own) = c * (1 - value);
+      out(k, own + 1) = r * (pairs.same[k] - value);
+    }
     return out;
   }
 
@@ -134,8 +138,11 @@ class CategoryKernel : public Tunable {
 
   [[nodiscard]] Eigen::MatrixXd derivatives(const Pairs& pairs) const {
     Eigen::MatrixXd out(pairs.size(), 2);
-    out.col(0).array() = 1 - share() * (1 - pairs.same.array());
-    out.col(1).array() = (1 - share()) * (out.col(0).array() - 1);
+    const double own = share();
+    for (Index k = 0; k < pairs.size(); ++k) {
+      out(k, 0) = 1 - own * (1 - pairs.same[k]);
+      out(k, 1) = (1 - own) * (out(k, 0) - 1);
+    }
     return out;
   }
 
@@ -176,8 +183,8 @@ struct Block {
 };
 
 /// The product of a `CategoryKernel` or an `ActionKernel` for each block, for the unit box.
-inline PlayerProduct default_kernel(const std::vector<Block>& blocks, Smoothness smoothness,
-                                    double log_rough) {
+template <std::constructible_from<PlayerProduct> K = PlayerProduct>
+K default_kernel(const std::vector<Block>& blocks, Smoothness smoothness, double log_rough) {
   double coordinates = 0;
   for (const Block& block : blocks)
     coordinates += block.kind == Block::Kind::features ? 1 : static_cast<double>(block.dimension);

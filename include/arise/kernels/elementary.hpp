@@ -37,7 +37,9 @@ class Constant : public detail::Tunable {
 
 /// k(x, y) = x·y
 struct Linear {
-  double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const { return x.dot(y); }
+  double operator()(const Eigen::VectorXd& x, const Eigen::VectorXd& y) const {
+    return detail::dot(x, y);
+  }
 
   [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
     return detail::multiply_transposed(a, b);
@@ -53,15 +55,18 @@ struct Quadratic {
 
   [[nodiscard]] static Eigen::MatrixXd matrix(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
     Eigen::MatrixXd out = detail::multiply_transposed(centred(a), centred(b));
-    out.array() = (0.5 + out.array()).square();
+    for (Index k = 0; k < out.size(); ++k) out(k) = (0.5 + out(k)) * (0.5 + out(k));
     return out;
   }
 
   [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
     const Eigen::MatrixXd u = centred(points);
-    Eigen::ArrayXd inner = detail::filled_array(u.rows(), 0.5);
-    for (Index c = 0; c < u.cols(); ++c) inner += u.col(c).array().square();
-    return inner.square();
+    Eigen::VectorXd inner = detail::filled_vector(u.rows(), 0.5);
+    for (Index c = 0; c < u.cols(); ++c) {
+      for (Index k = 0; k < u.rows(); ++k) inner[k] += u(k, c) * u(k, c);
+    }
+    detail::multiply_by(inner.data(), inner.data(), inner.size());
+    return inner;
   }
 
  private:

@@ -23,6 +23,12 @@ inline std::vector<std::uint64_t> row_hashes(const Eigen::MatrixXd& points) {
   return hashes;
 }
 
+inline bool are_equal_rows(const Eigen::MatrixXd& a, Index i, const Eigen::MatrixXd& b, Index j) {
+  Index c = 0;
+  while (c < a.cols() && a(i, c) == b(j, c)) ++c;
+  return c == a.cols();
+}
+
 /// out(i, j) += amount wherever row i of `a` equals row j of `b`.
 inline void add_where_equal(Eigen::MatrixXd& out, double amount, const Eigen::MatrixXd& a,
                             const Eigen::MatrixXd& b) {
@@ -31,7 +37,7 @@ inline void add_where_equal(Eigen::MatrixXd& out, double amount, const Eigen::Ma
   for (Index j = 0; j < b.rows(); ++j) {
     const std::uint64_t hash = right[j];
     for (Index i = 0; i < a.rows(); ++i) {
-      if (left[i] == hash && a.row(i) == b.row(j)) out(i, j) += amount;
+      if (left[i] == hash && are_equal_rows(a, i, b, j)) out(i, j) += amount;
     }
   }
 }
@@ -50,7 +56,7 @@ inline DistinctRows distinct_rows(const Eigen::MatrixXd& points) {
   Index count = 0;
   for (Index k = 0; k < points.rows(); ++k) {
     std::size_t at = (hashes[k] >> 32U) & last;
-    while (seen[at] >= 0 && points.row(seen[at]) != points.row(k)) at = (at + 1) & last;
+    while (seen[at] >= 0 && !are_equal_rows(points, seen[at], points, k)) at = (at + 1) & last;
     slot[k] = seen[at] >= 0 ? slot[seen[at]] : count++;
     seen[at] = k;
   }

@@ -8,7 +8,6 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
-#include <arise/kernels/any_kernel.hpp>
 #include <arise/kernels/equal_rows.hpp>
 #include <arise/kernels/kernel.hpp>
 #include <arise/kernels/player_product.hpp>
@@ -19,9 +18,10 @@ namespace arise::detail {
 /// factor of a `PlayerProduct` is evaluated only at the pairs of its distinct actions.
 class Gram {
  public:
-  Gram(const AnyKernel& kernel, const Eigen::MatrixXd& points) : count_{points.rows()} {
+  template <Kernel K>
+  Gram(const K& kernel, const Eigen::MatrixXd& points) : count_{points.rows()} {
     if (count_ == 0) return;
-    const auto* const product = kernel.as<PlayerProduct>();
+    const auto* const product = as_product(kernel);
     if (product == nullptr) add_factor(points);
     for (Index i = 0; product != nullptr && i < std::ssize(product->factors()); ++i) {
       add_factor(product->part(points, i));
@@ -29,11 +29,13 @@ class Gram {
   }
 
   /// The lower triangle. `kernel` may differ from the first in its hyperparameters only.
-  Eigen::MatrixXd evaluate(const AnyKernel& kernel) {
-    const auto* const product = kernel.as<PlayerProduct>();
+  template <Kernel K>
+  Eigen::MatrixXd evaluate(const K& kernel) {
+    const auto* const product = as_product(kernel);
     for (Index i = 0; i < std::ssize(factors_); ++i) {
-      const AnyKernel& factor = product != nullptr ? product->factors()[i].kernel : kernel;
-      factors_[i].table = factor.derivatives(factors_[i].pairs);
+      const Pairs& pairs = factors_[i].pairs;
+      factors_[i].table = product != nullptr ? product->factors()[i].kernel.derivatives(pairs)
+                                             : kernels::derivatives(kernel, pairs);
     }
     values_ = product_without(nullptr);
     Eigen::MatrixXd out = filled_matrix(count_, count_);

@@ -196,8 +196,9 @@ inline std::vector<Hyperparameter> joined(std::vector<Hyperparameter> head,
 inline Eigen::MatrixXd product_rule(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
   Eigen::MatrixXd out(a.rows(), a.cols() + b.cols() - 1);
   for (Index c = 0; c < out.cols(); ++c) {
-    out.col(c) =
-        a.col(c < a.cols() ? c : 0).cwiseProduct(b.col(std::max<Index>(c - a.cols() + 1, 0)));
+    double* const column = out.data() + c * a.rows();
+    std::copy_n(a.data() + (c < a.cols() ? c : 0) * a.rows(), a.rows(), column);
+    multiply_by(column, b.data() + std::max<Index>(c - a.cols() + 1, 0) * b.rows(), b.rows());
   }
   return out;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <initializer_list>
 #include <span>
 #include <utility>
@@ -62,9 +63,13 @@ class PlayerProduct {
         for (Index j = 0; j < b.rows(); ++j) out(j) *= table(right.slot[j]);
       } else {
         const Eigen::MatrixXd table = factors_[i].kernel.matrix(left.rows, right.rows);
-        const Eigen::MatrixXd expanded = table(left.slot, Eigen::seqN(0, table.cols()));
+        Eigen::MatrixXd expanded(a.rows(), table.cols());
+        for (Index j = 0; j < table.cols(); ++j) {
+          for (Index k = 0; k < a.rows(); ++k) expanded(k, j) = table(left.slot[k], j);
+        }
         for (Index j = 0; j < b.rows(); ++j)
-          out.col(j).array() *= expanded.col(right.slot[j]).array();
+          detail::multiply_by(out.data() + j * a.rows(), expanded.data() + right.slot[j] * a.rows(),
+                              a.rows());
       }
     }
     return out;
@@ -104,4 +109,15 @@ class PlayerProduct {
   std::vector<Index> first_column_{0};
 };
 
+namespace detail {
+
+/// Null unless `kernel` is a `PlayerProduct`, or holds one.
+template <Kernel K>
+const PlayerProduct* as_product([[maybe_unused]] const K& kernel) {
+  if constexpr (std::same_as<K, PlayerProduct>) return &kernel;
+  if constexpr (std::same_as<K, AnyKernel>) return kernel.template as<PlayerProduct>();
+  return nullptr;
+}
+
+}  // namespace detail
 }  // namespace arise

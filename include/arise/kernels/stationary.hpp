@@ -15,52 +15,56 @@
 namespace arise {
 namespace detail::shapes {
 
-/// A correlation at squared scaled distances q = r², and -2 d/dq of it. A shape's `at(q)` gives it.
+/// A correlation, and -2 d/dq of it, where q = r² is the squared scaled distance. Each shape gives
+/// them from s = √(stretch·q), or from s = q / 2 if it has no stretch, and from e = exp(-s).
 struct Correlation {
-  Eigen::MatrixXd value;
-  Eigen::MatrixXd slope;
+  double value;
+  double slope;
 };
 
-/// exp(-rate·x), held far above the subnormal numbers, whose arithmetic is slow.
-inline Eigen::MatrixXd decay(const Eigen::MatrixXd& x, double rate = 1) {
-  return (-rate * x.array()).max(-100.0).exp();
+struct SquaredExponential {
+  static constexpr double stretch = 0;
+  static Correlation at(double /*s*/, double e) { return {e, e}; }
+};
+
+struct Matern12 {
+  static constexpr double stretch = 1;
+  /// The slope is only ever multiplied by a part of q.
+  static Correlation at(double s, double e) { return {e, e / std::max(s, 1e-100)}; }
+};
+
+struct Matern32 {
+  static constexpr double stretch = 3;
+  static Correlation at(double s, double e) { return {e + s * e, 3 * e}; }
+};
+
+struct Matern52 {
+  static constexpr double stretch = 5;
+  static Correlation at(double s, double e) {
+    return {(1 + s + s * s / 3) * e, 5.0 / 3 * (e + s * e)};
+  }
+};
+
+/// Turns each q into its s, and returns each e. That is held far above the subnormal numbers, whose
+/// arithmetic is slow.
+[[gnu::noinline]] inline Eigen::ArrayXd decay(Eigen::MatrixXd& q, double stretch) {
+  for_each_pack(q.size(), [=, s = q.data()]<class P>(Index k) ARISE_INLINE {
+    (stretch > 0 ? (P::filled(stretch) * P::load(s + k)).sqrt() : P::filled(0.5) * P::load(s + k))
+        .store(s + k);
+  });
+  Eigen::ArrayXd exponent(q.size());
+  for (Index k = 0; k < q.size(); ++k) exponent[k] = std::max(-q(k), -100.0);
+  return exponent.exp();
 }
 
-/// exp(-r² / 2)
-struct SquaredExponential {
-  static Correlation at(const Eigen::MatrixXd& q) {
-    Eigen::MatrixXd value = decay(q, 0.5);
-    return {value, std::move(value)};
-  }
-};
-
-/// exp(-r)
-struct Matern12 {
-  static Correlation at(const Eigen::MatrixXd& q) {
-    const Eigen::MatrixXd r = q.cwiseSqrt();
-    const Eigen::MatrixXd value = decay(r);
-    return {value, value.cwiseQuotient(r.cwiseMax(1e-100))};  // only ever multiplied by a part of q
-  }
-};
-
-/// (1 + s) exp(-s) with s = √3 r
-struct Matern32 {
-  static Correlation at(const Eigen::MatrixXd& q) {
-    const Eigen::MatrixXd s = (3 * q).cwiseSqrt();
-    const Eigen::MatrixXd e = decay(s);
-    return {e + s.cwiseProduct(e), 3 * e};
-  }
-};
-
-/// (1 + s + s² / 3) exp(-s) with s = √5 r
-struct Matern52 {
-  static Correlation at(const Eigen::MatrixXd& q) {
-    const Eigen::MatrixXd s = (5 * q).cwiseSqrt();
-    const Eigen::MatrixXd e = decay(s);
-    const Eigen::MatrixXd kinked = e + s.cwiseProduct(e);
-    return {kinked + 5.0 / 3 * q.cwiseProduct(e), 5.0 / 3 * kinked};
-  }
-};
+/// to += weight·(from - centre)²
+[[gnu::noinline]] inline void add_squares(double* to, double weight, const double* from,
+                                          double centre, Index count) {
+  for_each_pack(count, [=]<class P>(Index k) ARISE_INLINE {
+    const P gap = P::load(from + k) - P::filled(centre);
+    P::load(to + k).plus(P::filled(weight), gap * gap).store(to + k);
+  });
+}
 
 }  // namespace detail::shapes
 
@@ -99,9 +103,12 @@ class Stationary : public detail::Tunable {
     for (Index c = 0; c < a.cols(); ++c) {
       const double weight = precision(c);
       for (Index j = 0; j < b.rows(); ++j)
-        q.col(j).array() += weight * (a.col(c).array() - b(j, c)).square();
+        detail::shapes::add_squares(q.data() + j * a.rows(), weight, a.data() + c * a.rows(),
+                                    b(j, c), a.rows());
     }
-    return Shape::at(q).value;
+    const Eigen::ArrayXd e = detail::shapes::decay(q, Shape::stretch);
+    for (Index k = 0; k < q.size(); ++k) q(k) = Shape::at(q(k), e[k]).value;
+    return q;
   }
 
   [[nodiscard]] static Eigen::VectorXd diagonal(const Eigen::MatrixXd& points) {
@@ -116,12 +123,17 @@ class Stationary : public detail::Tunable {
     Eigen::MatrixXd q = detail::filled_matrix(pairs.size(), 1);
     for (Index c = 0; c < count; ++c)
       detail::add_scaled(q.data(), precision(c), squares + c * pairs.size(), pairs.size());
-    const detail::shapes::Correlation shape = Shape::at(q);
-    std::copy_n(shape.value.data(), pairs.size(), out.data());
+    const Eigen::ArrayXd e = detail::shapes::decay(q, Shape::stretch);
+    Eigen::ArrayXd slopes(q.size());
+    for (Index k = 0; k < q.size(); ++k) {
+      const detail::shapes::Correlation shape = Shape::at(q(k), e[k]);
+      out(k) = shape.value;
+      slopes[k] = shape.slope;
+    }
     for (Index c = 0; c < count; ++c) {
       double* const column = out.data() + (c + 1) * pairs.size();
       detail::set_scaled(column, precision(c), squares + c * pairs.size(), pairs.size());
-      detail::multiply_by(column, shape.slope.data(), pairs.size());
+      detail::multiply_by(column, slopes.data(), pairs.size());
     }
     return out;
   }

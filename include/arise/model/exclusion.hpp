@@ -8,7 +8,7 @@
 
 #include <arise/core/arrays.hpp>
 #include <arise/core/types.hpp>
-#include <arise/model/encoding.hpp>
+#include <arise/surrogate/encoding.hpp>
 
 namespace arise::detail {
 

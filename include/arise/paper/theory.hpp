@@ -8,9 +8,9 @@
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/kernels/kernel.hpp>
-#include <arise/model/posterior.hpp>
 #include <arise/paper/loss_bounds.hpp>
 #include <arise/space/profile_space.hpp>
+#include <arise/surrogate/game_model.hpp>
 
 /// The constants of Han, Zhang and Chen's two theorems. They hold for utilities drawn from a known
 /// prior of unit variance, and for nested intervals (`AriseOptions::nested`).
@@ -37,14 +37,14 @@ Interval information_gain(const ProfileSpace& space, const K& kernel, double noi
                           int rounds) {
   detail::require(noise_variance > 0, "the noise variance is ", noise_variance,
                   "; it must be positive");
-  Posterior posterior{space, {.fitting = Fitting::fixed, .standardise = false}, kernel};
+  GameModel<K> model{space, {.fitting = Fitting::fixed, .standardise = false}, kernel};
   const Outcome anything{detail::filled_vector(space.players()),
                          detail::filled_vector(space.players(), noise_variance)};
   double gain = 0;
   for (int round = 0; round < rounds; ++round) {
-    const Index position = argmax(posterior.variances(0));
-    gain += std::log1p(posterior.variances(0)[position] / noise_variance) / 2;
-    posterior.add(posterior.grid().profile(position), anything);
+    const Index position = argmax(model.variances(0));
+    gain += std::log1p(model.variances(0)[position] / noise_variance) / 2;
+    model.add(model.grid().profile(position), anything);
   }
   gain *= static_cast<double>(space.players());
   return {gain, gain / (1 - 1 / std::numbers::e)};
@@ -71,8 +71,9 @@ inline bool region_holds_maxima(const Grid& grid, const UtilityBounds& utilities
   for (Index i = 0; i < utilities.players(); ++i) {
     const PartialMaximumBounds all{grid, utilities, i};
     const PartialMaximumBounds inside{grid, utilities, i, region};
-    const Mask missed = inside.upper == -infinity;
-    if (!(missed || (inside.upper == all.upper && inside.lower == all.lower)).all()) return false;
+    for (Index line = 0; line < all.upper.size(); ++line) {
+      if (inside.upper[line] > -infinity && inside.at(line) != all.at(line)) return false;
+    }
   }
   return true;
 }

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -9,7 +13,6 @@
 #include <arise/core/arrays.hpp>
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
-#include <arise/model/posterior.hpp>
 
 namespace arise {
 
@@ -21,60 +24,80 @@ struct Bounds {
   [[nodiscard]] Interval at(Index position) const { return {lower[position], upper[position]}; }
 };
 
+/// What the bounds need of a model: each player's means and variances, with an entry for each
+/// position of a grid. If it also has `direction()`, and that is negative, the means are costs.
+template <class M>
+concept GridModel = requires(const M& model, Index player) {
+  { model.players() } -> std::convertible_to<Index>;
+  { model.means(player) } -> std::convertible_to<Eigen::ArrayXd>;
+  { model.variances(player) } -> std::convertible_to<Eigen::ArrayXd>;
+};
+
 /// L_i, U_i = μ_i ∓ √β·s_i for every player i over a whole grid. They are read a run at a time, so
-/// that they need not be stored. It refers to its source, which must outlive it.
+/// that they need not be stored. It refers to its source, which must outlive it and stay as it is.
 ///
-///     const UtilityBounds utilities{posterior, 4.0};
+///     const UtilityBounds utilities{model, 4.0};
 class UtilityBounds {
  public:
   /// One a player.
-  UtilityBounds(const std::vector<Bounds>& stored) : stored_{&stored} {}
+  UtilityBounds(const std::vector<Bounds>& stored) {
+    for (const Bounds& each : stored) sources_.emplace_back(view(each.lower), view(each.upper));
+  }
 
-  UtilityBounds(const Posterior& posterior, double beta) : posterior_{&posterior}, beta_{beta} {
+  template <GridModel M>
+  UtilityBounds(const M& model, double beta) : beta_{beta} {
     detail::require(std::isfinite(beta) && beta >= 0, "beta is ", beta,
                     "; it must not be negative");
-    for (Index i = 0; i < posterior.players(); ++i) {  // now, rather than on several threads
-      static_cast<void>(posterior.means(i));
-      static_cast<void>(posterior.variances(i));
+    for (Index i = 0; i < model.players(); ++i) {
+      const Values means = view(model.means(i));
+      sources_.emplace_back(means, view(model.variances(i)));
     }
+    if constexpr (requires { model.direction(); }) are_costs_ = model.direction() < 0;
   }
 
-  [[nodiscard]] Index players() const {
-    return stored_ != nullptr ? std::ssize(*stored_) : posterior_->players();
-  }
+  [[nodiscard]] Index players() const { return std::ssize(sources_); }
 
   [[nodiscard]] Index size(Index player) const {
-    if (stored_ == nullptr) return posterior_->grid().size();
-    return std::min((*stored_)[player].lower.size(), (*stored_)[player].upper.size());
+    return std::min(sources_[player].first->size(), sources_[player].second->size());
   }
 
   /// Sets `out` to `player`'s bounds at positions first, ..., first + count - 1.
   void read(Index player, Index first, Index count, Bounds& out) const {
-    if (stored_ != nullptr) {
-      out.lower = (*stored_)[player].lower.segment(first, count);
-      out.upper = (*stored_)[player].upper.segment(first, count);
-      return;
-    }
-    const Eigen::ArrayXd& means = posterior_->means(player);
-    const Eigen::ArrayXd& variances = posterior_->variances(player);
+    const double* const a = sources_[player].first->data() + first;
+    const double* const b = sources_[player].second->data() + first;
     out.lower.resize(count);
     out.upper.resize(count);
-    detail::set_intervals(out.lower.data(), out.upper.data(), &means[first], &variances[first],
-                          beta_, count, first + 2 * count <= means.size());
-    if (posterior_->direction() < 0) out = {-out.upper, -out.lower};
+    if (beta_) {
+      detail::set_intervals(out.lower.data(), out.upper.data(), a, b, *beta_, count,
+                            first + 2 * count <= size(player));
+    } else {
+      std::copy_n(a, count, out.lower.data());
+      std::copy_n(b, count, out.upper.data());
+    }
+    if (are_costs_) out = {-out.upper, -out.lower};
   }
 
  private:
-  const std::vector<Bounds>* stored_ = nullptr;
-  const Posterior* posterior_ = nullptr;
-  double beta_ = 0;
+  using Values = std::shared_ptr<const Eigen::ArrayXd>;
+
+  /// It owns only what a model returns by value.
+  static Values view(const Eigen::ArrayXd& values) { return {Values{}, &values}; }
+  static Values view(Eigen::ArrayXd&& values) {
+    return std::make_shared<const Eigen::ArrayXd>(std::move(values));
+  }
+
+  /// The means and variances, or without β, the bounds themselves.
+  std::vector<std::pair<Values, Values>> sources_;
+  std::optional<double> beta_;
+  bool are_costs_ = false;
 };
 
 /// The same, stored for each player.
-inline std::vector<Bounds> utility_bounds(const Posterior& posterior, double beta) {
-  const UtilityBounds source{posterior, beta};
-  std::vector<Bounds> bounds(posterior.players());
-  for (Index i = 0; i < posterior.players(); ++i) source.read(i, 0, source.size(i), bounds[i]);
+template <GridModel M>
+std::vector<Bounds> utility_bounds(const M& model, double beta) {
+  const UtilityBounds source{model, beta};
+  std::vector<Bounds> bounds(source.players());
+  for (Index i = 0; i < source.players(); ++i) source.read(i, 0, source.size(i), bounds[i]);
   return bounds;
 }
 

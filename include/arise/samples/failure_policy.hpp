@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <arise/core/types.hpp>
+#include <arise/run/query.hpp>
 #include <arise/samples/call_queue.hpp>
-#include <arise/samples/query.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/roles.hpp>

@@ -7,7 +7,7 @@
 
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
-#include <arise/samples/query.hpp>
+#include <arise/run/query.hpp>
 #include <arise/space/profile.hpp>
 
 namespace arise::detail {

@@ -14,9 +14,9 @@
 #include <arise/core/types.hpp>
 #include <arise/games/outcome.hpp>
 #include <arise/gp/observations.hpp>
-#include <arise/samples/call.hpp>
+#include <arise/run/call.hpp>
+#include <arise/run/query.hpp>
 #include <arise/samples/ledger.hpp>
-#include <arise/samples/query.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/roles.hpp>
 

@@ -10,12 +10,12 @@
 #include <arise/core/random.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
-#include <arise/model/expansion.hpp>
 #include <arise/search/descent.hpp>
 #include <arise/search/gains.hpp>
-#include <arise/search/initial_design.hpp>
+#include <arise/search/other_equilibria.hpp>
 #include <arise/search/search_state.hpp>
 #include <arise/space/lines.hpp>
+#include <arise/surrogate/initial_design.hpp>
 
 // Profiles of low loss: by enumeration where that is affordable, and otherwise by descent along
 // lines.
@@ -58,8 +58,8 @@ inline std::vector<Candidate> other_minima(const SearchState& state, const Eigen
   std::vector<Candidate> found;
   for (const Index position : least(minima, most_tried)) {
     if (minima[position] == infinity || std::ssize(found) == count) break;
-    if (!state.known.has_copy(grid.space(), grid.profile(position),
-                              [&](const Profile& x) { return loss[grid.position(x)]; }))
+    if (!has_copy(state.known, grid.space(), grid.profile(position),
+                  [&](const Profile& x) { return loss[grid.position(x)]; }))
       found.push_back({grid.profile(position), loss[position]});
   }
   return found;
@@ -93,13 +93,12 @@ inline std::vector<Candidate> least_visited(const SearchState& state, const Desc
     loss[std::ssize(profiles)] = visit.loss;
     profiles.push_back(x);
   }
-  const Eigen::ArrayXd working =
-      state.failing.covers(state.posterior.space(), profiles).select(infinity, loss);
+  const Eigen::ArrayXd working = state.fails(profiles).select(infinity, loss);
   std::vector<Candidate> found;
   const auto loss_at = [&](const Profile& x) { return paired_bound(state.gains(x), 0); };
   for (const Index k : least(working, state.known.all.empty() ? count : 4 * count)) {
     if ((found.empty() || working[k] < infinity) && std::ssize(found) < count &&
-        !state.known.has_copy(state.posterior.space(), profiles[k], loss_at))
+        !has_copy(state.known, state.posterior.space(), profiles[k], loss_at))
       found.push_back({std::move(profiles[k]), loss[k]});
   }
   return or_any(std::move(found), state);
@@ -175,8 +174,7 @@ inline Leader symmetric_leader(const SearchState& state, Leader best, double z, 
     Profile x = source;
     for (Index i = 0; i < space.players(); ++i)
       x = ProfileSpace::imitate(std::move(x), i, source, models[space.first_of_role(i)]);
-    if (!tried.insert(x).second || state.refuted.contains(x) || state.failing.covers(space, {x})[0])
-      continue;
+    if (!tried.insert(x).second || state.refuted.contains(x) || state.fails({x})[0]) continue;
     std::vector<Gains> gains = state.gains(x);
     if (const double bound = paired_bound(gains, z); bound < ceiling && state.known.all.empty())
       best = {x, ceiling = bound, std::move(gains)};

@@ -4,27 +4,24 @@
 
 #include <arise/core/parallel.hpp>
 #include <arise/core/types.hpp>
-#include <arise/model/encoding.hpp>
 #include <arise/model/exclusion.hpp>
 #include <arise/space/grid.hpp>
+#include <arise/surrogate/encoding.hpp>
 
 namespace arise::detail {
 
 /// The part of a space where the simulator seems not to work, or that the space does not allow.
 class FailingRegion {
  public:
-  FailingRegion() = default;
-
   FailingRegion(const ProfileSpace& space, const std::vector<Profile>& failing,
                 const std::vector<Profile>& working)
-      : profiles_{failing}, is_constrained_{space.is_constrained()} {
+      : profiles_{failing} {
     const Encoding encoding{space};
     learnt_ = {encoding, encoding.points(failing), std::vector<double>(failing.size()),
                encoding.points(working)};
   }
 
   [[nodiscard]] const std::vector<Profile>& profiles() const { return profiles_; }
-  [[nodiscard]] bool empty() const { return learnt_.empty() && !is_constrained_; }
 
   [[nodiscard]] Mask covers(const Grid& grid) const {
     constexpr Index tile = 512;  // profiles whose coordinates stay in the cache
@@ -50,7 +47,6 @@ class FailingRegion {
  private:
   std::vector<Profile> profiles_;
   Exclusion learnt_;
-  bool is_constrained_ = false;
 };
 
 }  // namespace arise::detail

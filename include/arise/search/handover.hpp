@@ -12,6 +12,7 @@
 #include <arise/search/crowd_model.hpp>
 #include <arise/search/scouting.hpp>
 #include <arise/search/search_state.hpp>
+#include <arise/space/situations.hpp>
 
 // What the search does for a candidate before its check, and hands over with it.
 namespace arise::detail {
@@ -49,7 +50,7 @@ struct Scouting {
       terms.push_back({ProfileSpace::imitate(crowd.draw(crowd.stacked(x.strategies()), random),
                                              player, moved, player)});
     } else {
-      terms = x.gain(space, player, moved, x.situations(space, player, true));
+      terms = gain_terms(space, x, player, moved, situations(space, x, player, true));
     }
     for (const Term& term : terms) {
       const Profile y =

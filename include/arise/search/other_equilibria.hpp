@@ -9,6 +9,7 @@
 #include <Eigen/Core>
 
 #include <arise/core/random.hpp>
+#include <arise/search/search_state.hpp>
 #include <arise/search/symmetric_equilibrium.hpp>
 #include <arise/space/crowd.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -16,71 +17,66 @@
 
 namespace arise::detail {
 
-/// The equilibria that a search has checked already. Another answer is a copy of one if no ridge of
-/// loss lies on the straight way between the two, for it is then the same answer, blurred.
-struct KnownEquilibria {
+struct CopyTuning {
   /// Points on the way at which the loss is tried.
   static constexpr int steps = 6;
   /// Mixtures within this many points of probability are one, whatever lies between.
   static constexpr double same_mixture = 0.05;
-
-  std::vector<MixedProfile> all{};
-  /// A ridge rises this far above both ends.
-  double ridge = 0;
-
-  [[nodiscard]] bool has_copy(const ProfileSpace& space, const Profile& x,
-                              const std::function<double(const Profile&)>& loss) const {
-    const Profile to = others_in_order(space, x, std::nullopt);
-    return std::any_of(all.begin(), all.end(), [&](const MixedProfile& known) {
-      const Profile from = others_in_order(space, known.likeliest(), std::nullopt);
-      if (!known.is_pure() || from == to) return known.is_pure();
-      for (Index i = 0; i < space.players(); ++i) {
-        if (space.actions(i).is_named() && !from.agrees(i, to)) return false;
-      }
-      const double ceiling = std::max(loss(from), loss(to)) + ridge;
-      for (int step = 1; step <= steps; ++step) {
-        Profile between = from;
-        const double share = step / (steps + 1.0);
-        // The players take turns to lead, since on a coarse grid there may be nothing between.
-        for (Index i = 0; i < space.players(); ++i) {
-          const double own = share + ((i + step) % 2 == 0 ? 1 : -1) / (steps + 1.0);
-          between = space.move_towards(std::move(between), i,
-                                       (1 - own) * from.action(i) + own * to.action(i));
-        }
-        if (loss(between) > ceiling) return false;
-      }
-      return true;
-    });
-  }
-
-  [[nodiscard]] bool has_copy(const Crowd& crowd, const Eigen::VectorXd& p,
-                              const std::function<double(const Eigen::VectorXd&)>& loss) const {
-    return std::any_of(all.begin(), all.end(), [&](const MixedProfile& known) {
-      const Eigen::VectorXd from = crowd.stacked(known.strategies());
-      if ((from - p).cwiseAbs().maxCoeff() <= same_mixture) return true;
-      const double ceiling = std::max(loss(from), loss(p)) + ridge;
-      for (int step = 1; step <= steps; ++step) {
-        if (loss((from + step / (steps + 1.0) * (p - from)).cwiseMax(0)) > ceiling) return false;
-      }
-      return true;
-    });
-  }
-
-  /// An equilibrium that is no copy: the one near `start`, or else one from up to this many random
-  /// starts.
-  [[nodiscard]] std::optional<Eigen::VectorXd> another(const Crowd& crowd, SymmetricSolver solver,
-                                                       const std::optional<Eigen::VectorXd>& start,
-                                                       int starts, Random random) const {
-    for (int k = start ? -1 : 0; k < starts; ++k) {
-      // The stable ones come first.
-      const SymmetricSolver::Point point =
-          k < 0 ? solver.solve(*start, 0, random) : solver.explore(random, 2 * k < starts);
-      if (solver.is_solved(point) &&
-          !has_copy(crowd, point.p, [&](const Eigen::VectorXd& q) { return solver.loss(q); }))
-        return point.p;
-    }
-    return std::nullopt;
-  }
 };
+
+inline bool has_copy(const KnownEquilibria& known, const ProfileSpace& space, const Profile& x,
+                     const std::function<double(const Profile&)>& loss) {
+  const Profile to = others_in_order(space, x, std::nullopt);
+  return std::any_of(known.all.begin(), known.all.end(), [&](const MixedProfile& each) {
+    const Profile from = others_in_order(space, each.likeliest(), std::nullopt);
+    if (!each.is_pure() || from == to) return each.is_pure();
+    for (Index i = 0; i < space.players(); ++i) {
+      if (space.actions(i).is_named() && !from.agrees(i, to)) return false;
+    }
+    const double ceiling = std::max(loss(from), loss(to)) + known.ridge;
+    for (int step = 1; step <= CopyTuning::steps; ++step) {
+      Profile between = from;
+      const double share = step / (CopyTuning::steps + 1.0);
+      // The players take turns to lead, since on a coarse grid there may be nothing between.
+      for (Index i = 0; i < space.players(); ++i) {
+        const double own = share + ((i + step) % 2 == 0 ? 1 : -1) / (CopyTuning::steps + 1.0);
+        between = space.move_towards(std::move(between), i,
+                                     (1 - own) * from.action(i) + own * to.action(i));
+      }
+      if (loss(between) > ceiling) return false;
+    }
+    return true;
+  });
+}
+
+inline bool has_copy(const KnownEquilibria& known, const Crowd& crowd, const Eigen::VectorXd& p,
+                     const std::function<double(const Eigen::VectorXd&)>& loss) {
+  return std::any_of(known.all.begin(), known.all.end(), [&](const MixedProfile& each) {
+    const Eigen::VectorXd from = crowd.stacked(each.strategies());
+    if ((from - p).cwiseAbs().maxCoeff() <= CopyTuning::same_mixture) return true;
+    const double ceiling = std::max(loss(from), loss(p)) + known.ridge;
+    for (int step = 1; step <= CopyTuning::steps; ++step) {
+      if (loss((from + step / (CopyTuning::steps + 1.0) * (p - from)).cwiseMax(0)) > ceiling)
+        return false;
+    }
+    return true;
+  });
+}
+
+/// An equilibrium that is no copy: the one near `start`, or else one from up to this many random
+/// starts.
+inline std::optional<Eigen::VectorXd> another_equilibrium(
+    const KnownEquilibria& known, const Crowd& crowd, SymmetricSolver solver,
+    const std::optional<Eigen::VectorXd>& start, int starts, Random random) {
+  for (int k = start ? -1 : 0; k < starts; ++k) {
+    // The stable ones come first.
+    const SymmetricSolver::Point point =
+        k < 0 ? solver.solve(*start, 0, random) : solver.explore(random, 2 * k < starts);
+    if (solver.is_solved(point) &&
+        !has_copy(known, crowd, point.p, [&](const Eigen::VectorXd& q) { return solver.loss(q); }))
+      return point.p;
+  }
+  return std::nullopt;
+}
 
 }  // namespace arise::detail

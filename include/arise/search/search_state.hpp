@@ -1,23 +1,18 @@
 #pragma once
 
-#include <algorithm>
-#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
-#include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
-#include <arise/search/failing_region.hpp>
 #include <arise/search/gains.hpp>
-#include <arise/search/other_equilibria.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/profile.hpp>
-#include <arise/space/roles.hpp>
 
 namespace arise {
 namespace detail {
@@ -27,12 +22,15 @@ struct Candidate {
   double loss = infinity;
 };
 
-/// The most profiles times players that a round enumerates; a value costs more down the list.
-struct EnumerationLimits {
-  static constexpr double fast_path = 4e6;   // a few flops a site
-  static constexpr double general = 2e5;     // a kernel evaluation a site
-  static constexpr double with_roles = 4e3;  // that, and a summary of the other players
+/// The equilibria that a search has checked already. Another answer is a copy of one if no ridge of
+/// loss lies on the straight way between the two, for it is then the same answer, blurred.
+struct KnownEquilibria {
+  std::vector<MixedProfile> all{};
+  /// A ridge rises this far above both ends.
+  double ridge = 0;
 };
+
+class FailingRegion;
 
 }  // namespace detail
 
@@ -52,7 +50,8 @@ struct SearchState {
   int round = 0;
   /// Not worth asking now: pending, or known exactly. Each role's actions are in order.
   std::vector<Profile> taken{};
-  detail::FailingRegion failing{};
+  /// Where the simulator seems not to work; null if it works everywhere.
+  std::shared_ptr<const detail::FailingRegion> failing{};
   /// The profiles that an audit turned down, with the loss that their raw samples showed.
   std::map<Profile, double> refuted{};
   /// Where a search along lines begins: the last round's best profiles, best first.
@@ -71,76 +70,42 @@ struct SearchState {
   mutable std::vector<detail::Candidate> shortlist{};
 
   /// Whether a round can afford values at every profile, rather than along a few lines.
-  [[nodiscard]] bool enumerates() const {
-    const ProfileSpace& space = posterior.space();
-    using Limits = detail::EnumerationLimits;
-    const double general = space.has_shared_roles() ? Limits::with_roles : Limits::general;
-    return space.size() * static_cast<double>(space.players()) <=
-           (posterior.on_fast_path() ? Limits::fast_path : general);
-  }
+  [[nodiscard]] bool enumerates() const;
 
   /// `score` with minus infinity where the simulator seems not to work.
-  [[nodiscard]] Eigen::ArrayXd where_working(const Grid& grid, Eigen::ArrayXd score) const {
-    if (!failing.empty()) score = failing.covers(grid).select(-infinity, score);
-    return score;
-  }
+  [[nodiscard]] Eigen::ArrayXd where_working(const Grid& grid, Eigen::ArrayXd score) const;
 
   /// `score` with minus infinity at every profile that is not worth asking.
-  [[nodiscard]] Eigen::ArrayXd where_open(const Grid& grid, Eigen::ArrayXd score) const {
-    for (const Profile& x : taken) {
-      if (grid.contains(x)) score[grid.position(x)] = -infinity;
-    }
-    for (Index k = 0; k < grid.size() && !taken.empty() && grid.space().has_shared_roles(); ++k)
-      score[k] = is_taken(grid.profile(k)) ? -infinity : score[k];
-    return where_working(grid, std::move(score));
-  }
+  [[nodiscard]] Eigen::ArrayXd where_open(const Grid& grid, Eigen::ArrayXd score) const;
 
   /// The open profile of greatest score; ties go to the lowest position. If no open profile has a
   /// score above minus infinity, the least certain one.
-  [[nodiscard]] Profile best(const Grid& grid, Eigen::ArrayXd score) const {
-    score = where_open(grid, std::move(score));
-    const Index position = argmax(score);
-    if (score[position] > -infinity) return grid.profile(position);
-    return grid.profile(argmax(where_open(grid, posterior.variance(0, grid))));
-  }
+  [[nodiscard]] Profile best(const Grid& grid, Eigen::ArrayXd score) const;
 
   /// The same among `queries`.
   [[nodiscard]] Profile best(const std::vector<Profile>& queries,
-                             const Eigen::ArrayXd& score) const {
-    return queries[argmax(are_open(queries).select(score, -infinity))];
-  }
+                             const Eigen::ArrayXd& score) const;
 
   /// Swaps within a role make no difference.
-  [[nodiscard]] bool is_taken(const Profile& x) const {
-    return !taken.empty() &&
-           std::find(taken.begin(), taken.end(),
-                     detail::others_in_order(posterior.space(), x, std::nullopt)) != taken.end();
-  }
+  [[nodiscard]] bool is_taken(const Profile& x) const;
+
+  /// Flags the profiles where the simulator seems not to work.
+  [[nodiscard]] Mask fails(const std::vector<Profile>& profiles) const;
 
   /// Flags the queries that are worth asking.
-  [[nodiscard]] Mask are_open(const std::vector<Profile>& queries) const {
-    Mask open = !failing.covers(posterior.space(), queries);
-    for (Index k = 0; k < open.size(); ++k) open[k] = open[k] && !is_taken(queries[k]);
-    return open;
-  }
+  [[nodiscard]] Mask are_open(const std::vector<Profile>& queries) const;
 
   /// Flags the listed actions of `player` that no call has used, not even one that failed.
-  [[nodiscard]] Mask untried(Index player) const {
-    Mask flags = posterior.untried(player);
-    for (const Profile& x : failing.profiles()) flags[x.index(player)] = false;
-    return flags;
-  }
+  [[nodiscard]] Mask untried(Index player) const;
 
   /// Every player's gains at `x`. What cannot be simulated cannot be learnt, so it counts as known.
   /// The list stops short once `z` deviations have added over `allowance` to the paired bound.
   [[nodiscard]] std::vector<Gains> gains(const MixedProfile& x, double z = 0,
-                                         double allowance = infinity) const {
-    return arise::gains(posterior, x, [&](Gains& player) {
-      player.standard_error = where_working(player.line, std::move(player.standard_error)).max(0.0);
-      allowance -= player.top(z) - player.top(0);
-      return allowance >= 0;
-    });
-  }
+                                         double allowance = infinity) const;
 };
 
 }  // namespace arise
+
+#ifndef ARISE_COMPILED
+#include <arise/search/search_state.ipp>
+#endif

@@ -15,6 +15,7 @@
 #include <arise/core/types.hpp>
 #include <arise/search/gains.hpp>
 #include <arise/search/search_state.hpp>
+#include <arise/space/situations.hpp>
 
 namespace arise::detail {
 struct SharpenTuning {
@@ -74,10 +75,10 @@ inline std::vector<Threat> threats(const std::vector<Gains>& gains, const MixedP
   std::vector<Threat> found;
   for (Index i = 0; i < space.players(); ++i) {
     if (twins[i] == 0) continue;
-    const std::vector<Term> faced = x.situations(space, i, true);
+    const std::vector<Term> faced = situations(space, x, i, true);
     for (const auto& [a, weight] : most_threatening(gains[i].bound(z), gains[i].standard_error)) {
       const Profile moved = gains[i].line.profile(a);
-      found.push_back({i, moved, x.gain(space, i, moved, faced), gains[i].standard_error[a],
+      found.push_back({i, moved, gain_terms(space, x, i, moved, faced), gains[i].standard_error[a],
                        twins[i] * weight});
     }
   }

@@ -12,25 +12,10 @@
 #include <utility>
 
 #include <arise/games/outcome.hpp>
-#include <arise/samples/call.hpp>
-#include <arise/samples/query.hpp>
+#include <arise/run/call.hpp>
+#include <arise/run/query.hpp>
 
-namespace arise {
-
-/// Thrown by a simulator to end the run at once. The call is neither a result nor a failure: it
-/// stays pending, and so does any other that ends this way.
-class Cancelled : public std::exception {
- public:
-  [[nodiscard]] const char* what() const noexcept override { return "the call was cancelled"; }
-};
-
-namespace detail {
-
-struct Ending {
-  int id = 0;
-  /// Nothing if the call was cancelled.
-  std::optional<Reply> reply{};
-};
+namespace arise::detail {
 
 inline Ending make_call(const std::function<Outcome(const Query&)>& simulator, const Query& query) {
   try {
@@ -107,6 +92,4 @@ class Calls {
   std::deque<Ending> ended_;
 };
 
-}  // namespace detail
-
-}  // namespace arise
+}  // namespace arise::detail

@@ -10,17 +10,13 @@
 
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
-#include <arise/samples/call.hpp>
-#include <arise/samples/query.hpp>
-#include <arise/solver/options.hpp>
-#include <arise/solver/standing.hpp>
+#include <arise/engine/standing.hpp>
+#include <arise/run/call.hpp>
+#include <arise/run/options.hpp>
+#include <arise/run/query.hpp>
 #include <arise/space/tape.hpp>
 
 namespace arise {
-
-/// What a solver knows besides its calls, in parts. Each part's name depends on the options under
-/// which it holds, and a solver that lacks a part works it out from the calls.
-using State = std::map<std::string, Tape::Rows>;
 
 /// An earlier run of one game, for `Solver::restore`.
 struct Past {
@@ -54,7 +50,7 @@ struct Past {
 namespace detail {
 
 /// Raised whenever any `record` function changes, so that no release misreads another's state.
-inline constexpr std::uint64_t state_layout = 5;
+inline constexpr std::uint64_t state_layout = 6;
 
 inline Random stream_of(Random random, const std::vector<double>& numbers) {
   return random.stream(Eigen::Map<const Eigen::VectorXd>(numbers.data(), std::ssize(numbers)));

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <concepts>
-#include <exception>
+#include <functional>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include <arise/core/returned.hpp>
 #include <arise/games/outcome.hpp>
-#include <arise/samples/query.hpp>
-#include <arise/solver/calls.hpp>
-#include <arise/solver/options.hpp>
-#include <arise/solver/result.hpp>
+#include <arise/run/call.hpp>
+#include <arise/run/options.hpp>
+#include <arise/run/query.hpp>
+#include <arise/run/result.hpp>
 
 namespace arise {
 
@@ -38,31 +37,17 @@ concept AskAndTell = requires(S& solver, const Outcome& outcome, const std::stri
 
 namespace detail {
 
-/// False if the call was cancelled, which leaves it pending.
-template <AskAndTell S>
-bool report(S& solver, const Ending& call) {
-  if (!call.reply) return false;
-  if (call.reply->outcome) solver.tell(call.id, *call.reply->outcome);
-  if (call.reply->has_failed()) solver.fail(call.id, call.reply->error);
-  if (call.reply->is_infeasible()) solver.tell_infeasible(call.id);
-  return true;
-}
+/// The two sides of a run, with their types erased.
+struct Parties {
+  std::function<std::optional<Query>()> ask;
+  std::function<Outcome(const Query&)> simulate;
+  /// Runs on the call's own thread, and must not throw.
+  std::function<void(const Ending&)> keep;
+  std::function<void(int id, const Reply&)> tell;
+};
 
-[[noreturn]] inline void rethrow_with(const std::exception_ptr& first,
-                                      const std::vector<std::string>& more) {
-  if (more.empty()) std::rethrow_exception(first);
-  const auto joined = [&](std::string all, const char* separator) {
-    for (const std::string& each : more) all += separator + each;
-    return all;
-  };
-  try {
-    std::rethrow_exception(first);
-  } catch (const InvalidInput& error) {
-    throw InvalidInput{joined(error.what(), "; also, ")};
-  } catch (const std::exception& error) {
-    throw std::runtime_error{joined(error.what(), "\n")};
-  }
-}
+/// Makes the `pending` calls, and then those that are asked for. False if one was cancelled.
+bool make_calls(const Parties& parties, const std::vector<Query>& pending, int jobs);
 
 }  // namespace detail
 
@@ -79,37 +64,23 @@ auto run(S& solver, F&& simulator) -> decltype(solver.result()) {
       return simulator(query);
     }
   };
-  const std::vector<Query> left_over = solver.pending();
-  auto next_left_over = left_over.begin();
-  const auto on_end = [&]([[maybe_unused]] const detail::Ending& call) {
+  const auto keep = [&]([[maybe_unused]] const detail::Ending& call) {
     if constexpr (requires { solver.keep(call); }) solver.keep(call);
   };
-  detail::Calls calls{simulate, on_end, solver.options().jobs};
-  bool cancelled = false;
-  std::exception_ptr refusal;
-  std::vector<std::string> later_refusals;
-  const auto start_one = [&] {
-    if (cancelled || refusal || !calls.has_room() || calls.has_ended()) return false;
-    const std::optional<Query> query =
-        next_left_over != left_over.end() ? *next_left_over++ : solver.ask();
-    if (query) calls.start(*query);
-    return query.has_value();
+  const auto tell = [&](int id, const Reply& reply) {
+    if (reply.outcome) solver.tell(id, *reply.outcome);
+    if (reply.has_failed()) solver.fail(id, reply.error);
+    if (reply.is_infeasible()) solver.tell_infeasible(id);
   };
-  while (true) {
-    try {
-      if (start_one()) continue;
-      if (calls.is_idle()) break;
-      if (!detail::report(solver, calls.wait())) cancelled = true;
-    } catch (const std::exception& error) {
-      // The calls under way are still worth keeping, or naming if they cannot be kept.
-      if (refusal) later_refusals.emplace_back(error.what());
-      if (!refusal) refusal = std::current_exception();
-    }
-  }
-  if (refusal) detail::rethrow_with(refusal, later_refusals);
+  const bool is_whole = detail::make_calls({[&] { return solver.ask(); }, simulate, keep, tell},
+                                           solver.pending(), solver.options().jobs);
   auto result = solver.result();
-  if (cancelled && result.stop == Stop::running) result.stop = Stop::interrupted;
+  if (!is_whole && result.stop == Stop::running) result.stop = Stop::interrupted;
   return result;
 }
 
 }  // namespace arise
+
+#ifndef ARISE_COMPILED
+#include <arise/solver/run.ipp>
+#endif

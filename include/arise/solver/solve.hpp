@@ -8,9 +8,9 @@
 #include <arise/games/game.hpp>
 #include <arise/games/outcome.hpp>
 #include <arise/rules/mixed_rule.hpp>
-#include <arise/samples/query.hpp>
-#include <arise/solver/options.hpp>
-#include <arise/solver/result.hpp>
+#include <arise/run/options.hpp>
+#include <arise/run/query.hpp>
+#include <arise/run/result.hpp>
 #include <arise/solver/run.hpp>
 #include <arise/solver/solver.hpp>
 

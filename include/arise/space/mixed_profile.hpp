@@ -11,7 +11,6 @@
 
 #include <arise/core/error.hpp>
 #include <arise/core/types.hpp>
-#include <arise/space/crowd.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
 
@@ -52,12 +51,15 @@ inline bool is_crowd(const ProfileSpace& space) {
   }
   if (!detail::is_crowd(space))
     return space.size() * static_cast<double>(space.players()) <= max_mixed_utilities;
-  const detail::Crowd crowd{space};
+  std::vector<Index> members(space.players());
+  for (Index i = 0; i < space.players(); ++i) ++members[space.first_of_role(i)];
+  double actions = 0;
   double lone_profiles = 1;
-  for (const detail::Crowd::Role& role : crowd.roles())
-    lone_profiles *= role.members.size() <= 2 ? static_cast<double>(role.actions) : 1;
-  return static_cast<double>(crowd.size()) <= most_crowd_actions &&
-         lone_profiles <= most_lone_profiles;
+  for (Index i = 0; i < space.players(); ++i) {
+    actions += members[i] > 0 ? space.actions(i).count() : 0;
+    lone_profiles *= members[i] == 1 || members[i] == 2 ? space.actions(i).count() : 1;
+  }
+  return actions <= most_crowd_actions && lone_profiles <= most_lone_profiles;
 }
 
 inline void require_mixable(const ProfileSpace& space) {
@@ -162,54 +164,6 @@ class MixedProfile {
       detail::require(pure || strategies_[i] == strategies_[first], "players ", first, " and ", i,
                       " share a role; they must have the same mixed strategy");
     }
-  }
-
-  /// What the others may do while `player` keeps to their likeliest action, and how likely each is.
-  /// With `pool_roles`, profiles that differ only by swaps within a role count as one.
-  [[nodiscard]] std::vector<Term> situations(const ProfileSpace& space, Index player,
-                                             bool pool_roles) const {
-    if (pool_roles && !is_pure() && space.has_shared_roles()) {
-      const detail::Crowd crowd{space};
-      const detail::Situations faced = crowd.situations(player, crowd.stacked(strategies_));
-      std::vector<Term> all(faced.weights.size());
-      for (Index s = 0; s < faced.weights.size(); ++s)
-        all[s] = {crowd.seated(faced.counts.col(s), player, likeliest_.index(player)),
-                  faced.weights[s]};
-      return all;
-    }
-    std::vector<Term> all{{likeliest_, 1}};
-    for (Index i = 0; i < space.players(); ++i) {
-      if (i == player || !mixes(i)) continue;
-      std::vector<Term> grown;
-      for (const Index a : support(i)) {
-        for (const Term& each : all)
-          grown.push_back({space.deviate(each.profile, i, a), each.weight * strategies_[i][a]});
-      }
-      all = std::move(grown);
-    }
-    return all;
-  }
-
-  /// `player`'s gain from always acting as in `moved`, where they face `faced`, their `situations`.
-  [[nodiscard]] std::vector<Term> gain(const ProfileSpace& space, Index player,
-                                       const Profile& moved, const std::vector<Term>& faced) const {
-    const double already = mixes(player) ? strategies_[player][moved.index(player)] : 0;
-    std::vector<Term> terms;
-    terms.reserve(2 * faced.size());
-    for (const Term& each : faced)
-      terms.push_back({ProfileSpace::imitate(each.profile, player, moved, player),
-                       each.weight * (1 - already)});
-    if (!mixes(player)) {
-      for (const Term& each : faced) terms.push_back({each.profile, -each.weight});
-      return terms;
-    }
-    for (const Index a : support(player)) {
-      if (a == moved.index(player)) continue;
-      for (const Term& each : faced)
-        terms.push_back(
-            {space.deviate(each.profile, player, a), -each.weight * strategies_[player][a]});
-    }
-    return terms;
   }
 
   friend bool operator==(const MixedProfile& a, const MixedProfile& b) = default;

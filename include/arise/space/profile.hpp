@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <utility>
 #include <vector>
@@ -117,4 +118,18 @@ class Profile {
   std::shared_ptr<Data> data_;
 };
 
+namespace detail {
+
+/// The one player whose action differs, if there is just one.
+inline std::optional<Index> deviator(const Profile& x, const Profile& y) {
+  std::optional<Index> player;
+  for (Index i = 0; i < x.players(); ++i) {
+    if (x.agrees(i, y)) continue;
+    if (player) return std::nullopt;
+    player = i;
+  }
+  return player;
+}
+
+}  // namespace detail
 }  // namespace arise

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <initializer_list>
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -63,54 +62,19 @@ class ProfileSpace {
   /// The players of each role in turn.
   ///
   ///     ProfileSpace::of_roles({{"buyer", shadings, 50}, {"seller", shadings, 10}})
-  static ProfileSpace of_roles(const std::vector<Role>& roles) {
-    std::vector<ActionSet> sets;
-    std::vector<std::string> names;
-    for (const Role& role : roles) {
-      detail::require(role.count >= 1 && !role.name.empty(), "the role '", role.name, "' has ",
-                      role.count, " players; it needs a name, and at least one");
-      require_player_count(std::ssize(sets) + std::min(role.count, Index{1} << 40U));
-      sets.insert(sets.end(), role.count, role.actions);
-      names.insert(names.end(), role.count, role.name);
-    }
-    return ProfileSpace{std::move(sets)}.with_roles(std::move(names));
-  }
+  static ProfileSpace of_roles(const std::vector<Role>& roles);
 
   /// Declares that players of one role are interchangeable: they have the same actions, and
   /// swapping two of them swaps their utilities. A player whose role is empty shares it with
   /// nobody.
-  [[nodiscard]] ProfileSpace with_roles(std::vector<std::string> roles) const {
-    detail::require(std::ssize(roles) == players(), "there are ", roles.size(),
-                    " roles; each of the ", players(), " players needs one");
-    std::vector<Index> firsts(players());
-    for (Index i = 0; i < players(); ++i) {
-      firsts[i] =
-          roles[i].empty() ? i : std::find(roles.begin(), roles.end(), roles[i]) - roles.begin();
-      detail::require(actions(i) == actions(firsts[i]), "players ", firsts[i], " and ", i,
-                      " share the role '", roles[i].c_str(), "'; they must have the same actions");
-    }
-    ProfileSpace declared = *this;
-    declared.roles_ = std::make_shared<const Roles>(Roles{std::move(roles), std::move(firsts)});
-    return declared;
-  }
+  [[nodiscard]] ProfileSpace with_roles(std::vector<std::string> roles) const;
 
   /// Declares that the two players' expected utilities have the same sum at every profile.
-  [[nodiscard]] ProfileSpace with_constant_sum() const {
-    detail::require(players() == 2, "a constant sum is declared for ", players(),
-                    " players; it needs two");
-    ProfileSpace declared = *this;
-    declared.constant_sum_ = true;
-    return declared;
-  }
+  [[nodiscard]] ProfileSpace with_constant_sum() const;
 
   /// Leaves out the profiles that are not `allowed`. None is simulated, and no deviation to one
   /// counts.
-  [[nodiscard]] ProfileSpace with_feasible(std::function<bool(const Profile&)> allowed) const {
-    ProfileSpace declared = *this;
-    declared.allowed_ =
-        std::make_shared<const std::function<bool(const Profile&)>>(std::move(allowed));
-    return declared;
-  }
+  [[nodiscard]] ProfileSpace with_feasible(std::function<bool(const Profile&)> allowed) const;
 
   [[nodiscard]] bool is_constrained() const { return allowed_ != nullptr; }
   [[nodiscard]] bool is_feasible(const Profile& x) const { return !allowed_ || (*allowed_)(x); }
@@ -139,20 +103,7 @@ class ProfileSpace {
   }
 
   /// The players, in groups of one role and one action in `x`, by their first members.
-  [[nodiscard]] std::vector<std::vector<Index>> twins(const Profile& x) const {
-    const auto precedes = [&](Index a, Index b) {
-      return first_of_role(a) != first_of_role(b) ? first_of_role(a) < first_of_role(b)
-                                                  : x.compare(a, x, b) < 0;
-    };
-    std::map<Index, Index, decltype(precedes)> places{precedes};
-    std::vector<std::vector<Index>> groups;
-    for (Index i = 0; i < players(); ++i) {
-      const auto [entry, is_new] = places.try_emplace(i, std::ssize(groups));
-      if (is_new) groups.emplace_back();
-      groups[entry->second].push_back(i);
-    }
-    return groups;
-  }
+  [[nodiscard]] std::vector<std::vector<Index>> twins(const Profile& x) const;
 
   [[nodiscard]] Index players() const { return std::ssize(*sets_); }
 
@@ -174,14 +125,7 @@ class ProfileSpace {
   }
 
   /// The same, if those that differ only by swaps within a role count as one.
-  [[nodiscard]] double distinct_size() const {
-    std::vector<Index> members(players());
-    for (Index i = 0; i < players(); ++i) ++members[first_of_role(i)];
-    double count = 1;
-    for (Index i = 0; i < players(); ++i)
-      count *= detail::multisets(members[i], actions(i).count());
-    return count;
-  }
+  [[nodiscard]] double distinct_size() const;
 
   /// The number of ways in which one player can leave a profile.
   [[nodiscard]] double deviation_count() const {
@@ -198,22 +142,7 @@ class ProfileSpace {
   }
 
   /// The profile with these action numbers.
-  [[nodiscard]] Profile profile(std::vector<Index> indices) const {
-    require_players(std::ssize(indices));
-    Profile x = blank();
-    // Players of one role share each action's coordinates.
-    std::map<std::pair<Index, Index>, Index> first_takers;
-    Profile::Data& data = x.own();
-    for (Index i = 0; i < players(); ++i) {
-      const Index taker =
-          roles_ ? first_takers.try_emplace({first_of_role(i), indices[i]}, i).first->second : i;
-      data.actions[i] =
-          taker < i ? data.actions[taker]
-                    : std::make_shared<const Eigen::VectorXd>(actions(i).action(indices[i]));
-    }
-    data.indices = std::move(indices);
-    return x;
-  }
+  [[nodiscard]] Profile profile(std::vector<Index> indices) const;
 
   /// `x` with `player`'s action replaced.
   [[nodiscard]] Profile deviate(Profile x, Index player, Index action) const {
@@ -224,28 +153,13 @@ class ProfileSpace {
 
   /// `x` with `player`'s action replaced by the one at `point`, which must be an action to within
   /// rounding.
-  [[nodiscard]] Profile deviate_to(Profile x, Index player, const Eigen::VectorXd& point) const {
-    require_action(player, point);
-    require_players(x.players());
-    return actions(player).is_finite() ? move_towards(std::move(x), player, point)
-                                       : place(std::move(x), player, point);
-  }
+  [[nodiscard]] Profile deviate_to(Profile x, Index player, const Eigen::VectorXd& point) const;
 
   /// The profile with these coordinates.
-  [[nodiscard]] Profile profile_at(const std::vector<Eigen::VectorXd>& coordinates) const {
-    require_players(std::ssize(coordinates));
-    Profile x = blank();
-    for (Index i = 0; i < players(); ++i) x = deviate_to(std::move(x), i, coordinates[i]);
-    return x;
-  }
+  [[nodiscard]] Profile profile_at(const std::vector<Eigen::VectorXd>& coordinates) const;
 
   /// `x` with `player`'s action replaced by their nearest to `point`.
-  [[nodiscard]] Profile move_towards(Profile x, Index player, const Eigen::VectorXd& point) const {
-    if (actions(player).is_finite())
-      return deviate(std::move(x), player, actions(player).nearest_index(point));
-    x.set_action(player, actions(player).nearest(point));
-    return x;
-  }
+  [[nodiscard]] Profile move_towards(Profile x, Index player, const Eigen::VectorXd& point) const;
 
   /// `x` with `player` doing what `model`, who has the same actions, does in `source`.
   [[nodiscard]] static Profile imitate(Profile x, Index player, const Profile& source,
@@ -255,33 +169,10 @@ class ProfileSpace {
     return x;
   }
 
-  [[nodiscard]] Profile random_profile(Random& random) const {
-    Profile x = blank();
-    for (Index i = 0; i < players(); ++i) {
-      if (actions(i).is_finite()) {
-        x = deviate(std::move(x), i, random.below(actions(i).size()));
-      } else {
-        Eigen::VectorXd cube(actions(i).dimension());
-        for (double& each : cube) each = random.uniform();
-        x.set_action(i, actions(i).from_cube(std::move(cube)));
-      }
-    }
-    return x;
-  }
+  [[nodiscard]] Profile random_profile(Random& random) const;
 
   /// Throws unless `x` is a profile of this space.
-  void require_member(const Profile& x) const {
-    require_players(x.players());
-    for (Index i = 0; i < players(); ++i) {
-      const bool listed = actions(i).is_finite();
-      detail::require(x.action(i).size() == actions(i).dimension() &&
-                          (listed ? actions(i).has_action(x.index(i), x.action(i))
-                                  : x.index(i) == Profile::no_index),
-                      "player ", i, "'s action in the profile is not action ", x.index(i),
-                      " of this space; the profile belongs to another game");
-      if (!listed) require_action(i, x.action(i));
-    }
-  }
+  void require_member(const Profile& x) const;
 
  private:
   friend class Grid;
@@ -304,19 +195,7 @@ class ProfileSpace {
     return x;
   }
 
-  void require_action(Index player, const Eigen::VectorXd& point) const {
-    const ActionSet& set = actions(player);
-    detail::require(point.size() == set.dimension(), "player ", player, "'s action has ",
-                    point.size(), " coordinates; it needs ", set.dimension());
-    detail::require(!set.is_simplex() || std::abs(point.sum() - 1) <= 1e-9, "the parts of player ",
-                    player, "'s mixture sum to ", point.sum(), "; they must sum to 1");
-    const Eigen::VectorXd nearest = set.nearest(point);
-    for (Index c = 0; c < point.size(); ++c) {
-      detail::require(std::abs(point[c] - nearest[c]) <= 1e-9 * (set.upper()[c] - set.lower()[c]),
-                      "coordinate ", c, " of player ", player, "'s action is ", point[c],
-                      "; the nearest action has ", nearest[c]);
-    }
-  }
+  void require_action(Index player, const Eigen::VectorXd& point) const;
 
   static void require_player_count(Index count) {
     detail::require(count >= 1, "there are ", count, " players; a game needs at least one");
@@ -336,3 +215,7 @@ class ProfileSpace {
 };
 
 }  // namespace arise
+
+#ifndef ARISE_COMPILED
+#include <arise/space/profile_space.ipp>
+#endif

@@ -41,17 +41,6 @@ inline std::pair<Profile, Index> in_order(const ProfileSpace& space, const Profi
   return {std::move(sorted), seat};
 }
 
-/// The one player whose action differs, if there is just one.
-inline std::optional<Index> deviator(const Profile& x, const Profile& y) {
-  std::optional<Index> player;
-  for (Index i = 0; i < x.players(); ++i) {
-    if (x.agrees(i, y)) continue;
-    if (player) return std::nullopt;
-    player = i;
-  }
-  return player;
-}
-
 /// Whether the players of each role all act alike.
 inline bool is_symmetric(const ProfileSpace& space, const Profile& x) {
   for (Index i = 0; i < space.players(); ++i) {

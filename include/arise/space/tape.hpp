@@ -159,4 +159,8 @@ class Tape {
   std::size_t column_ = 0;
 };
 
+/// What a solver knows besides its calls, in parts. Each part's name depends on the options under
+/// which it holds, and a solver that lacks a part works it out from the calls.
+using State = std::map<std::string, Tape::Rows>;
+
 }  // namespace arise

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arise/games/formula_game.hpp>
+#include <arise/run/options.hpp>
+
+namespace bench {
+
+/// A simulator, with the expected utilities that score its answers.
+struct Case {
+  arise::FormulaGame truth;
+  std::function<arise::Outcome(const arise::Query&)> simulator;
+  /// With its target and budget.
+  arise::Options options;
+  /// For a game whose mixtures have too many situations to sum.
+  std::function<double(const arise::Strategies&)> mixed_loss{};
+
+  [[nodiscard]] double loss(const arise::Result& result) const;
+};
+
+/// Some cases differ from seed to seed.
+struct NamedCase {
+  std::string name;
+  std::function<Case(std::uint64_t seed)> make;
+};
+
+/// The seed decides a scenario, and the noise is far above the gains that matter.
+const std::vector<NamedCase>& markets();
+
+/// Small games on which a stopping rule is easily fooled.
+const std::vector<NamedCase>& traps();
+
+/// Many players of one or two roles. Each seed is another game.
+const std::vector<NamedCase>& crowds();
+
+/// Those, and the games of the suites.
+const std::vector<NamedCase>& all_cases();
+
+/// Its options have this seed too. Throws `arise::InvalidInput` for an unknown name.
+Case make_case(std::string_view name, std::uint64_t seed);
+
+}  // namespace bench

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <arise/engine/engine.hpp>
+
+// The members of `Engine` that open a check, and act on what it finds.
+namespace arise::detail {
+
+inline CheckTerms Engine::terms() const {
+  CheckTerms terms = terms_of(options_);
+  terms.is_requested = request_.has_value();
+  if (request_) terms.kind = request_->kind;
+  if (!request_) terms.share = checker_.next_share(options_.equilibria.value_or(1));
+  const bool has_none = !verdicts_.fallback && verdicts_.passed.empty();
+  terms.owes_bound = is_bound_due() || (has_none && !is_exact());
+  const double each = options_.regret.value_or(options_.epsilon.value_or(0) /
+                                               static_cast<double>(space().players()));
+  terms.unit = each > 0 ? each : noise_unit(posterior_, log_);
+  terms.made_under = findings().assumption();
+  terms.calls_before = asked();
+  terms.random = stream(check_stream);
+  return terms;
+}
+
+inline Engine::Phase Engine::open_check(const CheckTerms& terms) {
+  const Findings found = findings();
+  Brief brief{terms, scouting_.x, scouting_.shortlist(posterior_, found)};
+  if (is_drawn(space(), brief.x, is_exact()) && !options_.range)
+    brief.guess = control_variate(posterior_, brief.x);
+  checker_.open(std::move(brief), found);
+  // An exact check's one round may need no call, and so no budget.
+  if (checker_.rounds().is_exact()) checker_.rounds().plan(space());
+  planned_ = {};
+  scouting_ = {};
+  return Phase::check;
+}
+
+inline Engine::Step Engine::review_check() {
+  LossCheck& check = *checker_.check;
+  const Findings found = findings();
+  // An exact check has one round, of which a part may be enough.
+  if (check.rounds.next(log_) &&
+      !(check.rounds.is_exact() &&
+        std::has_single_bit(static_cast<std::size_t>(check.rounds.queue.asked))))
+    return std::nullopt;
+  const Ruling ruling = check.review(found, options_.budget - asked());
+  if (ruling == Ruling::open) return std::nullopt;
+  if (ruling == Ruling::dropped) return drop_candidate();
+  Verdict verdict = verdict_of(check, ruling, found);
+  if (!has_settled_suspicions(verdict)) return std::nullopt;
+  return verdict.ruling == Ruling::tempted ? reconsider(std::move(verdict))
+                                           : end_check(std::move(verdict));
+}
+
+inline Engine::Step Engine::review_table() {
+  if (checker_.table->next(log_)) return std::nullopt;
+  const Ruling ruling = detail::review_table(*checker_.table, checker_.brief->terms, findings());
+  if (ruling == Ruling::open) return std::nullopt;
+  checker_.is_out_of_reach = ruling == Ruling::passed;
+  const Phase first = drop_candidate();
+  return checker_.is_out_of_reach ? conclude() : first;
+}
+
+/// A verdict waits for the calls that settle a suspicion against a declared symmetry, or against a
+/// profile's failures. A false declaration would otherwise bring down one candidate after another.
+inline bool Engine::has_settled_suspicions(Verdict& verdict) {
+  const SymmetryTest symmetry{findings(), options_.delta};
+  if (symmetry.contradiction) verdict.block(*symmetry.contradiction);
+  std::optional<Profile> wanted = symmetry.wanted;
+  if (!wanted && checker_.check && verdict.ruling != Ruling::tempted && !is_exact() &&
+      !options_.skip_failing_seeds)
+    wanted = FailurePolicy{log_}.suspect(checker_.check->rounds.seeds);
+  if (verdict.ruling == Ruling::blocked || !wanted) return true;
+  if (!planned_.next() && log_.at(*wanted).pending == 0) planned_ = {{{*wanted}}};
+  return false;
+}
+
+/// The search moves to the best deviation, unless the model is sure that that is worse. Until it is
+/// refuted, a candidate is left only for a better one.
+inline Engine::Step Engine::reconsider(Verdict verdict) {
+  LossCheck& check = *checker_.check;
+  const double shown = check.shown();
+  std::optional<Profile> successor;
+  if (!is_exact()) {
+    catch_up();
+    posterior_.fit();
+    const SearchState state = search_.state_of(posterior_, view());
+    const bool misses = check.is_refuted();
+    if (!search_.rule.mixes() && verdicts_.passed.empty()) successor = successor_of(check, space());
+    const bool may_pass = shown <= options_.target().value_or(infinity);
+    if (successor && ((may_pass && checker_.left.contains(*successor)) ||
+                      believed_loss(*successor, state, -NominationTuning::doubt) >
+                          (may_pass ? shown / 2 : shown)))
+      successor.reset();
+    const std::optional<MixedProfile> rival =
+        successor || misses ? std::nullopt : search_.nominee(state, 0);
+    const bool goes = successor || misses ||
+                      (rival && *rival != verdict.x && believed_loss(*rival, state, 0) < shown / 2);
+    if (!goes) {
+      check.hold();
+      return std::nullopt;
+    }
+  }
+  const MixedProfile x = verdict.x;
+  keep_bound(std::move(verdict));
+  return leave(x, shown, successor);
+}
+
+inline void Engine::keep(Verdict verdict) {
+  // These rest on more than a check's own samples.
+  if (verdict.ruling == Ruling::blocked ||
+      (verdict.concludes &&
+       !(verdict.bound(options_.regret.has_value()).value_or(infinity) <= acceptable()))) {
+    verdict.evidence.clear();
+    for (const Call& call : log_.calls()) {
+      if (call.query.id != Call::earlier) verdict.evidence.push_back(call.query.id);
+    }
+  }
+  const Stop ending = verdict.is_final() ? stop_after(verdict, space(), options_) : stop();
+  std::vector<std::size_t> follows = verdicts_.in_use;
+  follows.resize(verdicts_.passed.size());
+  verdicts_.all.push_back({std::move(verdict), options_, study(), ending, std::move(follows)});
+  review_verdicts();
+}
+
+inline void Engine::keep_bound(Verdict verdict) {
+  if (!verdict.bounds.empty()) bounded_at_ = asked();
+  verdict.ruling = Ruling::tempted;
+  if (verdicts_.is_news(verdict, space(), options_.regret.has_value())) keep(std::move(verdict));
+}
+
+inline void Engine::keep_last_word() {
+  review_verdicts();
+  if (followed_ != verdicts_.in_use) advance();
+  if (phase_ == Phase::done || !verdicts_.passed.empty()) return;
+  std::optional<Verdict> latest = verdict();
+  if (!latest || (latest->bounds.empty() && !latest->check.witness) || verdicts_.has(*latest) ||
+      latest->ruling == Ruling::blocked)
+    return;
+  latest->ruling = Ruling::open;
+  keep(std::move(*latest));
+}
+
+inline Engine::Phase Engine::leave(const MixedProfile& x, double shown,
+                                   const std::optional<Profile>& successor) {
+  if (x.is_pure()) checker_.left[x.likeliest()] = {shown, asked()};
+  const Phase first = drop_candidate();
+  return successor ? examine(*successor) : first;
+}
+
+inline Engine::Phase Engine::end_check(Verdict verdict) {
+  // A search goes on to other candidates, but these have none.
+  if (request_ || verdict.concludes) verdicts_.vet(verdict, findings());
+  bounded_at_ = asked();
+  const Phase first = drop_candidate();
+  keep(std::move(verdict));
+  return first;
+}
+
+}  // namespace arise::detail

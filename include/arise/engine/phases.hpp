@@ -1,0 +1,95 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <arise/engine/engine.hpp>
+
+// The state machine. `advance` alone moves the phase on, by the steps that `next_step` lists. A
+// step never calls `advance`.
+namespace arise::detail {
+
+inline bool Engine::advance() {
+  bool has_moved = false;
+  while (const Step next = next_step()) {
+    phase_ = *next;
+    has_moved = true;
+  }
+  return has_moved;
+}
+
+inline Engine::Step Engine::next_step() {
+  if (followed_ != verdicts_.in_use) return follow_verdicts();
+  const bool is_idle = !planned_.next() && log_.ledger().is_idle();
+  switch (phase_) {
+    case Phase::search:
+      return nominate();
+    case Phase::pilot:
+      if (pilot_call() || !(is_exact() || (is_idle && log_.successes() > 0))) return std::nullopt;
+      return examine(request_->candidate);
+    case Phase::scout:
+      return review_scouts(is_idle);
+    case Phase::check:
+      return checker_.table ? review_table() : review_check();
+    case Phase::appraise:
+      if (!is_idle) return std::nullopt;
+      return std::ssize(verdicts_.passed) < *options_.equilibria ? Phase::search : Phase::done;
+    default:
+      return std::nullopt;
+  }
+}
+
+inline Engine::Phase Engine::drop_candidate() {
+  checker_.close();
+  planned_ = {};
+  scouting_ = {};
+  next_look_ = asked() + 1;
+  return request_ ? Phase::pilot : Phase::search;
+}
+
+inline Engine::Phase Engine::follow_verdicts() {
+  followed_ = verdicts_.in_use;
+  const Phase first = drop_candidate();
+  if (verdicts_.last) return Phase::done;
+  for (const Verdict& each : verdicts_.passed) {
+    for (Request& call : worth_calls(each, space(), options_.seed)) {
+      if (!log_.at(call.profile).seeds.contains(*call.seed))
+        planned_.calls.push_back(std::move(call));
+    }
+  }
+  return verdicts_.passed.empty() ? first : Phase::appraise;
+}
+
+inline Statements Engine::study() const {
+  Statements stated = request_ && study_ ? *study_ : statements_of(options_);
+  stated.minimise = options_.minimise;
+  return stated;
+}
+
+inline void Engine::review_verdicts() {
+  verdicts_.review({options_, kind(), request_ ? std::optional{request_->candidate} : std::nullopt,
+                    search_.rule.mixes(), acceptable()},
+                   {space(), log_, study()}, withdrawn_ids_);
+}
+
+inline void Engine::request(const MixedProfile& x, Check::Kind kind, int calls) {
+  x.require_member(space());
+  require(space().is_feasible(x.likeliest()), "the space does not allow this profile");
+  if (calls == Options::automatic) calls = usual_budget(space(), options_, true);
+  require(calls >= 0, "calls is ", calls, "; it must not be negative");
+  options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
+  resume();
+  request_ = {x, kind};
+  checker_ = {};
+  followed_.clear();
+  restart();
+  if (std::optional<Tape> tape = take_part(progress_part())) record_progress(*tape);
+  review_verdicts();
+  advance();
+}
+
+}  // namespace arise::detail

@@ -1,0 +1,201 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <arise/core/random.hpp>
+#include <arise/core/ranking.hpp>
+#include <arise/core/types.hpp>
+#include <arise/gp/fit.hpp>
+#include <arise/gp/gaussian_process.hpp>
+#include <arise/gp/summary.hpp>
+#include <arise/kernels/default_kernel.hpp>
+#include <arise/surrogate/dataset.hpp>
+#include <arise/surrogate/encoding.hpp>
+#include <arise/surrogate/model_options.hpp>
+
+// From a dataset to hyperparameters, and from both to a regression's data.
+namespace arise::detail {
+
+struct FitTuning {
+  /// A fit costs t³ a step, so it uses at most this many sites, of which the latest keep their
+  /// seeds.
+  static constexpr Index most_sites = 200;
+  static constexpr Index most_on_seeds = 120;
+  /// Of its other points, these shares are the most repeated, which tell the noise, and the worst
+  /// explained, so that no jump is left out.
+  static constexpr double repeated_share = 0.2;
+  static constexpr double misfit_share = 0.025;
+  /// A result this many deviations from its prediction brings the next fit forward.
+  static constexpr double some_surprise = 3;
+  /// This many cast doubt on the kind of kernel, too.
+  static constexpr double great_surprise = 4.5;
+  /// Past these many sites, the best start seldom changes without a surprise.
+  static constexpr Index few_sites = 50;
+  /// A kernel of more factors than this has many hyperparameters, each of which matters little. It
+  /// is fitted less finely, and from other starts less often.
+  static constexpr std::size_t most_narrow_factors = 4;
+  static constexpr Index few_wide_sites = 30;
+  static constexpr Index wide_patience = 3;
+  static constexpr double wide_tolerance = 0.3;
+  /// Seeds are taken to share noise if that explains the data better by this many nats.
+  static constexpr double sharing_evidence = 2;
+  /// Seeds make a fit dearer, so they are given up if they have shared nothing by this many
+  /// results.
+  static constexpr Index sharing_trial = 80;
+};
+
+/// The kernels that a fit starts from when the user gives none. A fit finds jumps only from a start
+/// that expects some, whether at single actions or where one player outbids another.
+template <std::constructible_from<PlayerProduct> K>
+std::vector<K> default_starts(const Encoding& encoding) {
+  constexpr double no_order = -16;
+  const auto start = [&](Smoothness smoothness, double log_rough, double log_order) -> K {
+    std::vector<PlayerProduct::Factor> factors =
+        default_kernel(encoding.blocks(), smoothness, log_rough).factors();
+    if (encoding.view().ordered)
+      factors.push_back({CategoryKernel{{log_order, no_order, 6, -40, 8}}, 1});
+    return PlayerProduct{std::move(factors)};
+  };
+  std::vector<K> starts{start(Smoothness::kinked, -1, no_order),
+                        start(Smoothness::smooth, usual_log_rough, no_order),
+                        start(Smoothness::quadratic, -5, no_order)};
+  if (encoding.view().ordered) {
+    starts.push_back(start(Smoothness::kinked, usual_log_rough, -1.5));
+    starts.push_back(start(Smoothness::quadratic, usual_log_rough, 0));
+  }
+  return starts;
+}
+
+/// How many sites a summary may keep. A small game keeps a site for every profile, since its
+/// payoffs may have no pattern, and a role's model must cover many crowds.
+inline Index summary_sites(const ProfileSpace& space) {
+  constexpr Index small_game = 1000;
+  constexpr Index with_roles = 320;
+  if (space.size() <= small_game) return small_game;
+  return space.has_shared_roles() ? with_roles : SummaryTuning::exact_sites;
+}
+
+inline void observe(Observations& data, const Dataset& dataset, Observations::Site result,
+                    bool on_seed) {
+  if (!dataset.is_ordinary(result)) return;
+  result.loudness = dataset.points[result.label].loudness;
+  if (!on_seed) result.seed.reset();
+  data.add(dataset.points[result.label].at, result);
+}
+
+/// All the ordinary results, summarised as they come if there are many.
+template <Kernel K>
+Observations regression_data(const Dataset& dataset, const Prior<K>& prior, Index most_sites) {
+  std::vector<Index> order(dataset.results.size());
+  std::iota(order.begin(), order.end(), 0);
+  // Repeats must meet before a summary to collapse, and so must the calls of one seed to pair.
+  sort_stably(order, [&](Index a, Index b) {
+    return !prior.sharing && dataset.results[a].label < dataset.results[b].label;
+  });
+  Observations data;
+  for (const Index k : order) {
+    if (needs_summary(data, SummaryTuning::exact_sites)) data = summary(prior, data, most_sites);
+    observe(data, dataset, dataset.results[k], prior.sharing.has_value());
+  }
+  return needs_summary(data) ? summary(prior, data, most_sites) : data;
+}
+
+/// How many of the latest results a fit takes with their seeds: none if they share no seed.
+inline Index results_on_seeds(const Dataset& dataset, bool may_share) {
+  if (!may_share && std::ssize(dataset.results) > FitTuning::sharing_trial) return 0;
+  const Index count = std::min(std::ssize(dataset.results), FitTuning::most_on_seeds);
+  std::set<Seed> seen;
+  for (auto each = dataset.results.end() - count; each != dataset.results.end(); ++each) {
+    if (each->seed && each->variance != 0.0 && !seen.insert(*each->seed).second) return count;
+  }
+  return 0;
+}
+
+/// The data for a fit. `current` is the regression so far.
+template <Kernel K>
+Observations fitting_sample(const Dataset& dataset, const GaussianProcess<K>& current,
+                            bool tries_seeds, Random random) {
+  const Index on_seeds = results_on_seeds(dataset, tries_seeds || current.prior().sharing);
+  const Index earlier = std::ssize(dataset.results) - on_seeds;
+  Index count = 0;
+  for (Index k = 0; k < earlier; ++k) count = std::max(count, dataset.results[k].label + 1);
+  const Index room = FitTuning::most_sites - on_seeds;
+  std::vector<bool> is_kept(dataset.points.size(), count <= room);
+  if (count > room) {
+    Eigen::ArrayXd rank(count);
+    Eigen::ArrayXd repeats(count);
+    Eigen::MatrixXd points(count, dataset.points[0].at.size());
+    for (Index p = 0; p < count; ++p) {
+      rank[p] = random.uniform();
+      repeats[p] = -dataset.points[p].ordinary.count - rank[p];
+      points.row(p) = dataset.points[p].at;
+    }
+    Eigen::ArrayXd misfit = current.mean(points);
+    for (Index p = 0; p < count; ++p) {
+      const Dataset::Point& point = dataset.points[p];
+      misfit[p] = -std::abs(misfit[p] - point.ordinary.mean) *
+                  std::sqrt(point.ordinary.count / point.loudness);
+    }
+    for (const Index p :
+         least(repeats, static_cast<Index>(FitTuning::repeated_share * FitTuning::most_sites)))
+      rank[p] = -1;
+    for (const Index p :
+         least(misfit, static_cast<Index>(FitTuning::misfit_share * FitTuning::most_sites)))
+      rank[p] = -2;
+    for (const Index p : least(rank, room)) is_kept[p] = true;
+  }
+  Observations sample;
+  for (Index k = 0; k < std::ssize(dataset.results); ++k) {
+    if (k >= earlier || is_kept[dataset.results[k].label])
+      observe(sample, dataset, dataset.results[k], k >= earlier);
+  }
+  return sample;
+}
+
+/// One utility's kernels, and which of them it has now.
+template <Kernel K>
+struct KernelSelection {
+  std::vector<K> starts;
+  bool is_wide = false;
+  Index chosen = 0;
+
+  /// The best fit from `current`, and from other starts: all of them if it `doubts` the kernel.
+  Prior<K> fit(Prior<K> current, const Observations& data, const ModelOptions& options, bool doubts,
+               Random random) {
+    const bool has_seeds = data.size() > 0 && data.site(data.size() - 1).seed;
+    current.sharing = has_seeds ? std::optional{current.sharing.value_or(Sharing{})} : std::nullopt;
+    FitOptions settings{.priors = options.fitting == Fitting::with_priors};
+    if (is_wide) settings.tolerance = FitTuning::wide_tolerance;
+    Fitted<K> best = arise::fit(current, data, settings);
+    settings.restarts = options.restarts;
+    const bool tries_all =
+        doubts || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
+    const Index pick = random.below(std::ssize(starts) * (is_wide ? FitTuning::wide_patience : 1));
+    for (Index k = 0; k < std::ssize(starts); ++k) {
+      if (!tries_all && k != pick) continue;
+      Prior<K> start{.kernel = starts[k], .shift = current.shift, .scale = current.scale};
+      if (has_seeds) start.sharing = Sharing{};
+      Fitted<K> other = arise::fit(std::move(start), data, settings, Random{random()});
+      if (other.score <= best.score) continue;
+      best = std::move(other);
+      chosen = k;
+    }
+    if (!has_seeds) return best.prior;
+    Prior<K> start = best.prior;
+    start.sharing.reset();
+    settings.restarts = 0;
+    const Fitted<K> unshared = arise::fit(std::move(start), data, settings);
+    return best.score > unshared.score + FitTuning::sharing_evidence ? best.prior : unshared.prior;
+  }
+};
+
+}  // namespace arise::detail

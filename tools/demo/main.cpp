@@ -1,0 +1,3 @@
+#include "demo.hpp"
+
+int main(int argc, char** argv) { return tools::demonstrate(ARISE_GAME, argc, argv); }
