@@ -102,18 +102,19 @@ def growth_table(program: str) -> str:
 
 
 def compile_table() -> str:
-    def seconds(source: str, first_lines: str = "") -> float:
+    def seconds(source: str, flags: str = "") -> float:
         start = time.perf_counter()
-        subprocess.run("g++ -std=c++20 -O2 -Iinclude -I/usr/include/eigen3 -c -xc++ -".split()
-                       + ["-o", os.devnull], cwd=ROOT, check=True, text=True,
-                       input=first_lines + (ROOT / source).read_text())
+        command = f"g++ -std=c++20 -O2 {flags} -Iinclude -I/usr/include/eigen3 -c {source} -o"
+        subprocess.run([*command.split(), os.devnull], cwd=ROOT, check=True)
         return time.perf_counter() - start
 
     first = "examples/docs/first_solve.cpp"
-    extern = "#include <arise/arise.hpp>\nextern template class arise::Solver<>;\n"
     files = {"One Eigen Cholesky solve and product": ["bench/eigen_alone.cpp"],
-             "The first example": [first],
-             "The same, with the solver [compiled once](library.md#compile-times)": [first, extern]}
+             "`Arise` with a game and a kernel of one's own":
+                 ["examples/docs/own_game_and_kernel.cpp"],
+             "The first example, header-only": [first],
+             "The same with `arise::compiled`": [first, "-DARISE_COMPILED"],
+             "The engine, once": ["include/arise/engine.cpp"]}
     times = [min(seconds(*file) for _ in range(2)) for file in files.values()]
     return table(["File", "`g++ -O2`", "Ratio"],
                  [[name, f"{each:.1f} s", f"{each / times[0]:.1f}"]

@@ -116,7 +116,7 @@ void print_searches(const bench::Case& game, std::uint64_t seed) {
       const Query query = is_uniform ? Query{calls - 1, detail::random_counts(space, random),
                                              detail::draw_seed(Random{random()})}
                                      : *engine.ask();
-      is_uniform ? past.ended.push_back({query, game.simulator(query)})
+      is_uniform ? past.ended.push_back({Reply::of(game.simulator(query)), query})
                  : engine.tell(query.id, game.simulator(query));
       if (std::count(marks.begin(), marks.end(), calls) == 0) continue;
       Solver<NamedRule> loaded{space, {.seed = seed}, NamedRule{"mixed"}};

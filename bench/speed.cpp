@@ -20,7 +20,7 @@ using namespace arise;
 
 constexpr double length_scale = 0.3;
 constexpr double noise_deviation = 0.025;
-constexpr double beta = 4;
+constexpr double usual_beta = 4;
 const ModelOptions as_given{.fitting = Fitting::fixed, .standardise = false};
 
 PlayerProduct fixed_kernel() {
@@ -80,7 +80,7 @@ void refit(benchmark::State& state) {
   for ([[maybe_unused]] auto step : state) {
     Posterior posterior = start;
     benchmark::DoNotOptimize(posterior);
-    benchmark::DoNotOptimize(loss_bounds(posterior.grid(), {posterior, beta}));
+    benchmark::DoNotOptimize(loss_bounds(posterior.grid(), {posterior, usual_beta}));
   }
 }
 
@@ -137,11 +137,11 @@ BENCHMARK(hyperparameter_fit)->ArgsProduct({{101}, {50, 100, 200}})->Unit(benchm
 void print_problem(Index points, Index calls) {
   const Problem problem{points, calls};
   const Posterior posterior = problem.posterior();
-  const Bounds loss = loss_bounds(posterior.grid(), utility_bounds(posterior, beta));
+  const Bounds loss = loss_bounds(posterior.grid(), utility_bounds(posterior, usual_beta));
   io::Json out{{"points", points},
                {"length_scale", length_scale},
                {"noise", noise_deviation},
-               {"beta", beta}};
+               {"beta", usual_beta}};
   GaussianProcess process = unfitted(problem);
   process.fit(likelihood_alone);
   out["evidence"] = process.marginal_likelihood().log_likelihood;

@@ -187,6 +187,23 @@ TEST_CASE(
   CHECK(failures(1) > delta);
 }
 
+TEST_CASE("the bounds take any model, own what it hands over, and refuse impossible values") {
+  struct Stated {
+    ArrayXd spread;
+
+    [[nodiscard]] static Index players() { return 1; }
+    [[nodiscard]] static ArrayXd means(Index /*player*/) { return Eigen::Array3d{0, 5, 4}; }
+    [[nodiscard]] const ArrayXd& variances(Index /*player*/) const { return spread; }
+  };
+  const Grid grid{ProfileSpace{ActionSet{1, 2, 3}}};
+  const UtilityBounds copied{utility_bounds(Stated{Eigen::Array3d{1, 1, 0}}, 4.0)};
+  CHECK(gap(LossBounds{grid, copied}.lower, Eigen::Vector3d{2, -3, 0}) == 0);
+  for (const double variance : {-1e-18, infinity, std::nan("")})
+    CHECK_THROWS_WITH((UtilityBounds{Stated{Eigen::Array3d{1, variance, 1}}, 4.0}),
+                      mentions("position 1"));
+  CHECK_THROWS_WITH((UtilityBounds{Stated{ArrayXd::Ones(4)}, 4.0}), mentions("4 variances"));
+}
+
 TEST_CASE("the nested region only shrinks") {
   const ProfileSpace space = ProfileSpace::repeated(ActionSet::linspace(0, 1, 9), 2);
   const PlayerProduct kernel{{Matern52{0.6}, 1}, {Matern52{0.6}, 1}};

@@ -10,8 +10,7 @@ namespace {
 Observations seeded_data(Random& random) {
   Observations data;
   for (Seed k = 0; k < 16; ++k) {
-    Observations::Site site{
-        .sample = {1, random.normal()}, .loudness = 1 + random.uniform(), .players = 1.0 + k % 2};
+    Observations::Site site{.sample = {1, random.normal()}, .players = 1.0 + k % 2};
     if (k < 12) site.seed = k % 3;
     if (k % 5 == 0) site.variance = 0.05;
     data.add(uniform_matrix(2, 1, random), site);
@@ -32,9 +31,7 @@ TEST_CASE("a process with shared seeds is Gaussian conditioning on its stated co
   MatrixXd covariance = prior.kernel.matrix(data.points(), data.points());
   const MatrixXd kernel = covariance;
   VectorXd residuals(data.size());
-  const auto noise = [&](Index j) {
-    return data.site(j).variance.value_or(data.site(j).loudness * 0.1 * 1.5 * 1.5);
-  };
+  const auto noise = [&](Index j) { return data.site(j).variance.value_or(0.1 * 1.5 * 1.5); };
   for (Index i = 0; i < data.size(); ++i) {
     residuals[i] = data.site(i).sample.mean - 0.2;
     for (Index j = 0; j < data.size(); ++j) {
@@ -91,12 +88,18 @@ TEST_CASE("a summary predicts as all its data do") {
 }
 
 TEST_CASE("the search learns whether seeds share their noise", "[statistics]") {
-  for (const auto& [name, shares] : {std::pair{"newsvendor", true}, {"tullock", false}}) {
-    const bench::Case game = bench::make_case(name, 0);
-    Solver<NamedRule> solver{game.truth.space(), {.budget = 80}, NamedRule{}};
-    run(solver, game.simulator);
-    CHECK(solver.posterior().shares_noise() == shares);
-  }
+  const auto share_of_runs = [](const std::string& name) {
+    Sample shares;
+    for (std::uint64_t seed = 0; seed < 12; ++seed) {
+      const bench::Case game = bench::make_case(name, seed);
+      Solver<NamedRule> solver{game.truth.space(), {.budget = 80, .seed = seed}, NamedRule{}};
+      run(solver, game.simulator);
+      shares.add(solver.posterior().shares_noise() ? 1 : 0);
+    }
+    return shares.mean;
+  };
+  CHECK(share_of_runs("newsvendor") > 0.9);
+  CHECK(share_of_runs("tullock") < 0.4);
 }
 
 TEST_CASE("wild results, penalties and infeasible profiles cost little", "[statistics]") {

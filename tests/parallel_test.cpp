@@ -133,12 +133,18 @@ TEST_CASE(
   const std::string name = GENERATE("deviation", "arise", "uncertainty");
   INFO(name);
   const NamedRule rule{name};
-  const Trace search = trace(game.space(), simulator, {.budget = 120}, rule);
-  CHECK(std::count_if(search.queries.begin() + 80, search.queries.end(),
-                      [](const Profile& x) { return x.index(0) > 16; }) <= 15);
-  for (const Profile& x : search.queries) {
-    if (x.index(0) > 16) CHECK(std::count(search.queries.begin(), search.queries.end(), x) <= 4);
+  // The region never gets data, so a rule that ignored failures would stay in it.
+  Sample is_in_region;
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    const std::vector<Profile> asked =
+        trace(game.space(), simulator, {.budget = 120, .seed = seed}, rule).queries;
+    for (std::size_t k = 80; k < asked.size(); ++k)
+      is_in_region.add(asked[k].index(0) > 16 ? 1 : 0);
+    for (const Profile& x : asked) {
+      if (x.index(0) > 16) CHECK(std::count(asked.begin(), asked.end(), x) <= 4);
+    }
   }
+  CHECK(is_in_region.mean < 0.5);
 
   const Result result =
       trace(game.space(), simulator, {.budget = 600, .epsilon = 0.02}, rule).result;

@@ -100,7 +100,7 @@ TEST_CASE(
                            ActionSet::simplex_lattice(2, 2)};
   const bool alternating = GENERATE(false, true);
   Random random{6};
-  Posterior posterior{space, as_given, kernel_for(space, detail::Smoothness::smooth)};
+  Posterior posterior{space, as_given, kernel_for(space, detail::Smoothness::quadratic)};
   for (int round = 0; round < 200; ++round) {
     const Profile x = round % 3 == 0 ? space.random_profile(random) : space.profile({round % 3, 1});
     const double variance = round % 2 == 0 ? 1e-12 : 1;
@@ -127,7 +127,7 @@ TEST_CASE("a gain's deviation allows for the covariance of its two utilities") {
   }
 }
 
-TEST_CASE("a fit comes with growth by a fifth, or with a surprise") {
+TEST_CASE("a fit comes with growth by a fifth") {
   const FormulaGame game = games::saddle({.noise = 0.001});
   Random random{1};
   Posterior posterior{game.space()};
@@ -135,15 +135,15 @@ TEST_CASE("a fit comes with growth by a fifth, or with a surprise") {
     posterior.add(x, game.simulate(x, random));
   posterior.fit_if_due();
   const Profile x = game.space().profile({40, 60});
-  const auto refits_after = [&](int calls, double error) {
+  const auto refits_after = [&](int calls) {
     const double before = posterior.process(0).prior().scale;
-    for (int k = 0; k < calls; ++k) posterior.add(x, Vector2d{posterior.mean(0, x) + error, 0});
+    for (int k = 0; k < calls; ++k) posterior.add(x, Vector2d{posterior.mean(0, x), 0});
     posterior.fit_if_due();
     return posterior.process(0).prior().scale != before;
   };
-  CHECK_FALSE(refits_after(5, 0));
-  CHECK(refits_after(1, 0));
-  CHECK(refits_after(1, 1));
+  CHECK_FALSE(refits_after(5));
+  CHECK(refits_after(1));
+  CHECK_FALSE(refits_after(1));
 }
 
 }  // namespace testing

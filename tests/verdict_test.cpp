@@ -438,7 +438,13 @@ TEST_CASE("before a check has samples, the forecast is only its least cost") {
   CHECK_FALSE(early.calls_to_target);
   CHECK(early.forecast.value().lower == 6 * 41);
   CHECK(early.forecast->upper == infinity);
-  CHECK_THAT(early.players.at(0).noise, near(0.025, 0.012));
+}
+
+TEST_CASE("a short run estimates the noise") {
+  Sample noise;
+  for (Options options{.budget = 40}; noise.count < 8; ++options.seed)
+    noise.add(trace(games::saddle({.points = 21}), options).result.players.at(0).noise);
+  CHECK_THAT(noise.mean, near(0.025, 0.007));
 }
 
 TEST_CASE("a target out of reach still gives a bound, and the best bound is no wider",

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <arise/games/payoff_table.hpp>
+#include <arise/gp/observations.hpp>
 
 #include "suite/cases.hpp"
 

@@ -52,7 +52,7 @@ void simulate(const arise::FormulaGame& game) {
 
 void solve(const arise::ProfileSpace& space, int ranks) {
   // Engine is arise::Solver, compiled once for all the examples.
-  examples::Engine solver{space, {.epsilon = 0.05}};
+  arise::Solver solver{space, {.epsilon = 0.05}};
   std::vector<std::optional<int>> query_at(ranks);
   std::set<int> helpers;
   while (true) {

@@ -190,6 +190,7 @@ class Command(unittest.TestCase):
         self.solved(solve(*journal, "--budget", 35, fault="error", preexec_fn=lambda: os.close(0)))
         self.assertEqual(told(), list(range(35)))
 
+    @unittest.skipIf("UBSAN_OPTIONS" in os.environ, "UBSan needs two free descriptors itself")
     def test_too_few_open_files_cost_no_call(self):
         def few_files():
             resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24))

@@ -8,7 +8,7 @@ from pathlib import Path
 HEADERS = Path(__file__).resolve().parents[2] / "include" / "arise"
 
 # When this test fails, raise state_layout and add its digest. Never change an earlier one.
-DIGESTS = {5: "98259b966c15b5cf"}
+DIGESTS = {5: "98259b966c15b5cf", 6: "5f120a31da11afc1"}
 
 
 def block_at(text, start):
@@ -48,7 +48,7 @@ class Layout(unittest.TestCase):
     def test_a_new_order_type_or_phase_is_noticed(self):
         for old, new in [("tape(calls, asked)", "tape(asked, calls)"),
                          ("int next_look_", "std::optional<int> next_look_"),
-                         ("    design,", "    begin, design,")]:
+                         ("    pilot,", "    begin, pilot,")]:
             changed = [text.replace(old, new) for text in self.sources]
             self.assertNotEqual(layout(changed), layout(self.sources), old)
 

@@ -53,14 +53,14 @@ class Output(unittest.TestCase):
                           "--regret", 0.1, "--report", "page.html", *crowd())
         self.assertIn("60 buyers: 0.5; 37 sellers: high; 3 sellers: low", text)
         self.assertRegex(text, r"3 sellers playing low +high .* role ")
-        self.assertRegex(text, r"target +a regret of at most 0.1: not met\nregret bound .*\nloss b")
+        self.assertRegex(text, r"^The answer .* misses the target of a regret of at most 0.1")
         self.assertNotRegex(text, r"--profile|buyer \d")
         self.assertEqual(Page("page.html").tags.count("svg"), 4)
 
     def test_a_crowds_mixture_is_shown_once(self):
         write_game({"name": "driver", "count": 20, "actions": ["bridge", "tunnel"]})
         text = self.shown("solve", "game.json", "--mixed", "--budget", 30, *crowd(sign=-1))
-        self.assertRegex(text, r"20 drivers: bridge \([\d.]+%\) or tunnel \([\d.]+%\)\n")
+        self.assertRegex(text, r"20 drivers: bridge \([\d.]+%\) or tunnel \([\d.]+%\)\) is")
         self.assertNotIn("continuous", text)
 
     def test_gains_are_ranked_by_what_they_may_be(self):
@@ -110,7 +110,7 @@ class Output(unittest.TestCase):
         refused = arise("export", "--journal", "run.jsonl", "equilibria")
         self.assertEqual((refused.returncode, refused.output), (2, ""))
         self.assertIn("--equilibria", refused.errors)
-        self.shown(*search, "--budget", 600, "--equilibria", 2, *crowd())
+        self.shown(*search, "--budget", 900, "--equilibria", 2, *crowd())
         rows = self.exported_equilibria()
         self.assertEqual([(row["player"], row["count"], row["action"]) for row in rows],
                          [("driver", "10", "right"), ("driver", "10", "left")])
@@ -130,17 +130,25 @@ class Output(unittest.TestCase):
         bound = re.search(r"loss bound +([\d,.]+), by", text)[1]
         self.assertGreaterEqual(float(bound.replace(",", "")), result["loss_bound"])
 
+    def test_the_headline_says_when_a_deviation_could_not_be_simulated(self):
+        fails = ("import json, sys\nfor q in map(json.loads, sys.stdin): print(json.dumps({'id': "
+                 "q['id'], **({'error': 'no'} if q['indices'][0] == 4 else {'utilities': "
+                 "q['indices']})}), flush=True)")
+        text = self.shown("solve", "game.json", "--epsilon", 0.1, "--", sys.executable, "-c", fails)
+        self.assertIn("among the deviations that could be simulated", text.splitlines()[0])
+
     def test_a_quick_audit_says_that_it_rests_on_the_model(self):
         text = self.shown("solve", "game.json", "--epsilon", 0.5, "--quick-audit", *simulator())
         self.assertRegex(text, r"covers +.*rests on the model")
+        self.assertNotIn("error rate", text)
 
     def test_a_verdict_gives_both_chances_and_the_default_budget_is_announced(self):
         process = arise("solve", "game.json", "--epsilon", 0.2, "--rarest", 0.1, *simulator())
         self.assertRegex(process.errors, r"the budget is [\d,]+ calls")
         self.assertRegex(process.output, r"stop +target_reached\n")
-        self.assertRegex(process.output, r"error rate +at most 0.05 .* skewed")
+        self.assertRegex(process.output, r"^The answer \(0.5, 0.5\) is an eq.* of 5%, .*skewed")
         self.assertRegex(process.output, r"rare outcomes .* 9.9% ")
-        self.assertRegex(process.output, r"fewest calls +29 ")
+        self.assertRegex(process.output, r"fewest samples of any was 29\n")
 
     def test_a_run_short_of_its_target_gives_its_bound_and_what_it_lacks(self):
         words = ["solve", "game.json", "--journal", "run.jsonl"]

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <arise/solver/past.hpp>
+
 namespace command {
 namespace {
 

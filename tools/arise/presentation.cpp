@@ -86,7 +86,8 @@ void print_tables(const io::GameDescription& game, const Result& result, const O
   const auto print = [](const std::string& caption, const Rows& rows) {
     if (rows.size() > 1) fmt::print("\n{}\n{}", caption, printable_table(rows));
   };
-  fmt::print("{}", printable_table(summary(game, result, options)));
+  fmt::print("{}\n\n{}", printable(verdict_sentence(game, result, options)),
+             printable_table(summary(game, result, options)));
   print(equilibrium_caption(options), equilibrium_table(game, result, options, most_groups));
   const std::vector<Group> shown = most_tempted(groups, most_groups);
   print(player_caption, player_table(game, result, options, shown));

@@ -71,7 +71,7 @@ void add_simulator_facts(CLI::App& app, Request& request) {
 
 void add_audit_choice(CLI::App& app, Request& request) {
   add_switch(app, request, "--quick-audit,!--full-audit", "quick_audit",
-             "Audit the likely spoilers only");
+             "Simulate only the deviations that the model thinks likeliest to gain");
 }
 
 void add_search(CLI::App& app, Request& request) {

@@ -46,14 +46,14 @@ struct Request {
 
   /// The file to import, or the kind of table to export.
   std::string table;
-  bool appends = false;
   /// The imports to replace, or just 0 if none is named.
   std::vector<int> replaced;
+  bool appends = false;
   bool minimises = false;
 
   // For withdraw.
-  std::vector<int> ids;
   bool undoes = false;
+  std::vector<int> ids;
 };
 
 /// Nothing if the user only asked for help. Throws `arise::InvalidInput`.

@@ -67,6 +67,14 @@ void load_table(const LoadedGame& game, AnySolver& solver, std::optional<io::Jou
           : solver.restore(std::move(whole));
 }
 
+/// Opens the request's journal, if that exists already.
+bool reopen(std::optional<io::Journal>& journal, const Request& request, const LoadedGame& game) {
+  if (!std::filesystem::exists(request.journal)) return false;
+  journal.emplace(request.journal, game.description, game.fingerprint);
+  if (!request.simulator.empty()) journal->set_simulator(request.simulator, request.same_payoffs);
+  return true;
+}
+
 int exit_code_of(const Result& result, const Options& options, Display& display) {
   if (result.stop == Stop::interrupted) return exit_code::interrupted;
   if (result.stop != Stop::simulator_failed) return exit_code::done;
@@ -87,11 +95,8 @@ int simulate(const Request& request) {
   Display display{game.description};
 
   const bool journaled = !request.journal.empty();
-  const bool resumed = journaled && std::filesystem::exists(request.journal);
   std::optional<io::Journal> journal;
-  if (resumed) journal.emplace(request.journal, game.description, game.fingerprint);
-  if (resumed && !request.simulator.empty())
-    journal->set_simulator(request.simulator, request.same_payoffs);
+  const bool resumed = journaled && reopen(journal, request, game);
   const Search search =
       settle_search(request, game, resumed ? journal->history().settings() : io::Json::object());
   const io::Json kept_settings =

@@ -65,7 +65,6 @@ std::optional<std::string> short_answer(const io::GameDescription& game, const R
 }
 
 std::string answer_in_words(const io::GameDescription& game, const Result& result) {
-  if (result.profile.empty()) return "none yet";
   std::string text =
       short_answer(game, result)
           .value_or(result.strategies.empty() ? "the actions below" : "the mixed strategies below");
@@ -123,14 +122,17 @@ std::string further_calls(Interval calls) {
                      calls.upper == 1 ? "call" : "calls");
 }
 
-/// Continuous actions cannot all be checked.
-const char* scope(const ProfileSpace& space) {
-  return space.deviation_count() < infinity ? "" : " among the actions tried";
+/// What a bound leaves out, if anything.
+const char* scope(const ProfileSpace& space, const Result& result) {
+  if (space.deviation_count() == infinity) return " among the actions tried";
+  return result.failed_deviations.empty() ? "" : " among the deviations that could be simulated";
 }
 
-const char* proviso(const Check& check) {
-  if (check.kind == Check::Kind::quick_audit) return ", if the model is right";
-  return check.rarest > 0.0 ? ", if no gain comes from rare or skewed outcomes" : "";
+std::string proviso(const Check& check) {
+  if (check.rarest.value_or(0) == 0) return "";
+  if (check.fewest_calls == 0) return ", if no gain comes from rare or skewed outcomes";
+  return fmt::format(", if no gain comes from outcomes that are rarer than {}% or skewed",
+                     tools::number(100 * *check.rarest, tools::error_digits, tools::Rounding::up));
 }
 
 /// Why a check makes no use of what the user stated about the noise, if it does not.
@@ -179,7 +181,7 @@ std::string bound_in_words(const ProfileSpace& space, const Result& result,
       check.calls_lacking > 0 && options.target() && !meets_target(result, options);
   if (const std::optional<double> bound = bound_of(result, options))
     return fmt::format("{}{}, by {}{}", at_most(*bound, options.target().value_or(infinity)),
-                       scope(space), kind, is_short ? ", which has not finished" : "");
+                       scope(space, result), kind, is_short ? ", which has not finished" : "");
   if (check.bound_so_far)
     return fmt::format("none yet: it would be {}, but the {} has too few samples for --rarest",
                        at_most(*check.bound_so_far), kind);
@@ -216,12 +218,18 @@ void add_answer_rows(Rows& rows, const ProfileSpace& space, const Result& result
 
 std::string target_standing(const ProfileSpace& space, const Result& result,
                             const Options& options) {
-  if (meets_target(result, options)) return std::string{"met"} + scope(space);
+  if (meets_target(result, options)) return std::string{"met"} + scope(space, result);
   const bool is_within = bound_of(result, options).value_or(infinity) <= options.target();
   return is_within && result.check->calls_lacking > 0
              ? "not met yet; the bound is within it, but the check needs more samples to see rare "
                "outcomes"
              : "not met";
+}
+
+bool is_told_in_full(const Result& result, const Options& options) {
+  return result.equilibria.empty() && !result.no_pure_equilibrium &&
+         (is_refuted(result, options) ||
+          (bound_of(result, options) && result.check->calls_lacking == 0));
 }
 
 void add_bound_rows(Rows& rows, const ProfileSpace& space, const Result& result,
@@ -233,38 +241,45 @@ void add_bound_rows(Rows& rows, const ProfileSpace& space, const Result& result,
             "the samples put every profile's {} above the target; below is the audit of the best",
             yardstick(options)));
   if (result.contradiction) add_row(rows, "false declaration", *result.contradiction);
-  if (options.target())
-    add_row(rows, "target",
-            target_in_words(options) + ": " + target_standing(space, result, options));
-  add_row(rows, fmt::format("{} bound", yardstick(options)),
-          bound_in_words(space, result, options));
+  // The opening sentence has the bound that ends a run, and its target.
+  if (!is_told_in_full(result, options)) {
+    if (options.target())
+      add_row(rows, "target",
+              target_in_words(options) + ": " + target_standing(space, result, options));
+    add_row(rows, fmt::format("{} bound", yardstick(options)),
+            bound_in_words(space, result, options));
+  }
   if (options.regret && result.loss_bound)
     add_row(rows, "loss bound",
             at_most(*result.loss_bound) + ", for the sum of all players' gains");
   if (!options.regret && result.regret_bound)
     add_row(rows, "regret bound", at_most(*result.regret_bound) + ", for any one player's gain");
-  if (const auto words = shortfall(result, options)) add_row(rows, "forecast", *words);
+  if (const auto words = shortfall(result, options); words && !is_refuted(result, options))
+    add_row(rows, "forecast", *words);
 }
 
-void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& result) {
+void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& result,
+                    const Options& options) {
   const Check& check = *result.check;
   const bool is_open =
       !result.loss_bound && (result.stop == Stop::budget_spent || result.stop == Stop::running);
   const char* const subject = is_open ? "the verdict to come" : "this verdict";
-  if (check.obstacle.empty())
+  const bool is_test = check.obstacle.empty() && check.kind != Check::Kind::quick_audit;
+  if (is_test && !is_told_in_full(result, options))
     add_row(
         rows, "error rate",
         fmt::format("at most {} for {}{}", tools::in_full(check.delta),
                     result.equilibria.size() > 1 ? "all the search's verdicts together" : subject,
                     proviso(check)));
-  if (check.obstacle.empty())
-    add_row(rows, "assumes that", std::string{in_words(check.assumption)});
+  if (is_test) add_row(rows, "assumes that", std::string{in_words(check.assumption)});
   if (const auto words = rare_outcomes(check); words && result.loss_bound)
     add_row(rows, "rare outcomes", *words + " (see --rarest)");
 
-  add_row(rows, "covers", check.covers);
-  if (check.kind != Check::Kind::quick_audit)
-    add_row(rows, "fewest calls", tools::whole(check.fewest_calls) + " of any deviation");
+  add_row(
+      rows, "covers",
+      check.covers + (check.kind == Check::Kind::quick_audit
+                          ? ""
+                          : "; the fewest samples of any was " + tools::whole(check.fewest_calls)));
   if (!check.outliers.empty()) {
     std::vector<std::string> ids;
     ids.reserve(check.outliers.size());
@@ -287,6 +302,7 @@ void add_check_rows(Rows& rows, const io::GameDescription& game, const Result& r
 
 /// Such as "by a full audit with an error rate of 5%".
 std::string grounds(const Check& check) {
+  if (check.kind == Check::Kind::quick_audit) return "by a quick audit, if the model is right";
   return fmt::format("by a {}{} with an error rate of {}%{}", kind_in_words(check),
                      check.is_proof() ? ", a statistical proof" : "",
                      tools::in_full(100 * check.delta), proviso(check));
@@ -298,7 +314,7 @@ std::string equilibria_sentence(const ProfileSpace& space, const Result& result,
   return fmt::format(
       "The search found {} {}{}, and {}.", result.equilibria.size(),
       is_one ? "equilibrium" : "equilibria",
-      options.target() ? " checked to have " + target_in_words(options) + scope(space) : "",
+      options.target() ? " checked to have " + target_in_words(options) + scope(space, result) : "",
       result.no_other_pure_equilibrium ? "the samples show that any other pure one is a near-copy"
                                        : "there may be others");
 }
@@ -322,8 +338,9 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   if (result.contradiction)
     return answer + " has no bound, as the samples contradict a symmetry that the game declares.";
   if (is_refuted(result, options))
-    return fmt::format("{} is refuted, for it misses the target of {}: its {} is at least {}, {}.",
-                       answer, target_in_words(options), yardstick(options),
+    return fmt::format("{} {}misses the target of {}: its {} is at least {}, {}.", answer,
+                       result.stop == Stop::audited ? "" : "is refuted, for it ",
+                       target_in_words(options), yardstick(options),
                        at_least(result.check->raw_loss.lower), grounds(*result.check));
   if (result.no_pure_equilibrium)
     return "The samples show that no pure profile is an equilibrium; --mixed looks for a mixed "
@@ -331,16 +348,22 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   const std::optional<double> bound = bound_of(result, options);
   if (!bound)
     return answer + " is the best so far, but has no checked bound and may be no equilibrium.";
-  std::string shown =
+  const std::string shown =
       fmt::format("{} is at most {}, {}", yardstick(options),
                   at_most(*bound, options.target().value_or(infinity)), grounds(*result.check));
-  if (const auto words = rare_outcomes(*result.check)) shown += ". Besides, " + *words;
+
+  if (*bound <= options.target() && !meets_target(result, options))
+    return fmt::format(
+        "{} is not shown to meet the target yet. So far its {} is at most {}, but the {} needs "
+        "more samples.",
+        answer, yardstick(options), at_most(*bound, *options.target()),
+        kind_in_words(*result.check));
   if (!options.target())
-    return fmt::format("{} has been checked{}: its {}.", answer, scope(game.space), shown);
+    return fmt::format("{} has been checked{}: its {}.", answer, scope(game.space, result), shown);
   return fmt::format(
       "{} {} the target of {}{}: its {}.", answer,
       meets_target(result, options) ? "is an equilibrium to within" : "is not shown to meet",
-      tools::in_full(*options.target()), scope(game.space), shown);
+      tools::in_full(*options.target()), scope(game.space, result), shown);
 }
 
 std::optional<std::string> shortfall(const Result& result, const Options& options) {
@@ -358,7 +381,8 @@ std::optional<std::string> shortfall(const Result& result, const Options& option
 
 Rows summary(const io::GameDescription& game, const Result& result, const Options& options) {
   Rows rows;
-  add_row(rows, "answer", answer_in_words(game, result));
+  if (!result.equilibria.empty() || result.no_pure_equilibrium)
+    add_row(rows, "answer", answer_in_words(game, result));
   add_row(rows, "stop", std::string{name(result.stop)});
   add_row(
       rows, "calls",
@@ -372,12 +396,15 @@ Rows summary(const io::GameDescription& game, const Result& result, const Option
   if (result.check) {
     if (const auto words = unused_statement(game.space, result, options))
       add_row(rows, "stated noise", *words);
-    add_check_rows(rows, game, result);
+    add_check_rows(rows, game, result, options);
   } else if (result.treated_as_exact) {
     add_row(rows, "assumes that", std::string{in_words(Assumption::equal_repeats)});
   }
-  add_row(rows, "model's belief", belief_in_words(result.model_loss));
-  add_row(rows, "deviations", simulated_in_words(game.space, result));
+  // Beside a bound, the model matters only where it disagrees.
+  if (!result.loss_bound || result.model_loss.lower > *result.loss_bound)
+    add_row(rows, "model's belief", belief_in_words(result.model_loss));
+  if (!result.loss_bound || result.check->kind == Check::Kind::quick_audit)
+    add_row(rows, "deviations", simulated_in_words(game.space, result));
   if (!result.failed_deviations.empty())
     add_row(rows, "could not simulate", list_of(game, result.failed_deviations));
   if (const std::vector<Profile> open = open_alternatives(game.space, result); !open.empty())

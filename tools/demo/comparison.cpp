@@ -42,7 +42,9 @@ Comparison::Comparison(const About& about, int argc, char** argv)
           std::vector<std::string>(NamedRule::names.begin(), NamedRule::names.end())));
   CLI::Option* const epsilon =
       app.add_option("--epsilon", options_.epsilon, "Stop at an audited loss bound this small");
-  app.add_flag("--quick-audit", quick, "Audit the likely spoilers only")->needs(epsilon);
+  app.add_flag("--quick-audit", quick,
+               "Simulate only the deviations that the model thinks likeliest to gain")
+      ->needs(epsilon);
   app.add_option(
       "--plot", plot,
       "Draw the last rule's heat maps to this PNG file (two scalar players; needs gnuplot)");

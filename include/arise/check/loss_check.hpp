@@ -55,8 +55,9 @@ class LossCheck {
       if (gap_ > 0) allow();
     }
     if (terms.is_requested && terms.verifies() && is_refuted()) return Ruling::refuted;
-    if (!terms.is_requested && (rounds.is_open() || rounds.is_exact()) && is_tempted(calls_left))
-      return Ruling::tempted;
+    if (!terms.is_requested && (rounds.is_open() || rounds.is_exact()) &&
+        seems_improvable(calls_left))
+      return Ruling::improvable;
     return rounds.is_open() ? Ruling::open : Ruling::passed;
   }
 
@@ -232,7 +233,7 @@ class LossCheck {
   }
 
   /// For the best bound, ε is how close a new check would come with the calls that are left.
-  [[nodiscard]] bool is_tempted(double calls_left) const {
+  [[nodiscard]] bool seems_improvable(double calls_left) const {
     const auto made = static_cast<double>(rounds.queue.asked);
     if (rounds.queue.asked < next_look_ || (is_early() && !rounds.is_exact())) return false;
     if (terms.best_bound &&
@@ -241,7 +242,7 @@ class LossCheck {
     const double epsilon = terms.best_bound && !rounds.is_exact()
                                ? gap_ * std::sqrt(made / calls_left)
                                : terms.epsilon.value_or(0);
-    const double most = (rounds.is_exact() ? 1 : CheckTuning::tempting) * epsilon;
+    const double most = (rounds.is_exact() ? 1 : CheckTuning::improvable_share) * epsilon;
     return total(best_gains()) > most && shown() > most &&
            (!terms.owes_bound || total(bounds()) < infinity);
   }

@@ -192,7 +192,8 @@ class Rounds {
         value.lower += weight * (is_hidden ? (weight > 0 ? range->lower : range->upper) : paid);
         value.upper += weight * (is_hidden ? (weight > 0 ? range->upper : range->lower) : paid);
         reach += range ? std::max(weight, 0.0) * range->width() : 0;
-        deviation += range ? 0 : std::abs(weight) * found.deviation(found.log.outcome(*place), i);
+        deviation +=
+            range ? 0 : std::abs(weight) * found.stated_noise(found.log.outcome(*place), i);
       }
       variance += deviation * deviation;
     }

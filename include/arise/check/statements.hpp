@@ -48,7 +48,7 @@ struct Findings {
   [[nodiscard]] bool is_exact() const { return assumption() == Assumption::exact; }
 
   /// Of one utility, under `Assumption::stated_noise`.
-  [[nodiscard]] double deviation(const Outcome& outcome, Index player) const {
+  [[nodiscard]] double stated_noise(const Outcome& outcome, Index player) const {
     const double noise = stated.noise.value_or(0);
     return stated.known_variances ? std::sqrt(outcome.variance(player).value_or(0)) : noise;
   }

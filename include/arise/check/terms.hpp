@@ -29,7 +29,7 @@ struct CheckTuning {
   /// It takes at least this wealth to show a gain. A search looks for a better candidate once the
   /// gains that show add up to this share of ε, since one that only just meets it is dear to check.
   static constexpr double least_to_show = 10;
-  static constexpr double tempting = 0.5;
+  static constexpr double improvable_share = 0.5;
   /// For the best bound, each aim is this share of the way from the gains to the last bound.
   static constexpr double tightening = 0.8;
   /// This much of the slack is shared evenly, since a few samples may misjudge a player's noise.
@@ -113,7 +113,7 @@ enum class Ruling : char {
   passed,
   refuted,
   /// The samples suggest a better candidate.
-  tempted,
+  improvable,
   /// The candidate fails, or the samples have belied what was stated. That is no verdict.
   dropped,
   /// No candidate can get a bound until the user acts.
@@ -157,7 +157,7 @@ struct Verdict {
 
   /// The check has ended, and not because the search left it.
   [[nodiscard]] bool is_final() const {
-    return ruling != Ruling::open && ruling != Ruling::tempted;
+    return ruling != Ruling::open && ruling != Ruling::improvable;
   }
 
   [[nodiscard]] std::optional<double> bound(bool by_regret) const {

@@ -53,8 +53,8 @@ inline Engine::Step Engine::review_check() {
   if (ruling == Ruling::dropped) return drop_candidate();
   Verdict verdict = verdict_of(check, ruling, found);
   if (!has_settled_suspicions(verdict)) return std::nullopt;
-  return verdict.ruling == Ruling::tempted ? reconsider(std::move(verdict))
-                                           : end_check(std::move(verdict));
+  return verdict.ruling == Ruling::improvable ? reconsider(std::move(verdict))
+                                              : end_check(std::move(verdict));
 }
 
 inline Engine::Step Engine::review_table() {
@@ -72,7 +72,7 @@ inline bool Engine::has_settled_suspicions(Verdict& verdict) {
   const SymmetryTest symmetry{findings(), options_.delta};
   if (symmetry.contradiction) verdict.block(*symmetry.contradiction);
   std::optional<Profile> wanted = symmetry.wanted;
-  if (!wanted && checker_.check && verdict.ruling != Ruling::tempted && !is_exact() &&
+  if (!wanted && checker_.check && verdict.ruling != Ruling::improvable && !is_exact() &&
       !options_.skip_failing_seeds)
     wanted = FailurePolicy{log_}.suspect(checker_.check->rounds.seeds);
   if (verdict.ruling == Ruling::blocked || !wanted) return true;
@@ -130,7 +130,7 @@ inline void Engine::keep(Verdict verdict) {
 
 inline void Engine::keep_bound(Verdict verdict) {
   if (!verdict.bounds.empty()) bounded_at_ = asked();
-  verdict.ruling = Ruling::tempted;
+  verdict.ruling = Ruling::improvable;
   if (verdicts_.is_news(verdict, space(), options_.regret.has_value())) keep(std::move(verdict));
 }
 

@@ -72,7 +72,7 @@ class Engine {
     scout,
     check,
     /// Calls that measure what an equilibrium is worth.
-    appraise,
+    measure,
     done
   };
 
@@ -132,8 +132,12 @@ class Engine {
 
   /// Moves the run on as far as the samples allow. False if it has not moved.
   bool advance();
-  /// Drops the candidate under way, and its check.
-  void restart() { phase_ = drop_candidate(); }
+  /// For a change from outside the run: back to the first phase, with every verdict still to
+  /// follow.
+  void restart() {
+    followed_.clear();
+    phase_ = drop_candidate();
+  }
   Step next_step();
   Phase drop_candidate();
   Phase follow_verdicts();

@@ -25,7 +25,7 @@ namespace arise::detail {
 struct NominationTuning {
   /// A model of fewer calls than this is often sure and wrong, and a dropped check spends δ.
   static constexpr int fewest_calls = 24;
-  /// The model rules a profile out if its loss is too high even at this many deviations below.
+  /// The model rules a profile out if its loss is too high even at this many standard errors below.
   static constexpr double doubt = 2;
   /// The run grows by this factor between looks for one, since a look costs as much as a round.
   static constexpr double look_growth = 1.04;

@@ -8,6 +8,7 @@
 #include <arise/core/types.hpp>
 #include <arise/samples/failure_policy.hpp>
 #include <arise/samples/sample_log.hpp>
+#include <arise/space/crowd.hpp>
 #include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>

@@ -9,8 +9,16 @@
 
 #include <arise/engine/engine.hpp>
 
-// The state machine. `advance` alone moves the phase on, by the steps that `next_step` lists. A
-// step never calls `advance`.
+// The state machine. `advance` moves the phase on by these steps, none of which calls `advance`.
+// Otherwise the phase is only reset, by `restart`, or read back from a journal.
+//
+//   From     Step              To
+//   search   nominate          scout or check, once there is a candidate
+//   pilot    examine           scout or check
+//   scout    review_scouts     check; or search, if the candidate is beaten
+//   check    review_check      search, once there is a verdict or a better candidate
+//   measure  (its calls end)   search, or done if there are enough equilibria
+//   any      follow_verdicts   done or measure, when the verdicts in use have changed
 namespace arise::detail {
 
 inline bool Engine::advance() {
@@ -35,7 +43,7 @@ inline Engine::Step Engine::next_step() {
       return review_scouts(is_idle);
     case Phase::check:
       return checker_.table ? review_table() : review_check();
-    case Phase::appraise:
+    case Phase::measure:
       if (!is_idle) return std::nullopt;
       return std::ssize(verdicts_.passed) < *options_.equilibria ? Phase::search : Phase::done;
     default:
@@ -56,12 +64,12 @@ inline Engine::Phase Engine::follow_verdicts() {
   const Phase first = drop_candidate();
   if (verdicts_.last) return Phase::done;
   for (const Verdict& each : verdicts_.passed) {
-    for (Request& call : worth_calls(each, space(), options_.seed)) {
+    for (Request& call : welfare_calls(each, space(), options_.seed)) {
       if (!log_.at(call.profile).seeds.contains(*call.seed))
         planned_.calls.push_back(std::move(call));
     }
   }
-  return verdicts_.passed.empty() ? first : Phase::appraise;
+  return verdicts_.passed.empty() ? first : Phase::measure;
 }
 
 inline Statements Engine::study() const {
@@ -85,7 +93,6 @@ inline void Engine::request(const MixedProfile& x, Check::Kind kind, int calls) 
   resume();
   request_ = {x, kind};
   checker_ = {};
-  followed_.clear();
   restart();
   if (std::optional<Tape> tape = take_part(progress_part())) record_progress(*tape);
   review_verdicts();

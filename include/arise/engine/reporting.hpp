@@ -87,7 +87,7 @@ inline Result Engine::result() const {
     describe_forecast(out, checker_.check, found, options_);
   if (options_.equilibria && !request_) {
     for (const Verdict& each : best_first(verdicts_.passed, found, options_))
-      out.equilibria.push_back(appraise(each, found, options_));
+      out.equilibria.push_back(welfare_of(each, found, options_));
     out.no_other_pure_equilibrium = phase_ == Phase::done &&
                                     std::ssize(out.equilibria) < *options_.equilibria &&
                                     (checker_.is_out_of_reach || is_table_known());

@@ -25,7 +25,6 @@ inline void Engine::restore(Past past) {
   withdrawn_ids_ = past.withdrawn_ids();
   withdrawn_ = std::move(past.withdrawn);
   verdicts_ = {};
-  followed_.clear();
   verdicts_.all = std::move(past.verdicts);
   study_ = statements_of(past.study);
   unused_ = std::move(past.state);
@@ -105,7 +104,6 @@ inline void Engine::retarget() {
     if (terms().unit >= checker_.check->terms.unit / 2) return;
     if (std::optional<Verdict> latest = verdict()) keep_bound(std::move(*latest));
   }
-  followed_.clear();
   restart();
 }
 
@@ -134,7 +132,6 @@ inline bool Engine::record_progress(Tape& tape) {
     if (checker_.check && checker_.check->terms.concludes) checker_.close();
   }
   if (!checker_.brief) {
-    followed_.clear();
     restart();
   }
   return false;

@@ -222,18 +222,17 @@ struct Search {
   /// seems within half the `target` is good enough.
   [[nodiscard]] std::optional<MixedProfile> nominee(const SearchState& state, double target) const {
     const ProfileSpace& space = state.posterior.space();
-    std::optional<MixedProfile> best;
-    if (!(rule.mixes() && is_crowd(space)) && shortlist(state).front().loss < infinity) {
-      const Profile x = symmetric_leader(state, leader(state), 1, target / 2).profile;
-      if (!x.empty()) best = rule.mixes() ? as_strategies(space, x) : x;
+    if (rule.mixes()) {
+      const MixedProfile own = rule.answer(state).profile;
+      return is_copy(own, state) ? std::nullopt : std::optional{own};
     }
-    // A pure profile is the cheaper to check.
-    if (rule.mixes() && best && !is_copy(*best, state) &&
-        believed_loss(*best, state, 1) < target / 2)
-      return best;
-    if (!rule.mixes() && !state.known.all.empty()) return best;
+    std::optional<MixedProfile> best;
+    if (shortlist(state).front().loss < infinity) {
+      const Profile x = symmetric_leader(state, leader(state), 1, target / 2).profile;
+      if (!x.empty()) best = x;
+    }
+    if (!state.known.all.empty()) return best;
     const MixedProfile own = rule.answer(state).profile;
-    if (rule.mixes()) return is_copy(own, state) ? std::nullopt : std::optional{own};
     const bool is_plainer =
         best && is_symmetric(space, best->likeliest()) && !is_symmetric(space, own.likeliest());
     return !best || (!is_plainer && believed_loss(own, state, 1) < target / 2) ? own : best;

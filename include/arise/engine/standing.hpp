@@ -175,14 +175,14 @@ inline std::vector<Standing> standings(const std::vector<KeptVerdict>& verdicts,
   using Kind = Standing::Kind;
   std::vector<Standing> grounds;
   // One that has lost under half of its calls still sends an earlier pass to a new check.
-  std::set<std::size_t> dented;
+  std::set<std::size_t> partly_withdrawn;
   for (const KeptVerdict& each : verdicts) {
     std::vector<int> lost;
     std::copy_if(each.evidence.begin(), each.evidence.end(), std::back_inserter(lost),
                  [&](int id) { return withdrawn.contains(id); });
     std::optional<std::string> change = changed_statement(each, found.stated);
     if (!change) change = belied_assumption(each, found);
-    if (!change && 2 * lost.size() < each.evidence.size()) dented.insert(grounds.size());
+    if (!change && 2 * lost.size() < each.evidence.size()) partly_withdrawn.insert(grounds.size());
     Standing& standing = grounds.emplace_back();
     if (change) standing = {Kind::outdated, *change};
     if (!lost.empty()) standing = {Kind::withdrawn, text("it rests on call ", lost[0])};
@@ -194,7 +194,7 @@ inline std::vector<Standing> standings(const std::vector<KeptVerdict>& verdicts,
     if (!symmetry) symmetry.emplace(found, verdicts[k].check.delta);
     std::optional<std::string> against = exact_refutation(verdicts[k], found);
     for (std::size_t other = 0; other < all.size() && !against; ++other) {
-      if (grounds[other].holds() || (other > k && dented.contains(other)))
+      if (grounds[other].holds() || (other > k && partly_withdrawn.contains(other)))
         against = refutation(verdicts[k], verdicts[other], found);
     }
     if (!against) against = later_refutation(verdicts[k], found);

@@ -17,7 +17,7 @@
 #include <arise/engine/costs.hpp>
 #include <arise/engine/nomination.hpp>
 #include <arise/engine/standing.hpp>
-#include <arise/engine/worth.hpp>
+#include <arise/engine/welfare.hpp>
 #include <arise/paper/region.hpp>
 #include <arise/run/options.hpp>
 #include <arise/run/result.hpp>
@@ -111,7 +111,7 @@ inline void describe_model(Result& result, const MixedProfile& x, const SearchSt
         alternatives(state, x.likeliest(), options.target().value_or(0) + resolution(posterior));
 }
 
-/// The model rules out each profile at two deviations.
+/// The model rules out each profile at two standard errors.
 inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& state) {
   if (result.region) return result.region->no_equilibrium;
   if (!state.enumerates() ||

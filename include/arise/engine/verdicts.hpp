@@ -108,7 +108,7 @@ class Verdicts {
   [[nodiscard]] bool has(const Verdict& verdict) const {
     return std::any_of(all.begin(), all.end(), [&](const Verdict& each) {
       return each.x == verdict.x && each.bounds == verdict.bounds &&
-             each.evidence == verdict.evidence && each.ruling != Ruling::tempted;
+             each.evidence == verdict.evidence && each.ruling != Ruling::improvable;
     });
   }
 

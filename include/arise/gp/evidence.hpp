@@ -146,7 +146,7 @@ Evidence evidence(const Prior<K>& prior, const Observations& data, Gram& gram) {
     const Observations::Site& site = data.site(j);
     if (site.variance) continue;
     const double repeats = site.sample.count - 1;
-    const double noise = site.loudness * prior.noise_variance;
+    const double noise = prior.noise_variance;
     const double scatter = site.sample.scatter / (prior.scale * prior.scale) / noise;
     out.log_likelihood -=
         (scatter + std::log(site.sample.count) + repeats * std::log(2 * std::numbers::pi * noise)) /

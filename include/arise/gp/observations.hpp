@@ -38,8 +38,6 @@ class Observations {
     std::optional<double> variance{};
     /// Sites of one seed may share noise, so they take no repeats.
     std::optional<Seed> seed{};
-    /// The variance of its learnt noise, as a multiple of the usual.
-    double loudness = 1;
     /// On a seed: how many players' payoffs it is the mean of.
     double players = 1;
     /// The owner's number for the point.

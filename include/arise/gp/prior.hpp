@@ -45,7 +45,7 @@ struct Prior {
   /// The noise of a site's mean, in the units of the kernel.
   [[nodiscard]] double relative_noise(const Observations::Site& site) const {
     return site.variance ? *site.variance / amplitude()
-                         : site.loudness * noise_variance / signal_variance / site.sample.count;
+                         : noise_variance / signal_variance / site.sample.count;
   }
 
   /// The part of it that no other site shares.

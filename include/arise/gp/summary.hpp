@@ -64,7 +64,8 @@ inline std::pair<Eigen::MatrixXd, std::vector<Index>> pivoted_root(const Eigen::
 /// is N = C - Φ Φᵀ. So w is measured with precision Λ = Φᵀ N⁻¹ Φ, and the kept values Φ_S w with
 /// noise Φ_S Λ⁻¹ Φ_Sᵀ.
 template <Kernel K>
-Observations summary(const Prior<K>& prior, const Observations& data, Index most_sites) {
+Observations summary(const Prior<K>& prior, const Observations& data,
+                     Index most_sites = SummaryTuning::exact_sites) {
   const Eigen::MatrixXd gram = kernels::matrix(prior.kernel, data.points(), data.points());
   Eigen::MatrixXd noise = gram;
   const auto [root, kept] = pivoted_root(gram, add_noise(noise, prior, data), most_sites);

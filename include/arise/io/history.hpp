@@ -111,7 +111,7 @@ class History : public JournalLines {
           standing = each.game == game_number
                          ? *next++
                          : detail::Standing{Kind::earlier_game, "the game has changed"};
-          if (member(verdict["details"], "ruling") == name(detail::Ruling::tempted)) return;
+          if (member(verdict["details"], "ruling") == name(detail::Ruling::improvable)) return;
         }
         verdict.erase("details");
         verdict["standing"] = standing.name();

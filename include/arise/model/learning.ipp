@@ -85,7 +85,9 @@ ARISE_DECL void Posterior::add(const Profile& x, Outcome outcome, std::optional<
     of_players_[i].stated_noise.add(outcome.variances[i]);
   for (Index i = 0; i < players() && offset() != before; ++i) kept(i).means += offset() - before;
   for (Regression& each : regressions_) {
-    if (each.awaited && each.fitted_at == calls_) rebuild(each, *each.awaited);
+    if (!each.awaited || each.fitted_at != calls_) continue;
+    if (options_.robust) detail::screen(each.dataset);
+    each.rebuild(*std::exchange(each.awaited, std::nullopt), profiles_);
   }
 }
 
@@ -130,13 +132,7 @@ ARISE_DECL void Posterior::learn(Index player, Observations::Site result, bool i
   Regression& own = regressions_[number];
   result.label = own.locate(profiles_, player);
   if (is_real) own.dataset.add(result);
-  if (own.awaited) return;
-  if (is_real && !own.dataset.is_ordinary(result)) {
-    // A wild high value may be the confirmation of a spike.
-    if (own.dataset.points[result.label].high.count > 1) own.surprise = infinity;
-    return;
-  }
-  if (is_real) own.note_surprise(result);
+  if (own.awaited || (is_real && !own.dataset.is_ordinary(result))) return;
   follow(number, own.condition(result, profiles_));
 }
 
@@ -156,17 +152,13 @@ ARISE_DECL void Posterior::fit_after(double growth) {
 
 ARISE_DECL void Posterior::refit(Index regression) {
   Regression& own = regressions_[regression];
-  if (options_.robust) detail::screen(own.dataset, own.learnt_noise());
-  rebuild(own, own.fit(options_, detail::fallback_scale(ranges_),
-                       random_.stream(calls_).stream(regression)));
+  if (options_.robust) detail::screen(own.dataset);
+  own.rebuild(
+      own.fit(options_, detail::fallback_scale(ranges_), random_.stream(calls_).stream(regression)),
+      profiles_);
+  own.awaited.reset();
   own.fitted_at = calls_;
   follow(regression, std::nullopt);
-}
-
-ARISE_DECL void Posterior::rebuild(Regression& own, Prior<AnyKernel> prior) const {
-  if (options_.robust) detail::screen(own.dataset, prior.noise());
-  own.rebuild(std::move(prior), profiles_);
-  own.awaited.reset();
 }
 
 ARISE_DECL void Posterior::Regression::record(Tape& tape) {

@@ -50,6 +50,9 @@ struct Expansion {
 /// updates. So even const calls on one object must come from one thread at a time.
 class Posterior {
  public:
+  /// Spares `UtilityBounds` a pass over the grid.
+  static constexpr bool gives_valid_values = true;
+
   explicit Posterior(const ProfileSpace& space, const ModelOptions& options = {},
                      const KernelOrDefault& kernel = {}, std::uint64_t seed = 0);
 
@@ -78,7 +81,7 @@ class Posterior {
   /// Fits every process to the data so far, unless it already is.
   void fit() { fit_after(1); }
 
-  /// Fits those whose data have grown by `refit_growth`, or that a result surprised.
+  /// Fits those whose data have grown by `refit_growth`.
   void fit_if_due() { fit_after(options_.refit_growth); }
 
   /// Writes the last fits, and when the values over the whole space were computed. A new posterior
@@ -201,7 +204,6 @@ class Posterior {
   void follow(Index regression, const std::optional<RankOneUpdate>& update);
   void fit_after(double growth);
   void refit(Index regression);
-  void rebuild(Regression& own, Prior<AnyKernel> prior) const;
   [[nodiscard]] const Regression& regression(Index player) const;
   [[nodiscard]] Values& kept(Index player) const;
 

@@ -283,7 +283,7 @@ ARISE_DECL Eigen::ArrayXd Posterior::picked(const Eigen::ArrayXd& all, const Gri
 }
 
 ARISE_DECL bool Posterior::excludes(Index player) const {
-  return regression(player).dataset.has_hopeless() || !infeasible_.empty() ||
+  return regression(player).dataset.has_penalties() || !infeasible_.empty() ||
          space_.is_constrained();
 }
 

@@ -9,7 +9,7 @@
 #include <arise/model/exclusion.hpp>
 #include <arise/surrogate/regression.hpp>
 
-// Keeps penalties and wild values out of the smooth model, and weighs the noise at each point.
+// Keeps penalties and wild values out of the smooth model.
 namespace arise::detail {
 
 struct ScreeningTuning {
@@ -23,10 +23,8 @@ struct ScreeningTuning {
   static constexpr double least_gap = 1e-3;
   /// Up to this many wild points may be mere mistakes, and are worth repeating.
   static constexpr Index few_wild = 2;
-  /// In a point's own noise, the usual noise counts as this many repeats.
-  static constexpr double usual_weight = 8;
-  /// In the usual noise, the model and each point count as at most this many.
-  static constexpr double most_weight = 4;
+  /// A residual of this many standard deviations of the noise may be a spike that the model missed.
+  static constexpr double unlikely = 4;
 };
 
 /// How many of the values, greatest first, lie above the first wide gap after the `top` ones.
@@ -65,27 +63,8 @@ inline std::size_t unconfirmed_peaks(const Dataset& dataset,
   return 0;
 }
 
-/// The usual noise is a geometric mean, which one loud point hardly moves.
-inline void weigh_noise(Dataset& dataset, double modelled) {
-  double weights = ScreeningTuning::most_weight;
-  double logarithms = weights * std::log(modelled);
-  for (const Dataset::Point& each : dataset.points) {
-    const double freedom = each.ordinary.count - 1;
-    if (freedom < 1 || each.ordinary.scatter == 0) continue;
-    // The logarithm of a sample variance is too low by about 1 / freedom.
-    const double weight = std::min(freedom, ScreeningTuning::most_weight);
-    logarithms += weight * (std::log(each.ordinary.scatter / freedom) + 1 / freedom);
-    weights += weight;
-  }
-  const double usual = std::exp(logarithms / weights);
-  for (Dataset::Point& each : dataset.points) {
-    each.loudness = (each.ordinary.scatter / usual + ScreeningTuning::usual_weight) /
-                    (std::max(each.ordinary.count - 1, 0.0) + ScreeningTuning::usual_weight);
-  }
-}
-
-/// Sets apart the wild values, and weighs each point's noise against `noise`, the model's.
-inline void screen(Dataset& dataset, double noise) {
+/// Sets apart the wild values.
+inline void screen(Dataset& dataset) {
   std::vector<std::pair<double, Index>> sorted;
   for (const Observations::Site& each : dataset.results)
     sorted.emplace_back(each.sample.mean, each.label);
@@ -102,20 +81,34 @@ inline void screen(Dataset& dataset, double noise) {
   if (const std::size_t wild = unconfirmed_peaks(dataset, sorted); wild > 0)
     dataset.fences.upper = (sorted[wild - 1].first + sorted[wild].first) / 2;
   dataset.recount();
-  weigh_noise(dataset, noise);
 }
 
 /// The points whose one result is wild, and may be a mistake.
 inline std::vector<Index> unconfirmed(const Dataset& dataset) {
-  const auto hopeless =
+  const auto penalised =
       std::count_if(dataset.points.begin(), dataset.points.end(),
-                    [](const Dataset::Point& each) { return each.is_hopeless(); });
+                    [](const Dataset::Point& each) { return each.is_penalised(); });
   std::vector<Index> found;
   for (Index p = 0; p < std::ssize(dataset.points); ++p) {
     const Dataset::Point& point = dataset.points[p];
-    if (point.count() == 1 &&
-        (point.high.count > 0 || (point.low.count > 0 && hopeless <= ScreeningTuning::few_wild)))
+    if (point.count == 1 &&
+        (point.high > 0 || (point.low.count > 0 && penalised <= ScreeningTuning::few_wild)))
       found.push_back(p);
+  }
+  return found;
+}
+
+/// Those, and the points simulated once whose result the model puts down to unlikely noise.
+inline std::vector<Index> outliers(const Regression<AnyKernel>& regression) {
+  const GaussianProcess<AnyKernel>& process = regression.process;
+  std::vector<Index> found = unconfirmed(regression.dataset);
+  for (Index j = process.data().summary_noise().rows(); j < process.data().size(); ++j) {
+    const Observations::Site& site = process.data().site(j);
+    const double noise = process.prior().own_noise(site) + noise_floor(1);
+    const double residual = process.weights()[j] * std::sqrt(noise / process.prior().amplitude());
+    if (std::abs(residual) > ScreeningTuning::unlikely &&
+        regression.dataset.points[site.label].count == 1)
+      found.push_back(site.label);
   }
   return found;
 }
@@ -124,39 +117,23 @@ inline std::vector<Index> unconfirmed(const Dataset& dataset) {
 /// level of the latter is minus infinity.
 inline Exclusion exclusion_of(const Regression<AnyKernel>& regression,
                               const Eigen::MatrixXd& infeasible) {
-  if (!regression.dataset.has_hopeless() && infeasible.rows() == 0) return {};
+  if (!regression.dataset.has_penalties() && infeasible.rows() == 0) return {};
   const auto count = std::ssize(regression.dataset.points);
   Eigen::MatrixXd bad = stacked(infeasible, filled_matrix(count, infeasible.cols()));
   Eigen::MatrixXd good(count, bad.cols());
   std::vector<double> levels(infeasible.rows(), -infinity);
   Index good_rows = 0;
   for (const Dataset::Point& point : regression.dataset.points) {
-    if (point.is_hopeless()) {
+    if (point.is_penalised()) {
       bad.row(std::ssize(levels)) = point.at;
       levels.push_back(point.low.mean);
-    } else if (point.count() > 0) {
+    } else if (point.count > 0) {
       good.row(good_rows++) = point.at;
     }
   }
   bad.conservativeResize(std::ssize(levels), bad.cols());
   good.conservativeResize(good_rows, good.cols());
   return {regression.encoding(), std::move(bad), std::move(levels), std::move(good)};
-}
-
-/// The points simulated once whose result the model puts down to unlikely noise.
-inline std::vector<Index> outliers(const Regression<AnyKernel>& regression) {
-  constexpr double unlikely = 4;
-  const GaussianProcess<AnyKernel>& process = regression.process;
-  std::vector<Index> found = unconfirmed(regression.dataset);
-  for (Index j = process.data().summary_noise().rows(); j < process.data().size(); ++j) {
-    const Observations::Site& site = process.data().site(j);
-    const double noise = process.prior().own_noise(site) + noise_floor(1);
-    if (std::abs(process.weights()[j]) * std::sqrt(noise / process.prior().amplitude()) >
-            unlikely &&
-        regression.dataset.points[site.label].count() == 1)
-      found.push_back(site.label);
-  }
-  return found;
 }
 
 }  // namespace arise::detail

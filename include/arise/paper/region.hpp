@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 
 #include <arise/core/arrays.hpp>
+#include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/paper/loss_bounds.hpp>
 #include <arise/space/grid.hpp>

@@ -44,6 +44,11 @@ class UtilityBounds {
     for (const Bounds& each : stored) sources_.emplace_back(view(each.lower), view(each.upper));
   }
 
+  UtilityBounds(std::vector<Bounds>&& stored) {
+    for (Bounds& each : stored)
+      sources_.emplace_back(view(std::move(each.lower)), view(std::move(each.upper)));
+  }
+
   template <GridModel M>
   UtilityBounds(const M& model, double beta) : beta_{beta} {
     detail::require(std::isfinite(beta) && beta >= 0, "beta is ", beta,
@@ -51,6 +56,7 @@ class UtilityBounds {
     for (Index i = 0; i < model.players(); ++i) {
       const Values means = view(model.means(i));
       sources_.emplace_back(means, view(model.variances(i)));
+      if constexpr (!requires { M::gives_valid_values; }) require_valid(i);
     }
     if constexpr (requires { model.direction(); }) are_costs_ = model.direction() < 0;
   }
@@ -80,10 +86,24 @@ class UtilityBounds {
  private:
   using Values = std::shared_ptr<const Eigen::ArrayXd>;
 
-  /// It owns only what a model returns by value.
+  /// It owns only what is handed over by value.
   static Values view(const Eigen::ArrayXd& values) { return {Values{}, &values}; }
   static Values view(Eigen::ArrayXd&& values) {
     return std::make_shared<const Eigen::ArrayXd>(std::move(values));
+  }
+
+  void require_valid(Index player) const {
+    const Eigen::ArrayXd& means = *sources_[player].first;
+    const Eigen::ArrayXd& variances = *sources_[player].second;
+    detail::require(means.size() == variances.size(), "the model gives player ", player, " ",
+                    means.size(), " means and ", variances.size(),
+                    " variances; it needs one of each for every profile");
+    for (Index k = 0; k < means.size(); ++k) {
+      detail::require(std::isfinite(means[k]) && std::isfinite(variances[k]) && variances[k] >= 0,
+                      "the model gives player ", player, " the mean ", means[k],
+                      " and the variance ", variances[k], " at position ", k,
+                      "; both must be finite, and the variance not negative");
+    }
   }
 
   /// The means and variances, or without β, the bounds themselves.

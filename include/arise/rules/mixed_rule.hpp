@@ -31,7 +31,7 @@ class MixedRule {
     std::vector<Gains> gains;
   };
 
-  /// A game may have many equilibria. The last leader's stays, unless another has a lower bound.
+  /// A game may have many equilibria. This is the one near the last leader.
   [[nodiscard]] Nominee lead(const SearchState& state, bool look_around) const;
 
   /// A crowd's leader may leap to where the model knows little. That suits the search, but an
@@ -41,7 +41,7 @@ class MixedRule {
   /// Where every equilibrium of the means is known, a random mixture, which leads the search on.
   [[nodiscard]] MixedProfile lead_by_roles(const SearchState& state, bool look_around) const;
 
-  /// A crowd's call teaches every action in it, so the players draw from the leader, blurred, and a
+  /// A crowd's call teaches every action in it, so the players draw from the leader, and a
   /// few try the other actions that may gain.
   Profile near_leader(const SearchState& state, Random& random);
 

@@ -17,19 +17,17 @@ namespace arise {
 namespace detail {
 
 struct MixedTuning {
-  static constexpr double z = 1.5;       // as for a pure leader
-  static constexpr double wide_z = 3;    // reaches gains that the model has all but dismissed
-  static constexpr int period = 8;       // rounds between wide looks, and between costly new starts
+  static constexpr double z = 1.5;  // as for a pure leader
+  static constexpr double wide_z =
+      3;  // an action this many standard errors from a gain has little appeal
+  static constexpr int period = 8;       // rounds between costly new starts
   static constexpr int explore_run = 2;  // rounds that favour untried actions, then as many not
   static constexpr int starts = 8;       // for a crowd's equilibrium, or one that is not yet known
   static constexpr double lead_growth =
       1.04;  // one call moves a crowd's leader too little to solve again
-  static constexpr double blur =
-      1;  // in standard errors of a share: the leader may yet move that far
   static constexpr double explorers =
       0.02;  // the share of a crowd that tries an action that may gain
   static constexpr double least_appeal = 0.05;  // the model may be wrong to dismiss an action
-  static constexpr double improvement = 0.99;   // keeps rounding from swapping equal equilibria
 };
 
 /// The game of the means. Where the simulator seems not to work, everyone does badly.
@@ -51,11 +49,8 @@ ARISE_DECL Proposal MixedRule::next(const SearchState& state, Random& random) {
   }
   Nominee best = lead(state, state.round % detail::MixedTuning::period == 1);
   leader_ = std::move(best.play);
-  const double z = (state.round + 1) % detail::MixedTuning::period == 0
-                       ? detail::MixedTuning::wide_z
-                       : detail::MixedTuning::z;
   const bool explore = state.round / detail::MixedTuning::explore_run % 2 == 1;
-  return detail::sharpen(state, leader_, best.gains, z, random, explore);
+  return detail::sharpen(state, leader_, best.gains, detail::MixedTuning::z, random, explore);
 }
 
 ARISE_DECL Answer MixedRule::answer(const SearchState& state) const {
@@ -68,20 +63,10 @@ ARISE_DECL MixedRule::Nominee MixedRule::lead(const SearchState& state, bool loo
     MixedProfile x = lead_by_roles(state, look_around);
     return {x, state.gains(x)};
   }
-  const detail::NormalForm game = detail::predicted_game(state);
-  std::vector<MixedProfile> starts;
-  if (!leader_.likeliest().empty()) starts.push_back(leader_);
-  if (starts.empty() || look_around) starts.emplace_back(detail::shortlist(state).front().profile);
-  Nominee best;
-  for (const MixedProfile& start : starts) {
-    MixedProfile x = detail::equilibrium_near(space, game, start);
-    std::vector<Gains> gains = state.gains(x);
-    if (best.gains.empty() ||
-        detail::paired_bound(gains, 1) <
-            detail::MixedTuning::improvement * detail::paired_bound(best.gains, 1))
-      best = {std::move(x), std::move(gains)};
-  }
-  return best;
+  const MixedProfile x = detail::equilibrium_near(
+      space, detail::predicted_game(state),
+      leader_.likeliest().empty() ? detail::shortlist(state).front().profile : leader_);
+  return {x, state.gains(x)};
 }
 
 ARISE_DECL MixedProfile MixedRule::safer(const SearchState& state, const Nominee& nominee) const {
@@ -136,11 +121,8 @@ ARISE_DECL Profile MixedRule::near_leader(const SearchState& state, Random& rand
   for (const detail::Crowd::Role& role : crowd.roles()) {
     const double explorers =
         std::max(detail::MixedTuning::explorers, 0.5 / static_cast<double>(role.members.size()));
-    for (Index a = role.offset; a < role.offset + role.actions; ++a) {
-      const double spread =
-          detail::MixedTuning::blur * std::sqrt(std::max(p[a], explorers) / (state.round + 1));
-      p[a] = std::max(p[a] + appeal_[a] * spread * random.normal(), appeal_[a] * explorers);
-    }
+    for (Index a = role.offset; a < role.offset + role.actions; ++a)
+      p[a] = std::max(p[a], appeal_[a] * explorers);
   }
   return crowd.draw(crowd.normalised(std::move(p)), random);
 }

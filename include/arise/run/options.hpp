@@ -37,7 +37,7 @@ using Observer = std::function<Next(const Progress&)>;
 enum class Audit : char {
   /// Simulates every deviation.
   full,
-  /// Takes the model's word for all but the likely spoilers. A lone spike fools it.
+  /// Takes the model's word for all but the likeliest gains. A lone spike fools it.
   quick
 };
 

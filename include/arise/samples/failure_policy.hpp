@@ -21,10 +21,11 @@ namespace arise::detail {
 /// still.
 class FailurePolicy {
  public:
-  /// Chance may fail a sound call this many spells running in about one run of a hundred.
+  /// Chance may fail a sound call in so many outages that it is given up, in about one run of a
+  /// hundred.
   static constexpr double tolerated_chance = 0.01;
-  /// No machine that is worth using needs more spells than this.
-  static constexpr int most_spells = 12;
+  /// No machine that is worth using needs more outages than this.
+  static constexpr int most_outages = 12;
   /// After this many failures in a row, the simulator itself is in doubt.
   static constexpr int long_run = 10;
   /// It is broken once profiles that used to work have failed this often in that run.
@@ -43,20 +44,20 @@ class FailurePolicy {
     }
     // The machine's own rate is that of the failures that a retry cured, from a prior of 1 in 20.
     const double calls = cured + log.successes() + 20;
-    // The first spell only raises the question.
-    const double spells = 1 + std::log(tolerated_chance / calls) / std::log((cured + 1) / calls);
-    fatal_spells_ = std::min(static_cast<int>(std::ceil(spells)), most_spells);
+    // The first outage only raises the question.
+    const double outages = 1 + std::log(tolerated_chance / calls) / std::log((cured + 1) / calls);
+    fatal_outages_ = std::min(static_cast<int>(std::ceil(outages)), most_outages);
   }
 
   /// The profile has only failed, more often than the machine would explain.
   [[nodiscard]] bool is_given_up(const Record& record) const {
-    return record.only_fails() && record.failures.spells >= fatal_spells_;
+    return record.only_fails() && record.failures.outages >= fatal_outages_;
   }
 
   /// This seed has no result at this profile, whatever the machine does.
   [[nodiscard]] bool is_lost(const Attempts& attempts) const {
     return !attempts.result &&
-           (attempts.is_infeasible || attempts.failures.spells >= fatal_spells_);
+           (attempts.is_infeasible || attempts.failures.outages >= fatal_outages_);
   }
 
   /// The profiles that work, but have failures of their own making, which may hide bad outcomes:
@@ -194,7 +195,7 @@ class FailurePolicy {
   }
 
   const SampleLog& log_;
-  int fatal_spells_ = 0;
+  int fatal_outages_ = 0;
 };
 
 }  // namespace arise::detail

@@ -22,16 +22,16 @@
 
 namespace arise::detail {
 
-/// Failures with no success between them may be one outage, so they make one spell.
+/// Failures with no success between them count as one outage.
 struct Failures {
   int count = 0;
-  int spells = 0;
+  int outages = 0;
   /// The run's number of successes at the last one.
   int successes_before = -1;
 
   void add(int successes) {
     ++count;
-    spells += successes != std::exchange(successes_before, successes) ? 1 : 0;
+    outages += successes != std::exchange(successes_before, successes) ? 1 : 0;
   }
 };
 

@@ -140,8 +140,8 @@ struct Leader {
   std::vector<Gains> gains{};
 };
 
-/// The profile of least paired bound at `z` deviations in the better half of the shortlist. It is
-/// empty if no bound is below `ceiling`.
+/// The profile of least paired bound at `z` standard errors in the better half of the shortlist. It
+/// is empty if no bound is below `ceiling`.
 inline Leader leader(const SearchState& state, double z = 1, double ceiling = infinity) {
   Leader best{.loss = ceiling};
   Index left = shortlist_size(state) / 2 + std::ssize(state.refuted);

@@ -22,7 +22,7 @@ struct Gains {
 };
 
 /// A continuous player's line ends with the actions of greatest mean gain and of greatest bound at
-/// 3 deviations.
+/// 3 standard errors.
 Gains gains(const Posterior& posterior, const Profile& x, Index player);
 
 /// The gains from always taking one action. Their line runs through the likeliest profile.

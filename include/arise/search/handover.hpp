@@ -17,8 +17,8 @@
 // What the search does for a candidate before its check, and hands over with it.
 namespace arise::detail {
 
-/// The loss or regret of `x` at z deviations, apart from the deviations that cannot be simulated.
-/// It is no less than what a check has shown.
+/// The loss or regret of `x` at z standard errors, apart from the deviations that cannot be
+/// simulated. It is no less than what a check has shown.
 inline double believed_loss(const MixedProfile& x, const SearchState& state, double z) {
   const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
   double loss = 0;
@@ -64,7 +64,7 @@ struct Scouting {
     }
   }
 
-  /// The first calls: each player's likeliest spoilers, and `widely` random continuous actions.
+  /// The first calls: each player's likeliest gains, and `widely` random continuous actions.
   CallQueue begin(const Posterior& posterior, const Findings& found, bool widely, Random random) {
     constexpr Index repeats = 3;  // tell the model the noise, and steady the raw gains
     const ProfileSpace& space = found.space;

@@ -9,7 +9,7 @@
 #include <arise/search/handover.hpp>
 #include <arise/search/search_state.hpp>
 
-// The quick audit is no bet. It is the model's own bound, once the likeliest spoilers have been
+// The quick audit is no bet. It is the model's own bound, once the likeliest gains have been
 // simulated.
 namespace arise::detail {
 
@@ -20,7 +20,7 @@ inline Verdict quick_verdict(const Scouting& scouting, const CheckTerms& terms,
   const MixedProfile& x = scouting.x;
   Verdict out{x, terms};
   out.check.covers =
-      "every deviation by the model, with the likeliest spoilers simulated once; it rests on the "
+      "every deviation by the model, with the likeliest gains simulated once; it rests on the "
       "model, which a lone spike fools";
   for (const Call& call : found.log.calls()) {
     if (call.query.id != Call::earlier) out.evidence.push_back(call.query.id);

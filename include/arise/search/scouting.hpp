@@ -20,7 +20,7 @@
 namespace arise::detail {
 
 struct ScoutingTuning {
-  /// The gains of greatest bound, at this many deviations, are the likeliest spoilers.
+  /// The gains of greatest bound, at this many standard errors, are tried first.
   static constexpr Index threats = 3;
   static constexpr double z = 3;
   /// Halvings of the way to a cliff, for each continuous player.
@@ -29,7 +29,7 @@ struct ScoutingTuning {
 
 /// The positions on the line of the nearest actions, the nearest at each end of each coordinate,
 /// and the most threatening: where a jump is likeliest.
-inline std::vector<Index> likely_spoilers(const Gains& gains) {
+inline std::vector<Index> likeliest_gains(const Gains& gains) {
   std::vector<Index> chosen = least(-gains.bound(ScoutingTuning::z), ScoutingTuning::threats);
   const ActionSet& actions = gains.line.axes().front().actions;
   if (actions.is_named()) return chosen;
@@ -71,7 +71,7 @@ inline std::vector<Profile> first_scouts(const Gains& gains, Index player, bool 
   const ActionSet& actions = space.actions(player);
   std::vector<Profile> moved;
   if (actions.is_finite()) {
-    for (const Index a : likely_spoilers(gains)) moved.push_back(gains.line.profile(a));
+    for (const Index a : likeliest_gains(gains)) moved.push_back(gains.line.profile(a));
     return moved;
   }
   moved = obvious_deviations(gains, player);

@@ -99,7 +99,7 @@ struct SearchState {
   [[nodiscard]] Mask untried(Index player) const;
 
   /// Every player's gains at `x`. What cannot be simulated cannot be learnt, so it counts as known.
-  /// The list stops short once `z` deviations have added over `allowance` to the paired bound.
+  /// The list stops short once `z` standard errors have added over `allowance` to the paired bound.
   [[nodiscard]] std::vector<Gains> gains(const MixedProfile& x, double z = 0,
                                          double allowance = infinity) const;
 };

@@ -19,8 +19,9 @@
 
 namespace arise::detail {
 struct SharpenTuning {
-  static constexpr Index threats = 4;         // a player; each costs a pass over the grid
-  static constexpr double temperature = 0.5;  // in deviations: gains that close may swap places
+  static constexpr Index threats = 4;  // a player; each costs a pass over the grid
+  static constexpr double temperature =
+      0.5;  // in standard errors: gains that close may swap places
   static constexpr double least_log_weight = -200;  // far above the slow subnormal numbers
   static constexpr double novelty =
       100;  // an untried action wins unless it teaches next to nothing
@@ -30,7 +31,6 @@ struct SharpenTuning {
   static constexpr double threat_share = 0.4;  // of moves; the rest seek threats not yet seen
   static constexpr Index paired_queries =
       8;  // the best on a new seed, which are weighed on old ones too
-  static constexpr Index most_tries = 6;  // more would always pick the same uncertain action
 };
 
 /// A gain that may spoil a candidate, and that a simulator call could make more certain.
@@ -65,8 +65,8 @@ inline std::vector<std::pair<Index, double>> most_threatening(
   return chosen;
 }
 
-/// Each player's gains at `x` with the greatest bounds at `z` deviations. A player stands for their
-/// twins.
+/// Each player's gains at `x` with the greatest bounds at `z` standard errors. A player stands for
+/// their twins.
 inline std::vector<Threat> threats(const std::vector<Gains>& gains, const MixedProfile& x,
                                    double z) {
   const ProfileSpace& space = gains.front().line.space();
@@ -137,7 +137,7 @@ inline Eigen::ArrayXd shrinkage(const Posterior& posterior, const std::vector<Th
   return score;
 }
 
-/// One of a player's threats, or else an action whose gain is uncertain.
+/// One of a player's threats, or else any action.
 inline Profile telling_deviation(const Gains& gains, const std::vector<Threat>& threats,
                                  Index player, Random& random) {
   std::vector<const Threat*> own;
@@ -146,12 +146,7 @@ inline Profile telling_deviation(const Gains& gains, const std::vector<Threat>& 
   }
   if (!own.empty() && random.uniform() < SharpenTuning::threat_share)
     return own[random.below(std::ssize(own))]->profile;
-  Index chosen = random.below(gains.line.size());
-  for (Index tries = random.below(SharpenTuning::most_tries); tries > 0; --tries) {
-    const Index other = random.below(gains.line.size());
-    if (gains.standard_error[other] > gains.standard_error[chosen]) chosen = other;
-  }
-  return gains.line.profile(chosen);
+  return gains.line.profile(random.below(gains.line.size()));
 }
 
 /// Queries worth weighing when there are too many to weigh all: the candidate, its threats, and
@@ -248,7 +243,7 @@ inline std::optional<Profile> wild_result(const SearchState& state) {
   return state.best(outliers, filled_array(std::ssize(outliers)));
 }
 
-/// The query that most shrinks the threats among the `gains` at `x`, at `z` deviations. To
+/// The query that most shrinks the threats among the `gains` at `x`, at `z` standard errors. To
 /// `explore`, it favours untried actions.
 inline Proposal sharpen(const SearchState& state, const MixedProfile& x,
                         const std::vector<Gains>& gains, double z, Random& random,

@@ -185,7 +185,7 @@ class Crowd {
         step *= std::sqrt(mean[a]);
       }
     }
-    // Steps of √3 deviations get a Gaussian's fourth moment right along each.
+    // Steps of √3 standard deviations get a Gaussian's fourth moment right along each.
     const Index points = 1 + 2 * std::ssize(steps);
     Situations out{Eigen::MatrixXd(size_, points * std::ssize(centres)),
                    Eigen::VectorXd(points * std::ssize(centres))};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -17,13 +18,12 @@ class Dataset {
     Eigen::VectorXd at;
     /// The first call that was here.
     Index call;
-    Sample ordinary{};
+    /// Its results, and those of them below and above the fences.
+    double count = 0;
     Sample low{};
-    Sample high{};
-    double loudness = 1;
+    double high = 0;
 
-    [[nodiscard]] double count() const { return ordinary.count + low.count + high.count; }
-    [[nodiscard]] bool is_hopeless() const { return 2 * low.count > count(); }
+    [[nodiscard]] bool is_penalised() const { return 2 * low.count > count; }
   };
 
   /// Each has one value, and its point's number as its label.
@@ -35,7 +35,7 @@ class Dataset {
   [[nodiscard]] bool is_ordinary(const Observations::Site& result) const {
     return fences.contains(result.sample.mean);
   }
-  [[nodiscard]] bool has_hopeless() const { return fences.lower > -infinity; }
+  [[nodiscard]] bool has_penalties() const { return fences.lower > -infinity; }
 
   /// The number of the point `at`, which is new or not.
   Index locate(const Eigen::VectorXd& at, Index call) {
@@ -48,7 +48,7 @@ class Dataset {
 
   /// After a change of the fences.
   void recount() {
-    for (Point& each : points) each.ordinary = each.low = each.high = {};
+    for (Point& each : points) each = {std::move(each.at), each.call};
     for (const Observations::Site& each : results) count(each);
   }
 
@@ -56,8 +56,9 @@ class Dataset {
   void count(const Observations::Site& result) {
     Point& point = points[result.label];
     const double value = result.sample.mean;
-    Sample& wild = value < fences.lower ? point.low : point.high;
-    (is_ordinary(result) ? point.ordinary : wild).add(value);
+    ++point.count;
+    if (value < fences.lower) point.low.add(value);
+    if (value > fences.upper) ++point.high;
   }
 
   std::map<std::vector<double>, Index> numbers_;

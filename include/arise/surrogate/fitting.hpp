@@ -30,15 +30,7 @@ struct FitTuning {
   /// seeds.
   static constexpr Index most_sites = 200;
   static constexpr Index most_on_seeds = 120;
-  /// Of its other points, these shares are the most repeated, which tell the noise, and the worst
-  /// explained, so that no jump is left out.
-  static constexpr double repeated_share = 0.2;
-  static constexpr double misfit_share = 0.025;
-  /// A result this many deviations from its prediction brings the next fit forward.
-  static constexpr double some_surprise = 3;
-  /// This many cast doubt on the kind of kernel, too.
-  static constexpr double great_surprise = 4.5;
-  /// Past these many sites, the best start seldom changes without a surprise.
+  /// Past these many sites, the best start seldom changes, so each fit tries just one.
   static constexpr Index few_sites = 50;
   /// A kernel of more factors than this has many hyperparameters, each of which matters little. It
   /// is fitted less finely, and from other starts less often.
@@ -75,26 +67,16 @@ std::vector<K> default_starts(const Encoding& encoding) {
   return starts;
 }
 
-/// How many sites a summary may keep. A small game keeps a site for every profile, since its
-/// payoffs may have no pattern, and a role's model must cover many crowds.
-inline Index summary_sites(const ProfileSpace& space) {
-  constexpr Index small_game = 1000;
-  constexpr Index with_roles = 320;
-  if (space.size() <= small_game) return small_game;
-  return space.has_shared_roles() ? with_roles : SummaryTuning::exact_sites;
-}
-
 inline void observe(Observations& data, const Dataset& dataset, Observations::Site result,
                     bool on_seed) {
   if (!dataset.is_ordinary(result)) return;
-  result.loudness = dataset.points[result.label].loudness;
   if (!on_seed) result.seed.reset();
   data.add(dataset.points[result.label].at, result);
 }
 
 /// All the ordinary results, summarised as they come if there are many.
 template <Kernel K>
-Observations regression_data(const Dataset& dataset, const Prior<K>& prior, Index most_sites) {
+Observations regression_data(const Dataset& dataset, const Prior<K>& prior) {
   std::vector<Index> order(dataset.results.size());
   std::iota(order.begin(), order.end(), 0);
   // Repeats must meet before a summary to collapse, and so must the calls of one seed to pair.
@@ -103,10 +85,10 @@ Observations regression_data(const Dataset& dataset, const Prior<K>& prior, Inde
   });
   Observations data;
   for (const Index k : order) {
-    if (needs_summary(data, SummaryTuning::exact_sites)) data = summary(prior, data, most_sites);
+    if (needs_summary(data, SummaryTuning::exact_sites)) data = summary(prior, data);
     observe(data, dataset, dataset.results[k], prior.sharing.has_value());
   }
-  return needs_summary(data) ? summary(prior, data, most_sites) : data;
+  return needs_summary(data) ? summary(prior, data) : data;
 }
 
 /// How many of the latest results a fit takes with their seeds: none if they share no seed.
@@ -120,38 +102,18 @@ inline Index results_on_seeds(const Dataset& dataset, bool may_share) {
   return 0;
 }
 
-/// The data for a fit. `current` is the regression so far.
-template <Kernel K>
-Observations fitting_sample(const Dataset& dataset, const GaussianProcess<K>& current,
-                            bool tries_seeds, Random random) {
-  const Index on_seeds = results_on_seeds(dataset, tries_seeds || current.prior().sharing);
+/// The data for a fit: the latest results with their seeds, and the others at a random choice of
+/// points.
+inline Observations fitting_sample(const Dataset& dataset, bool may_share, Random random) {
+  const Index on_seeds = results_on_seeds(dataset, may_share);
   const Index earlier = std::ssize(dataset.results) - on_seeds;
   Index count = 0;
   for (Index k = 0; k < earlier; ++k) count = std::max(count, dataset.results[k].label + 1);
   const Index room = FitTuning::most_sites - on_seeds;
   std::vector<bool> is_kept(dataset.points.size(), count <= room);
   if (count > room) {
-    Eigen::ArrayXd rank(count);
-    Eigen::ArrayXd repeats(count);
-    Eigen::MatrixXd points(count, dataset.points[0].at.size());
-    for (Index p = 0; p < count; ++p) {
-      rank[p] = random.uniform();
-      repeats[p] = -dataset.points[p].ordinary.count - rank[p];
-      points.row(p) = dataset.points[p].at;
-    }
-    Eigen::ArrayXd misfit = current.mean(points);
-    for (Index p = 0; p < count; ++p) {
-      const Dataset::Point& point = dataset.points[p];
-      misfit[p] = -std::abs(misfit[p] - point.ordinary.mean) *
-                  std::sqrt(point.ordinary.count / point.loudness);
-    }
-    for (const Index p :
-         least(repeats, static_cast<Index>(FitTuning::repeated_share * FitTuning::most_sites)))
-      rank[p] = -1;
-    for (const Index p :
-         least(misfit, static_cast<Index>(FitTuning::misfit_share * FitTuning::most_sites)))
-      rank[p] = -2;
-    for (const Index p : least(rank, room)) is_kept[p] = true;
+    const std::vector<Index> order = random.permutation(count);
+    for (Index k = 0; k < room; ++k) is_kept[order[k]] = true;
   }
   Observations sample;
   for (Index k = 0; k < std::ssize(dataset.results); ++k) {
@@ -168,9 +130,9 @@ struct KernelSelection {
   bool is_wide = false;
   Index chosen = 0;
 
-  /// The best fit from `current`, and from other starts: all of them if it `doubts` the kernel.
-  Prior<K> fit(Prior<K> current, const Observations& data, const ModelOptions& options, bool doubts,
-               Random random) {
+  /// The best fit from `current`, and from other starts: all of them if it `is_first`.
+  Prior<K> fit(Prior<K> current, const Observations& data, const ModelOptions& options,
+               bool is_first, Random random) {
     const bool has_seeds = data.size() > 0 && data.site(data.size() - 1).seed;
     current.sharing = has_seeds ? std::optional{current.sharing.value_or(Sharing{})} : std::nullopt;
     FitOptions settings{.priors = options.fitting == Fitting::with_priors};
@@ -178,7 +140,7 @@ struct KernelSelection {
     Fitted<K> best = arise::fit(current, data, settings);
     settings.restarts = options.restarts;
     const bool tries_all =
-        doubts || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
+        is_first || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
     const Index pick = random.below(std::ssize(starts) * (is_wide ? FitTuning::wide_patience : 1));
     for (Index k = 0; k < std::ssize(starts); ++k) {
       if (!tries_all && k != pick) continue;

@@ -34,6 +34,9 @@ class GameModel {
  public:
   using ProcessKernel = std::conditional_t<std::same_as<K, DefaultKernel>, PlayerProduct, Given>;
 
+  /// Spares `UtilityBounds` a pass over the grid.
+  static constexpr bool gives_valid_values = true;
+
   /// Of the `options`, `who_bids_more`, `shared_seeds` and `robust` are for a `Posterior` alone.
   explicit GameModel(const ProfileSpace& space, const ModelOptions& options = {},
                      const K& kernel = {}, std::uint64_t seed = 0)
@@ -78,7 +81,7 @@ class GameModel {
                                       .label = own.locate(profiles_, i)};
       detail::widen(ranges_[i], outcome.utilities[i]);
       own.dataset.add(result);
-      own.note_surprise(result);
+
       values_[i].follow(own, own.condition(result, profiles_), &grid_, i);
     }
   }
@@ -86,7 +89,7 @@ class GameModel {
   /// Fits every process to the data so far, unless it already is.
   void fit() { fit_after(1); }
 
-  /// Fits those whose data have grown by `refit_growth`, or that a result surprised.
+  /// Fits those whose data have grown by `refit_growth`.
   void fit_if_due() { fit_after(options_.refit_growth); }
 
   /// Of `player`'s utility at each position of the grid.

@@ -17,7 +17,7 @@ enum class Fitting : char {
 /// How each player's utility is modelled. The defaults are meant for every game.
 struct ModelOptions {
   Fitting fitting = Fitting::with_priors;
-  /// Refit when the data have grown by this factor, or after a surprise. 1 refits every round.
+  /// Refit when the data have grown by this factor. 1 refits every round.
   double refit_growth = 1.2;
   /// Random starts at each fit, beside the last fit and the kernel as given.
   int restarts = 0;
@@ -27,7 +27,7 @@ struct ModelOptions {
   bool who_bids_more = true;
   /// Learn how much noise the calls on one seed share, and let the search pair them.
   bool shared_seeds = true;
-  /// Learn each profile's noise, and keep wild values and penalties out of the smooth model.
+  /// Keep wild values and penalties out of the smooth model.
   bool robust = true;
 
   /// Whether a fit would change nothing.

@@ -37,8 +37,6 @@ struct Regression {
   /// Those of the process, with their action numbers.
   Sites sites;
   int fitted_at = 0;
-  /// The greatest error of a prediction since then, in standard deviations.
-  double surprise = 0;
 
   [[nodiscard]] const Encoding& encoding() const { return kernel.encoding(); }
 
@@ -51,63 +49,41 @@ struct Regression {
     return dataset.locate(encoding().points({calls.back()}, viewer).row(0), std::ssize(calls) - 1);
   }
 
-  /// Before the process is conditioned on a real result.
-  void note_surprise(const Observations::Site& result) {
-    const Dataset::Point& point = dataset.points[result.label];
-    const Eigen::MatrixXd at = as_row(point.at);
-    const double noise = result.variance.value_or(point.loudness * learnt_noise());
-    const double spread = std::sqrt(process.variance(at)[0] + noise + least_noise());
-    surprise = std::max(surprise, std::abs(result.sample.mean - process.mean(at)[0]) / spread);
-  }
-
   /// Conditions the process on one result. Returns the change, if it is of one rank.
   std::optional<RankOneUpdate> condition(Observations::Site result,
                                          const std::vector<Profile>& calls) {
     const Dataset::Point& point = dataset.points[result.label];
-    result.loudness = point.loudness;
     if (!process.prior().sharing) result.seed.reset();
     const Index before = process.data().size();
     std::optional<RankOneUpdate> update = process.add(point.at, result);
     const bool summarises = needs_summary(process.data());
-    if (summarises)
-      process = {process.prior(),
-                 summary(process.prior(), process.data(), summary_sites(encoding().space()))};
+    if (summarises) process = {process.prior(), summary(process.prior(), process.data())};
     if (summarises || process.data().size() > before) index_sites(calls, summarises ? 0 : before);
     return summarises ? std::nullopt : update;
   }
 
-  /// Whether the data have grown by `growth` since the last fit, or a result has surprised it.
+  /// Whether the data have grown by this factor since the last fit.
   [[nodiscard]] bool is_fit_due(int calls, double growth) const {
-    // Where one call gives several results, each is another chance to be surprised.
-    const double threshold =
-        encoding().has_features() ? FitTuning::great_surprise : FitTuning::some_surprise;
-    // A fit goes over all the data, so in a long run even a surprise waits for a little more.
-    const bool is_surprised =
-        surprise > threshold &&
-        (calls < FitTuning::most_sites ||
-         static_cast<double>(calls) / std::max(fitted_at, 1) >= std::sqrt(growth));
-    return fitted_at < calls && (is_surprised || calls >= growth * fitted_at);
+    return fitted_at < calls && calls >= growth * fitted_at;
   }
 
   /// The hyperparameters for the data so far. Values that never vary get `fallback_scale`.
   Prior<K> fit(const ModelOptions& options, double fallback_scale, const Random& random) {
     Prior<K> prior = process.prior();
     const bool is_first = fitted_at == 0;
-    const Observations sample =
-        fitting_sample(dataset, process, is_first || encoding().has_features(), random.stream(0));
+    const Observations sample = fitting_sample(
+        dataset, is_first || encoding().has_features() || prior.sharing, random.stream(0));
     if (options.standardise) prior.standardise(sample, fallback_scale);
     if (options.fitting == Fitting::fixed) return prior;
-    return selection.fit(prior, sample, options, is_first || surprise > FitTuning::great_surprise,
-                         random);
+    return selection.fit(prior, sample, options, is_first, random);
   }
 
   /// Starts afresh from the dataset, so that the outcome depends on that and on `prior` alone.
   void rebuild(Prior<K> prior, const std::vector<Profile>& calls) {
-    Observations data = regression_data(dataset, prior, summary_sites(encoding().space()));
+    Observations data = regression_data(dataset, prior);
     kernel.set_kernel(prior.kernel);
     process = {std::move(prior), std::move(data)};
     index_sites(calls, 0);
-    surprise = 0;
   }
 
   /// offset + sign·μ

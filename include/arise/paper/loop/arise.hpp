@@ -24,8 +24,9 @@ namespace arise {
 ///     Arise search{games::saddle(), {.budget = 100}};
 ///     Result result = search.run();
 ///
-/// It takes the options `budget`, `initial`, `seed`, `noise`, `minimise`, `model` and `observer`.
-/// As in the paper, each player has a model of their own, whatever symmetry the space declares.
+/// It takes the options `budget`, `initial`, `seed`, `noise`, `minimise`, `range`, `model` and
+/// `observer`. As in the paper, each player has a model of their own, whatever symmetry the space
+/// declares.
 template <Game G, KernelChoice K = DefaultKernel>
 class Arise {
  public:
@@ -88,6 +89,8 @@ class Arise {
           {!options.warm_start.empty(), "a warm start"},
           {space.is_constrained(), "infeasible profiles"}})
       detail::require(!is_set, "Arise has only the paper's options; for ", what, " use ", way_out);
+    detail::require(space.size() < infinity,
+                    "Arise lists every profile; for continuous actions use solve(game, options)");
     if (options.budget == Options::automatic) options.budget = Options::without_target;
     return options;
   }
@@ -117,6 +120,8 @@ class Arise {
         calls(), x,
         detail::draw_seed(Random{options_.seed}.stream(detail::seed_stream).stream(calls()))};
     const Reply reply{Reply::Status::done, simulate(query)};
+    reply.outcome->validate(model_.players());
+    options_.require_in_range(reply.outcome->utilities);
     model_.add(x, *options_.as_utilities(reply).outcome);
     simulated_.insert(grid().position(x));
     if (options_.observer)
@@ -128,12 +133,10 @@ class Arise {
   [[nodiscard]] Outcome simulate(const Query& query) const try {
     Random noise{query.seed};
     detail::require_evaluated<decltype(game_.simulate(query.profile, noise))>();
-    Outcome outcome = game_.simulate(query.profile, noise);
-    outcome.validate(model_.players());
-    return outcome;
+    return game_.simulate(query.profile, noise);
   } catch (const std::exception& error) {
-    std::throw_with_nested(std::runtime_error{
-        detail::text("call ", query.id, " failed: ", error.what(), "; for retries use ", way_out)});
+    std::throw_with_nested(std::runtime_error{detail::text(
+        "call ", query.id, " failed: ", error.what(), "; to go on past such calls use ", way_out)});
   }
 
   [[nodiscard]] Result result_at(Index position, const LossBounds& loss,
@@ -144,6 +147,7 @@ class Arise {
                .model_loss = {std::max(loss.lower[position], 0.0), loss.upper[position]},
                .unsimulated_deviations = space().deviation_count(),
                .region = AriseRule::summary(loss)};
+    if (calls() < std::ssize(design_)) out.model_loss = {0, infinity};
     out.model_sees_no_pure_equilibrium = out.region->no_equilibrium;
     for (const Index k : simulated_)
       out.unsimulated_deviations -= detail::deviator(out.profile, grid().profile(k)) ? 1 : 0;

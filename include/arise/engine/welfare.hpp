@@ -57,8 +57,8 @@ inline WeighedResults exact_results(const MixedProfile& x, const Findings& found
 
 /// Fresh calls of a candidate that has passed: enough for Student's interval to be about right for
 /// noise that is not Gaussian.
-inline std::vector<Request> worth_calls(const Verdict& verdict, const ProfileSpace& space,
-                                        std::uint64_t seed) {
+inline std::vector<Request> welfare_calls(const Verdict& verdict, const ProfileSpace& space,
+                                          std::uint64_t seed) {
   constexpr int count = 30;
   if (verdict.check.assumption == Assumption::exact) return {};
   Random random = verdict.x.likeliest().stream(
@@ -72,12 +72,12 @@ inline std::vector<Request> worth_calls(const Verdict& verdict, const ProfileSpa
   return calls;
 }
 
-inline CheckedEquilibrium appraise(const Verdict& verdict, const Findings& found,
-                                   const Options& options) {
+inline CheckedEquilibrium welfare_of(const Verdict& verdict, const Findings& found,
+                                     const Options& options) {
   const MixedProfile& x = verdict.x;
   const bool is_exact = verdict.check.assumption == Assumption::exact;
   WeighedResults results = is_exact ? exact_results(x, found) : WeighedResults{};
-  for (const Request& call : worth_calls(verdict, found.space, options.seed)) {
+  for (const Request& call : welfare_calls(verdict, found.space, options.seed)) {
     if (const auto place = found.log.at(call.profile).on(*call.seed).result)
       results.emplace_back(&found.log.outcome(*place), 1);
   }
@@ -129,7 +129,7 @@ inline std::vector<Verdict> best_first(const std::vector<Verdict>& passed, const
                                        const Options& options) {
   Eigen::ArrayXd cost(std::ssize(passed));
   for (Index k = 0; k < cost.size(); ++k) {
-    const Interval welfare = appraise(passed[k], found, options).welfare;
+    const Interval welfare = welfare_of(passed[k], found, options).welfare;
     cost[k] = welfare.width() < infinity
                   ? (options.minimise ? 1 : -1) * (welfare.lower + welfare.upper)
                   : infinity;
