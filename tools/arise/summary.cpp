@@ -93,9 +93,6 @@ std::string kind_in_words(const Check& check) {
   return kinds.at(static_cast<std::size_t>(check.kind));
 }
 
-/// What the target is about.
-const char* yardstick(const Options& options) { return options.regret ? "regret" : "loss"; }
-
 std::optional<double> bound_of(const Result& result, const Options& options) {
   return options.regret ? result.regret_bound : result.loss_bound;
 }
@@ -108,7 +105,8 @@ bool is_refuted(const Result& result, const Options& options) {
 }
 
 std::string target_in_words(const Options& options) {
-  return fmt::format("a {} of at most {}", yardstick(options), tools::in_full(*options.target()));
+  return fmt::format("a {} of at most {}", name(options.criterion()),
+                     tools::in_full(*options.target()));
 }
 
 /// A forecast deserves no more digits than an error.
@@ -140,7 +138,8 @@ std::optional<std::string> unused_statement(const ProfileSpace& space, const Res
                                             const Options& options) {
   if (!(options.noise || options.known_variances) || result.check->rarest.value_or(0) == 0)
     return std::nullopt;
-  if (detail::is_drawn(space, result.answer(space), options.noise == 0.0))
+  if (detail::is_drawn(space, result.answer(space),
+                       options.noise == 0.0 ? detail::exact_regime : detail::noisy_regime))
     return "not used: a crowd's profiles are drawn, which adds to the noise";
   return options.noise ? "not used: repeated calls differ by more than it allows"
                        : "not used: some answers have no variances, or repeated calls differ by "
@@ -186,7 +185,7 @@ std::string bound_in_words(const ProfileSpace& space, const Result& result,
     return fmt::format("none yet: it would be {}, but the {} has too few samples for --rarest",
                        at_most(*check.bound_so_far), kind);
   if (is_refuted(result, options))
-    return fmt::format("none: the {} shows a {} of at least {}", kind, yardstick(options),
+    return fmt::format("none: the {} shows a {} of at least {}", kind, name(options.criterion()),
                        at_least(check.raw_loss.lower));
   if (check.obstacle.empty())
     return fmt::format("none yet: the {} needs a few samples of every deviation", kind);
@@ -239,14 +238,14 @@ void add_bound_rows(Rows& rows, const ProfileSpace& space, const Result& result,
         rows, "out of reach",
         fmt::format(
             "the samples put every profile's {} above the target; below is the audit of the best",
-            yardstick(options)));
+            name(options.criterion())));
   if (result.contradiction) add_row(rows, "false declaration", *result.contradiction);
   // The opening sentence has the bound that ends a run, and its target.
   if (!is_told_in_full(result, options)) {
     if (options.target())
       add_row(rows, "target",
               target_in_words(options) + ": " + target_standing(space, result, options));
-    add_row(rows, fmt::format("{} bound", yardstick(options)),
+    add_row(rows, fmt::format("{} bound", name(options.criterion())),
             bound_in_words(space, result, options));
   }
   if (options.regret && result.loss_bound)
@@ -340,7 +339,7 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   if (is_refuted(result, options))
     return fmt::format("{} {}misses the target of {}: its {} is at least {}, {}.", answer,
                        result.stop == Stop::audited ? "" : "is refuted, for it ",
-                       target_in_words(options), yardstick(options),
+                       target_in_words(options), name(options.criterion()),
                        at_least(result.check->raw_loss.lower), grounds(*result.check));
   if (result.no_pure_equilibrium)
     return "The samples show that no pure profile is an equilibrium; --mixed looks for a mixed "
@@ -349,14 +348,14 @@ std::string verdict_sentence(const io::GameDescription& game, const Result& resu
   if (!bound)
     return answer + " is the best so far, but has no checked bound and may be no equilibrium.";
   const std::string shown =
-      fmt::format("{} is at most {}, {}", yardstick(options),
+      fmt::format("{} is at most {}, {}", name(options.criterion()),
                   at_most(*bound, options.target().value_or(infinity)), grounds(*result.check));
 
   if (*bound <= options.target() && !meets_target(result, options))
     return fmt::format(
         "{} is not shown to meet the target yet. So far its {} is at most {}, but the {} needs "
         "more samples.",
-        answer, yardstick(options), at_most(*bound, *options.target()),
+        answer, name(options.criterion()), at_most(*bound, *options.target()),
         kind_in_words(*result.check));
   if (!options.target())
     return fmt::format("{} has been checked{}: its {}.", answer, scope(game.space, result), shown);

@@ -193,7 +193,7 @@ Rows equilibrium_table(const io::GameDescription& game, const Result& result,
   const bool has_measures =
       std::any_of(result.equilibria.begin(), result.equilibria.end(),
                   [](const CheckedEquilibrium& each) { return !each.measures.empty(); });
-  Rows rows{{"#", options.regret ? "regret bound" : "loss bound",
+  Rows rows{{"#", fmt::format("{} bound", name(options.criterion())),
              options.minimise ? "total cost" : "welfare", "player", "action",
              options.minimise ? "cost" : "utility"}};
   if (has_measures) rows.front().emplace_back("measures");

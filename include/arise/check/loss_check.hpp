@@ -20,7 +20,7 @@ class LossCheck {
     std::vector<Index> twins;
     Index first = 0;
     Index end = 0;
-    double allowance = 0;
+    double allowance = infinity;
   };
 
   LossCheck(const Brief& brief, const Findings& found)
@@ -49,14 +49,10 @@ class LossCheck {
       obstacle = *cause;
     }
     if (!obstacle.empty()) return Ruling::blocked;
-    allow();
-    if (!rounds.is_open() && terms.best_bound && !rounds.is_exact()) {
-      gap_ = CheckTuning::tightening * (total(bounds()) - total(best_gains()));
-      if (gap_ > 0) allow();
-    }
+    const bool is_improvable =
+        rounds.is_exact() ? settle_claims(calls_left) : weigh_claims(calls_left);
     if (terms.is_requested && terms.verifies() && is_refuted()) return Ruling::refuted;
-    if (!terms.is_requested && (rounds.is_open() || rounds.is_exact()) &&
-        seems_improvable(calls_left))
+    if (is_improvable && (!terms.owes_bound || total(bounds()) < infinity))
       return Ruling::improvable;
     return rounds.is_open() ? Ruling::open : Ruling::passed;
   }
@@ -77,7 +73,7 @@ class LossCheck {
   [[nodiscard]] double total(const std::vector<double>& gains) const {
     double sum = 0;
     for (std::size_t g = 0; g < groups.size(); ++g)
-      sum = with_gain(sum, static_cast<double>(groups[g].twins.size()), gains[g], terms.by_regret);
+      sum = with_gain(terms.criterion, sum, gains[g], static_cast<double>(groups[g].twins.size()));
     return sum;
   }
 
@@ -86,7 +82,7 @@ class LossCheck {
     std::vector<double> most =
         greatest([&](const Bet& bet, double from) { return bet.upper_bound(goal(), from); });
     // Bisection may overshoot the allowances, at which every claim is known to stand.
-    for (std::size_t g = 0; g < most.size() && !rounds.is_open() && !rounds.is_exact(); ++g)
+    for (std::size_t g = 0; g < most.size() && !rounds.is_open(); ++g)
       most[g] = std::min(most[g], groups[g].allowance);
     return is_early() ? std::vector<double>(most.size(), infinity) : most;
   }
@@ -129,7 +125,7 @@ class LossCheck {
   [[nodiscard]] std::vector<double> allowances(double z = 0) const {
     const double aim = this->aim();
     std::vector<double> split(groups.size(), aim);
-    if (terms.by_regret || aim == 0) return split;
+    if (!is_shared(terms.criterion) || aim == 0) return split;
     const std::vector<double> best = best_gains(z);
     const double left = std::max(aim - total(best), CheckTuning::even_allowance * aim / 2);
     const double players = total(std::vector<double>(groups.size(), 1));
@@ -176,11 +172,11 @@ class LossCheck {
       }
       if (std::ssize(moves) > first) groups.push_back({twins, first, std::ssize(moves)});
     }
-    const bool exact = terms.made_under == Assumption::exact;
-    if (is_drawn(space, x, exact))
+    const Regime& regime = regime_under(terms.made_under);
+    if (is_drawn(space, x, regime))
       return {Drawn{space, x, moves, brief.guess, terms.random.stream(1)}, std::ssize(moves),
               found.stated.range ? Assumption::range : Assumption::no_rare_jump, terms};
-    return {summed(space, x, moves, all, exact), std::ssize(moves), terms.made_under, terms,
+    return {summed(space, x, moves, all, regime), std::ssize(moves), terms.made_under, terms,
             x.is_pure() && !found.stated.known_variances ? x.likeliest() : Profile{}};
   }
 
@@ -225,26 +221,40 @@ class LossCheck {
       groups[g].allowance = split[g];
       for (Index k = groups[g].first; k < groups[g].end; ++k) {
         Claim& claim = rounds.claims[k];
-        claim.is_open =
-            claim.trials < rounds.fewest(claim) ||
-            (!rounds.is_exact() && !claim.is_left_out() && claim.bet.wealth(split[g]) < goal());
+        claim.is_open = claim.trials < rounds.fewest(claim) ||
+                        (!claim.is_left_out() && claim.bet.wealth(split[g]) < goal());
       }
     }
   }
 
-  /// For the best bound, ε is how close a new check would come with the calls that are left.
-  [[nodiscard]] bool seems_improvable(double calls_left) const {
-    const auto made = static_cast<double>(rounds.queue.asked);
-    if (rounds.queue.asked < next_look_ || (is_early() && !rounds.is_exact())) return false;
-    if (terms.best_bound &&
-        calls_left < rounds.calls_a_round * (rounds.is_exact() ? 1 : 2 * std::log2(goal())))
+  /// Whether the search should look for a candidate whose gains are below `most`.
+  [[nodiscard]] bool shows_over(double most) const {
+    return !terms.is_requested && total(best_gains()) > most && shown() > most;
+  }
+
+  /// With an exact simulator, one sample settles a claim. True if a better candidate is worth
+  /// looking for.
+  bool settle_claims(double calls_left) {
+    for (Claim& claim : rounds.claims) claim.is_open = claim.trials < 1;
+    return (!terms.best_bound || calls_left >= rounds.calls_a_round) &&
+           shows_over(terms.epsilon.value_or(0));
+  }
+
+  /// The same with noise. For the best bound, ε is how close a new check would come with the calls
+  /// that are left.
+  bool weigh_claims(double calls_left) {
+    allow();
+    if (!rounds.is_open() && terms.best_bound) {
+      gap_ = CheckTuning::tightening * (total(bounds()) - total(best_gains()));
+      if (gap_ > 0) allow();
+    }
+    if (!rounds.is_open() || rounds.queue.asked < next_look_ || is_early() ||
+        (terms.best_bound && calls_left < rounds.calls_a_round * 2 * std::log2(goal())))
       return false;
-    const double epsilon = terms.best_bound && !rounds.is_exact()
-                               ? gap_ * std::sqrt(made / calls_left)
-                               : terms.epsilon.value_or(0);
-    const double most = (rounds.is_exact() ? 1 : CheckTuning::improvable_share) * epsilon;
-    return total(best_gains()) > most && shown() > most &&
-           (!terms.owes_bound || total(bounds()) < infinity);
+    const auto made = static_cast<double>(rounds.queue.asked);
+    return shows_over(CheckTuning::improvable_share * (terms.best_bound
+                                                           ? gap_ * std::sqrt(made / calls_left)
+                                                           : terms.epsilon.value_or(0)));
   }
 
   /// Why the failures so far allow no bound, if they do not.

@@ -116,7 +116,7 @@ inline Verdict verdict_of(const LossCheck& check, Ruling ruling, const Findings&
   }
   out.check.fewest_calls = fewest < infinity ? static_cast<Index>(fewest) : 0;
   out.check.rarest = rounds.is_stated() ? 0 : rarest_seen(fewest, check.terms.delta);
-  const double upper = *out.bound(check.terms.by_regret);
+  const double upper = out.bound(check.terms.criterion);
   out.check.raw_loss = {std::min(check.lower_bound(), upper), upper};
   if (out.check.raw_loss.lower > found.log.rounding() && check.shown() > 0) {
     const Move& move = check.moves[check.surest()];

@@ -9,6 +9,7 @@
 
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
+#include <arise/samples/regime.hpp>
 #include <arise/space/crowd.hpp>
 #include <arise/space/mixed_profile.hpp>
 #include <arise/space/roles.hpp>
@@ -57,13 +58,13 @@ struct Move {
 inline constexpr Index most_twins = 8;
 
 /// Sums each gain over all that the others may do, which for a pure `x` is one thing. Each of the
-/// `groups` is sampled as one. An `exact` simulator is asked only one order of a role's players.
+/// `groups` is sampled as one. An exact simulator is asked only one order of a role's players.
 inline Sampler summed(const ProfileSpace& space, const MixedProfile& x, std::vector<Move> moves,
-                      const std::vector<std::vector<Index>>& groups, bool exact) {
+                      const std::vector<std::vector<Index>>& groups, const Regime& regime) {
   const bool pools_roles = std::ssize(groups) < space.players();
   std::vector<std::vector<std::pair<Index, std::vector<Term>>>> turns(space.players());
   for (const std::vector<Index>& twins : groups) {
-    for (Index t = 0; t < std::min(exact ? 1 : most_twins, std::ssize(twins)); ++t)
+    for (Index t = 0; t < std::min(regime.settles ? 1 : most_twins, std::ssize(twins)); ++t)
       turns[twins[0]].emplace_back(twins[t], situations(space, x, twins[t], pools_roles));
   }
   return [=, moves = std::move(moves)](Index claim, int round) {
@@ -71,8 +72,8 @@ inline Sampler summed(const ProfileSpace& space, const MixedProfile& x, std::vec
     const auto& [i, faced] = turns[move.player][round % turns[move.player].size()];
     Contrast out{.is_free = x.mixes(i) && x.strategies()[i][move.action] > 0};
     for (const Term& term : gain_terms(space, x, i, move.from(space, x.likeliest(), i), faced)) {
-      const auto [profile, seat] =
-          exact && pools_roles ? in_order(space, term.profile, i) : std::pair{term.profile, i};
+      const auto [profile, seat] = regime.settles && pools_roles ? in_order(space, term.profile, i)
+                                                                 : std::pair{term.profile, i};
       out.parts.push_back({profile, {{seat, term.weight}}});
     }
     return out;
@@ -156,14 +157,12 @@ class Drawn {
   Random random_;
 };
 
-/// Whether a check of `x` draws its situations. Summing them takes a call of each for one sample,
-/// which an exact simulator can afford for far longer.
-inline bool is_drawn(const ProfileSpace& space, const MixedProfile& x, bool is_exact) {
-  const double most_summed = is_exact ? 1500 : 4;
+/// Whether a check of `x` draws its situations.
+inline bool is_drawn(const ProfileSpace& space, const MixedProfile& x, const Regime& regime) {
   if (x.is_pure() || !is_crowd(space)) return false;
   const Crowd crowd{space};
   return std::any_of(crowd.roles().begin(), crowd.roles().end(), [&](const Crowd::Role& role) {
-    return crowd.situation_count(role.first(), crowd.stacked(x.strategies())) > most_summed;
+    return crowd.situation_count(role.first(), crowd.stacked(x.strategies())) > regime.most_summed;
   });
 }
 

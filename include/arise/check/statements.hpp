@@ -6,6 +6,7 @@
 #include <arise/core/types.hpp>
 #include <arise/run/check.hpp>
 #include <arise/run/options.hpp>
+#include <arise/samples/regime.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/profile_space.hpp>
 
@@ -29,6 +30,10 @@ inline Statements statements_of(const Options& options) {
           options.known_variances, options.skip_failing_seeds, options.minimise};
 }
 
+inline const Regime& regime_under(Assumption assumption) {
+  return assumption == Assumption::exact ? exact_regime : noisy_regime;
+}
+
 /// All that a check may read. It lasts only while the log stands still.
 struct Findings {
   const ProfileSpace& space;
@@ -46,6 +51,8 @@ struct Findings {
   }
 
   [[nodiscard]] bool is_exact() const { return assumption() == Assumption::exact; }
+
+  [[nodiscard]] const Regime& regime() const { return regime_under(assumption()); }
 
   /// Of one utility, under `Assumption::stated_noise`.
   [[nodiscard]] double stated_noise(const Outcome& outcome, Index player) const {

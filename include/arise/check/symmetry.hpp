@@ -103,7 +103,7 @@ class SymmetryTest {
       const double gap = longer.values[k] - shorter.values[k];
       if (std::abs(gap) > rounding) size += std::abs(gaps.emplace_back(gap));
     }
-    if (gaps.empty() || (found.stated.noise == 0.0 && found.is_exact())) return !gaps.empty();
+    if (gaps.empty() || found.is_exact()) return !gaps.empty();
     // Stakes that depend only on the gaps' sizes are as fair as fixed ones.
     Bet bet{Assumption::no_rare_jump, size / static_cast<double>(gaps.size()) / 4};
     for (const double gap : gaps) bet.add({gap, gap});

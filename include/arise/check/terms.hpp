@@ -36,16 +36,10 @@ struct CheckTuning {
   static constexpr double even_allowance = 0.2;
 };
 
-/// The loss is the sum of the players' gains, and the regret is the greatest.
-inline double with_gain(double total, double players, double gain, bool by_regret) {
-  return by_regret ? std::max(total, gain) : total + players * gain;
-}
-
 struct CheckTerms {
   Check::Kind kind = Check::Kind::full_audit;
   std::optional<double> epsilon{};
-  /// `epsilon` is for the greatest gain of any one player.
-  bool by_regret = false;
+  Criterion criterion = Criterion::loss;
   /// In place of a target, the check goes on for as long as there are calls.
   bool best_bound = false;
   /// That of the whole run, and this check's share of it.
@@ -80,7 +74,7 @@ struct CheckTerms {
   }
 
   void record(Tape& tape) {
-    tape(kind, epsilon, by_regret, best_bound, delta, share, rarest, is_requested, concludes,
+    tape(kind, epsilon, criterion, best_bound, delta, share, rarest, is_requested, concludes,
          owes_bound, unit, made_under, calls_before, random);
   }
 };
@@ -89,7 +83,7 @@ struct CheckTerms {
 inline CheckTerms terms_of(const Options& options) {
   return {.kind = options.check_kind(),
           .epsilon = options.target(),
-          .by_regret = options.regret.has_value(),
+          .criterion = options.criterion(),
           .best_bound = options.best_bound,
           .delta = options.delta,
           .rarest = options.rarest};
@@ -160,10 +154,11 @@ struct Verdict {
     return ruling != Ruling::open && ruling != Ruling::improvable;
   }
 
-  [[nodiscard]] std::optional<double> bound(bool by_regret) const {
-    double total = 0;
-    for (const double each : bounds) total = with_gain(total, 1, each, by_regret);
-    return bounds.empty() ? std::nullopt : std::optional{total};
+  /// Infinite if there is none.
+  [[nodiscard]] double bound(Criterion criterion) const {
+    double total = bounds.empty() ? infinity : 0;
+    for (const double each : bounds) total = with_gain(criterion, total, each);
+    return total;
   }
 
   void block(std::string obstacle) {

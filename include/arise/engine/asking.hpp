@@ -18,9 +18,10 @@ inline ModelOptions model_for(const AnyRule& rule, const ProfileSpace& space, Mo
 }
 
 inline Engine::Engine(const ProfileSpace& space, const Options& options, AnyRule rule,
-                      const KernelOrDefault& kernel)
+                      const Form& form, const KernelOrDefault& kernel)
     : options_{options.settled()},
       search_{std::move(rule)},
+      form_{&form},
       random_{options_.seed},
       log_{space.players()},
       prior_{space, model_for(search_.rule, space, options_.model), kernel, options_.seed},
@@ -73,6 +74,10 @@ inline Query Engine::ask_for(const Profile& x, std::optional<Seed> seed) {
   return query;
 }
 
+inline void Engine::audit(const MixedProfile& x, int calls) {
+  request(x, options_.audit_kind(), calls);
+}
+
 inline void Engine::verify(const MixedProfile& x, double epsilon, int calls,
                            const Verification& verification) {
   Options changed = options_;
@@ -123,7 +128,7 @@ inline std::optional<Request> Engine::choose_in_phase() {
   if (phase_ == Phase::pilot && !pilot_call() && (log_.successes() > 0 || !log_.ledger().is_idle()))
     x.reset();
   if (phase_ == Phase::search && !opening_.is_over(log_))
-    x = opening_.next(space(), log_, is_exact(), random);
+    x = opening_.next(space(), log_, regime(), random);
   std::optional<Request> call;
   if (x) call = {*x};
   if (!x && phase_ == Phase::search) {
@@ -131,8 +136,7 @@ inline std::optional<Request> Engine::choose_in_phase() {
     posterior_.fit_if_due();
     call = search_.next(posterior_, view(), random);
   }
-  if (call && is_exact() && !request_)
-    call->profile = others_in_order(space(), call->profile, std::nullopt);
+  if (call && !request_) call->profile = regime().to_ask(space(), call->profile);
   if (call && !call->seed) call->seed = early_seed(call->profile);
   return call;
 }
@@ -142,7 +146,7 @@ inline std::optional<Seed> Engine::early_seed(const Profile& x) const {
   constexpr int early_calls = 40;
   constexpr int run = 10;
   if (!posterior_.options().shared_seeds || is_exact() || asked() >= early_calls ||
-      posterior_.shares_noise() || (search_.rule.mixes() && is_crowd(space())))
+      posterior_.shares_noise() || form_->draws_calls(space()))
     return std::nullopt;
   const int id = log_.ledger().next_id();
   const Seed seed =
@@ -151,7 +155,7 @@ inline std::optional<Seed> Engine::early_seed(const Profile& x) const {
 }
 
 inline std::optional<Profile> Engine::pilot_call() const {
-  if (is_exact() && !is_drawn(space(), request_->candidate, true)) return std::nullopt;
+  if (is_exact() && !is_drawn(space(), request_->candidate, regime())) return std::nullopt;
   return detail::pilot_call(space(), log_, request_->candidate, stream(rule_stream));
 }
 

@@ -18,8 +18,7 @@ inline CheckTerms Engine::terms() const {
   if (!request_) terms.share = checker_.next_share(options_.equilibria.value_or(1));
   const bool has_none = !verdicts_.fallback && verdicts_.passed.empty();
   terms.owes_bound = is_bound_due() || (has_none && !is_exact());
-  const double each = options_.regret.value_or(options_.epsilon.value_or(0) /
-                                               static_cast<double>(space().players()));
+  const double each = even_gain(terms.criterion, terms.epsilon.value_or(0), space().players());
   terms.unit = each > 0 ? each : noise_unit(posterior_, log_);
   terms.made_under = findings().assumption();
   terms.calls_before = asked();
@@ -29,10 +28,9 @@ inline CheckTerms Engine::terms() const {
 
 inline Engine::Phase Engine::open_check(const CheckTerms& terms) {
   const Findings found = findings();
-  Brief brief{terms, scouting_.x, scouting_.shortlist(posterior_, found)};
-  if (is_drawn(space(), brief.x, is_exact()) && !options_.range)
-    brief.guess = control_variate(posterior_, brief.x);
-  checker_.open(std::move(brief), found);
+  checker_.open({terms, scouting_.x, scouting_.shortlist(posterior_, found),
+                 form_->guess(posterior_, scouting_.x, found)},
+                found);
   // An exact check's one round may need no call, and so no budget.
   if (checker_.rounds().is_exact()) checker_.rounds().plan(space());
   planned_ = {};
@@ -63,7 +61,8 @@ inline Engine::Step Engine::review_table() {
   if (ruling == Ruling::open) return std::nullopt;
   checker_.is_out_of_reach = ruling == Ruling::passed;
   const Phase first = drop_candidate();
-  return checker_.is_out_of_reach ? conclude() : first;
+  if (!checker_.is_out_of_reach) return first;
+  return verdicts_.passed.empty() ? conclude() : Phase::done;
 }
 
 /// A verdict waits for the calls that settle a suspicion against a declared symmetry, or against a
@@ -80,28 +79,22 @@ inline bool Engine::has_settled_suspicions(Verdict& verdict) {
   return false;
 }
 
-/// The search moves to the best deviation, unless the model is sure that that is worse. Until it is
-/// refuted, a candidate is left only for a better one.
+/// The search moves to the best deviation, unless the model is sure that that is worse. A candidate
+/// that has such a neighbour is left for nothing else until it is refuted.
 inline Engine::Step Engine::reconsider(Verdict verdict) {
   LossCheck& check = *checker_.check;
   const double shown = check.shown();
   std::optional<Profile> successor;
-  if (!is_exact()) {
+  if (!is_exact() && verdicts_.passed.empty()) successor = form_->successor(check, space());
+  if (successor) {
     catch_up();
     posterior_.fit();
-    const SearchState state = search_.state_of(posterior_, view());
-    const bool misses = check.is_refuted();
-    if (!search_.rule.mixes() && verdicts_.passed.empty()) successor = successor_of(check, space());
     const bool may_pass = shown <= options_.target().value_or(infinity);
-    if (successor && ((may_pass && checker_.left.contains(*successor)) ||
-                      believed_loss(*successor, state, -NominationTuning::doubt) >
-                          (may_pass ? shown / 2 : shown)))
+    if ((may_pass && checker_.left.contains(*successor)) ||
+        believed_loss(*successor, search_.state_of(posterior_, view()), -NominationTuning::doubt) >
+            (may_pass ? shown / 2 : shown))
       successor.reset();
-    const std::optional<MixedProfile> rival =
-        successor || misses ? std::nullopt : search_.nominee(state, 0);
-    const bool goes = successor || misses ||
-                      (rival && *rival != verdict.x && believed_loss(*rival, state, 0) < shown / 2);
-    if (!goes) {
+    if (!successor && !check.is_refuted()) {
       check.hold();
       return std::nullopt;
     }
@@ -114,8 +107,7 @@ inline Engine::Step Engine::reconsider(Verdict verdict) {
 inline void Engine::keep(Verdict verdict) {
   // These rest on more than a check's own samples.
   if (verdict.ruling == Ruling::blocked ||
-      (verdict.concludes &&
-       !(verdict.bound(options_.regret.has_value()).value_or(infinity) <= acceptable()))) {
+      (verdict.concludes && verdict.bound(options_.criterion()) > acceptable())) {
     verdict.evidence.clear();
     for (const Call& call : log_.calls()) {
       if (call.query.id != Call::earlier) verdict.evidence.push_back(call.query.id);
@@ -131,7 +123,7 @@ inline void Engine::keep(Verdict verdict) {
 inline void Engine::keep_bound(Verdict verdict) {
   if (!verdict.bounds.empty()) bounded_at_ = asked();
   verdict.ruling = Ruling::improvable;
-  if (verdicts_.is_news(verdict, space(), options_.regret.has_value())) keep(std::move(verdict));
+  if (verdicts_.is_news(verdict, space(), options_.criterion())) keep(std::move(verdict));
 }
 
 inline void Engine::keep_last_word() {

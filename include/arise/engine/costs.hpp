@@ -67,18 +67,17 @@ inline double shortest_check(const ProfileSpace& space, const Options& options) 
                                    doublings);
 }
 
-inline double search_calls(const ProfileSpace& space, bool mixes) {
-  return std::max(
-      mixes && is_crowd(space) ? CostTuning::crowd_search_calls : CostTuning::search_calls,
-      CostTuning::search_rounds * round_calls(space));
+inline double search_calls(const ProfileSpace& space, bool draws_calls) {
+  return std::max(draws_calls ? CostTuning::crowd_search_calls : CostTuning::search_calls,
+                  CostTuning::search_rounds * round_calls(space));
 }
 
 /// `checks` is whether the run is to end in a check.
 inline int usual_budget(const ProfileSpace& space, const Options& options, bool checks) {
   if (!checks || options.check_kind() == Check::Kind::quick_audit) return Options::without_target;
-  const double calls = search_calls(space, true) + CostTuning::room *
-                                                       options.equilibria.value_or(1) *
-                                                       shortest_check(space, options);
+  const double calls = search_calls(space, is_crowd(space)) + CostTuning::room *
+                                                                  options.equilibria.value_or(1) *
+                                                                  shortest_check(space, options);
   return static_cast<int>(std::min<double>(calls, std::numeric_limits<int>::max()));
 }
 

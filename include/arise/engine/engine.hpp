@@ -15,6 +15,7 @@
 #include <arise/core/error.hpp>
 #include <arise/core/random.hpp>
 #include <arise/engine/costs.hpp>
+#include <arise/engine/form.hpp>
 #include <arise/engine/gain_table.hpp>
 #include <arise/engine/known_table.hpp>
 #include <arise/engine/nomination.hpp>
@@ -41,7 +42,7 @@ namespace arise::detail {
 /// beside this one define them.
 class Engine {
  public:
-  Engine(const ProfileSpace& space, const Options& options, AnyRule rule,
+  Engine(const ProfileSpace& space, const Options& options, AnyRule rule, const Form& form,
          const KernelOrDefault& kernel);
 
   [[nodiscard]] const ProfileSpace& space() const { return posterior_.space(); }
@@ -53,7 +54,7 @@ class Engine {
   std::optional<Query> ask();
   Query ask_for(const Profile& x, std::optional<Seed> seed);
   void tell(int id, const Reply& reply);
-  void audit(const MixedProfile& x, int calls) { request(x, options_.audit_kind(), calls); }
+  void audit(const MixedProfile& x, int calls);
   void verify(const MixedProfile& x, double epsilon, int calls, const Verification& verification);
   void restore(Past past);
   [[nodiscard]] State state();
@@ -87,7 +88,8 @@ class Engine {
     return random_.stream(label).stream(log_.ledger().next_id());
   }
   [[nodiscard]] Findings findings() const { return {space(), log_, statements_of(options_)}; }
-  [[nodiscard]] bool is_exact() const { return findings().is_exact(); }
+  [[nodiscard]] const Regime& regime() const { return findings().regime(); }
+  [[nodiscard]] bool is_exact() const { return regime().settles; }
   /// For the next check.
   [[nodiscard]] CheckTerms terms() const;
   [[nodiscard]] bool is_quick() const { return kind() == Check::Kind::quick_audit; }
@@ -104,7 +106,8 @@ class Engine {
   /// That on the answer, if it has one. Of several candidates, the answer has the least bound.
   [[nodiscard]] std::optional<Verdict> verdict() const;
   [[nodiscard]] RunView view() const {
-    return {log_, checker_, verdicts_, is_exact(), profiles_, stream(descent_stream), options_};
+    return {log_,    checker_, verdicts_, regime(), *form_, profiles_, stream(descent_stream),
+            options_};
   }
 
   std::optional<Request> choose();
@@ -182,6 +185,8 @@ class Engine {
 
   Options options_;
   Search search_;
+  /// That of the rule's answers, or of the candidate that the user asked to check.
+  const Form* form_;
   Random random_;
   SampleLog log_;
   Posterior prior_;

@@ -8,6 +8,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/run/criterion.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/search/known_game.hpp>
 #include <arise/search/other_equilibria.hpp>
@@ -22,18 +23,19 @@ class KnownTable {
   /// For an equilibrium that is no copy of a known one.
   static constexpr int starts = 200;
 
-  KnownTable(const ProfileSpace& space, const SampleLog& log, bool by_regret)
-      : space_{space}, log_{log}, by_regret_{by_regret} {}
+  KnownTable(const ProfileSpace& space, const SampleLog& log, Criterion criterion, double target)
+      : space_{space}, log_{log}, criterion_{criterion}, target_{target} {}
+
+  [[nodiscard]] const ProfileSpace& space() const { return space_; }
 
   /// The profile of least loss that is no copy. Of equals, a symmetric one.
-  [[nodiscard]] std::optional<Profile> best_profile(const KnownEquilibria& known,
-                                                    double target) const {
+  [[nodiscard]] std::optional<Profile> best_profile(const KnownEquilibria& known) const {
     std::vector<std::tuple<bool, double, Profile>> ranked;
     for (const auto& [x, record] : log_.records()) {
       if (!record.works()) continue;
       const double own = loss(x);
-      if (known.all.empty() || own <= target)
-        ranked.emplace_back(own > target || !is_symmetric(space_, x), own, x);
+      if (known.all.empty() || own <= target_)
+        ranked.emplace_back(own > target_ || !is_symmetric(space_, x), own, x);
     }
     std::sort(ranked.begin(), ranked.end());
     for (const auto& [is_second_best, own, x] : ranked) {
@@ -56,7 +58,7 @@ class KnownTable {
                                 table[k] = paid(grid.profile(k), i);
                               return table;
                             }};
-      return equilibrium_near(space_, game, *best_profile(known, 0));
+      return equilibrium_near(space_, game, *best_profile(known));
     }
     const Crowd crowd{space_};
     SymmetricSolver solver{crowd, tabulated_by_profile(crowd, paid)};
@@ -80,15 +82,15 @@ class KnownTable {
         moved = space_.deviate(std::move(moved), i, a);
         best = std::max(best, raw_mean(space_, log_, moved, i).value_or(best));
       }
-      total = by_regret_ ? std::max(total, best - *own)
-                         : total + static_cast<double>(twins.size()) * (best - *own);
+      total = with_gain(criterion_, total, best - *own, static_cast<double>(twins.size()));
     }
     return total;
   }
 
   const ProfileSpace& space_;
   const SampleLog& log_;
-  bool by_regret_;
+  Criterion criterion_;
+  double target_;
 };
 
 }  // namespace arise::detail

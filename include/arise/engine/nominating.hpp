@@ -20,15 +20,14 @@ inline Engine::Step Engine::nominate() {
   posterior_.fit_if_due();
   const SearchState state = search_.state_of(posterior_, view());
   const bool has_candidate = candidate(state).has_value();
-  search_.keep_starts(state);
+  search_.keep_starts(state, *form_);
   if (has_candidate) {
     posterior_.fit();
     const std::optional<MixedProfile> x = candidate(search_.state_of(posterior_, view()));
     return x ? Step{examine(*x)} : std::nullopt;
   }
-  std::optional<Brief> brief = search_.rule.mixes() || !options_.target()
-                                   ? std::nullopt
-                                   : case_against_all(state, log_, *options_.target());
+  std::optional<Brief> brief =
+      options_.target() ? form_->case_against_all(state, log_, *options_.target()) : std::nullopt;
   if (!brief) return std::nullopt;
   brief->terms = terms();
   checker_.open(std::move(*brief), findings());
@@ -36,30 +35,27 @@ inline Engine::Step Engine::nominate() {
 }
 
 inline double Engine::search_calls() const {
-  const double usual = detail::search_calls(space(), search_.rule.mixes());
+  const double usual = detail::search_calls(space(), form_->draws_calls(space()));
   if (!options_.best_bound) return usual;
-  // A mixture's loss falls only as fast as its noise does.
-  return std::min(search_.rule.mixes() ? infinity : usual,
-                  CostTuning::search_share * options_.budget);
+  return std::min(form_->longest_search(usual), CostTuning::search_share * options_.budget);
 }
 
 inline int Engine::first_look() const {
   if (options_.best_bound) {
     const double spare = options_.budget - shortest_check(space(), options_);
     return static_cast<int>(
-        std::min(search_calls(), std::max<double>(spare, NominationTuning::fewest_calls)));
+        std::min(search_calls(), std::max<double>(spare, noisy_regime.first_look)));
   }
-  if (is_exact()) return 0;
   // A model takes the few scenarios that it has seen for the whole truth.
   return posterior_.shares_noise() && !is_quick() ? static_cast<int>(CostTuning::search_calls)
-                                                  : NominationTuning::fewest_calls;
+                                                  : regime().first_look;
 }
 
 /// At first the model must be sure of it. Once the search has had its time, it need be ever less
 /// so.
 inline std::optional<MixedProfile> Engine::candidate(const SearchState& state) const {
   const double target = options_.target().value_or(0) + resolution(posterior_);
-  std::optional<MixedProfile> x = search_.nominee(state, target);
+  std::optional<MixedProfile> x = form_->nominee(search_.rule, state, target);
   if (!x || options_.best_bound) return x;
   // A check of several rounds is worth one round's calls of search, in which a spike may show.
   if (!is_quick() && !options_.noise && asked() < round_calls(space(), *x)) return std::nullopt;
@@ -83,7 +79,7 @@ inline Engine::Step Engine::review_scouts(bool is_idle) {
   const double target = options_.target().value_or(0);
   if (!is_idle && !is_exact()) return std::nullopt;
   scouting_.add_known_gains(findings());
-  const auto [shown, successor] = scouting_.raw_loss(posterior_, findings(), terms.by_regret);
+  const auto [shown, successor] = scouting_.raw_loss(posterior_, findings(), terms.criterion);
   const bool is_beaten = !request_ && !is_bound_due() && shown > target;
   if (is_beaten && is_exact()) return leave(scouting_.x, shown, std::nullopt);
   if (!is_idle) return std::nullopt;
@@ -101,9 +97,9 @@ inline Engine::Step Engine::review_quick_audit() {
   const Findings found = findings();
   const SearchState state = search_.state_of(posterior_, view());
   Verdict verdict = quick_verdict(scouting_, terms(), state, found);
-  const double bound = verdict.bound(options_.regret.has_value()).value_or(infinity);
+  const double bound = verdict.bound(state.criterion);
   if (!request_ && bound > *options_.target())
-    return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.by_regret).first,
+    return leave(verdict.x, scouting_.raw_loss(posterior_, found, state.criterion).first,
                  std::nullopt);
   if (verdict.ruling == Ruling::open) try_threats(scouting_, state, found, planned_);
   if (planned_.next()) return std::nullopt;
@@ -114,15 +110,8 @@ inline Engine::Step Engine::review_quick_audit() {
 
 /// Audits the best profile or mixture of the table that the samples make up.
 inline Engine::Phase Engine::conclude() {
-  const KnownEquilibria known = known_equilibria(view());
-  const KnownTable table{space(), log_, options_.regret.has_value()};
-  std::optional<MixedProfile> x;
-  if (const auto pure = search_.rule.mixes() && known.all.empty()
-                            ? std::nullopt
-                            : table.best_profile(known, acceptable());
-      pure && (is_exact() || known.all.empty()))
-    x = search_.rule.mixes() ? as_strategies(space(), *pure) : *pure;
-  if (!x && search_.rule.mixes()) x = table.equilibrium(known);
+  std::optional<MixedProfile> x =
+      form_->best_of({space(), log_, options_.criterion(), acceptable()}, known_equilibria(view()));
   if (!x) return Phase::done;
   catch_up();
   scouting_ = {std::move(*x)};

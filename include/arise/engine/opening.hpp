@@ -7,6 +7,7 @@
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
 #include <arise/samples/failure_policy.hpp>
+#include <arise/samples/regime.hpp>
 #include <arise/samples/sample_log.hpp>
 #include <arise/space/crowd.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -41,12 +42,11 @@ class Opening {
            (can_fit(log) || log.ledger().told() - log.infeasible() >= patience * enough_to_fit_);
   }
 
-  /// An `exact` simulator is never asked the same profile twice.
   [[nodiscard]] std::optional<Profile> next(const ProfileSpace& space, const SampleLog& log,
-                                            bool exact, Random& random) const {
+                                            const Regime& regime, Random& random) const {
     const auto is_open = [&](const Profile& x) {
       return space.is_feasible(x) && !log.at(x).is_infeasible() &&
-             (!exact || !log.records().contains(others_in_order(space, x, std::nullopt)));
+             !regime.has_settled(space, log, x);
     };
     if (const Index k = log.ledger().asked(); k < std::ssize(design_) && is_open(design_[k]))
       return design_[k];
@@ -73,7 +73,6 @@ class Opening {
 /// and of the gains at `play`.
 inline std::optional<Profile> pilot_call(const ProfileSpace& space, const SampleLog& log,
                                          const MixedProfile& play, Random random) {
-  constexpr Index repeats = 3;
   constexpr double deviations = 6;
   constexpr int tries = 100;
   if (!play.is_pure() && is_crowd(space)) {
@@ -86,7 +85,7 @@ inline std::optional<Profile> pilot_call(const ProfileSpace& space, const Sample
   const Profile& x = play.likeliest();
   const Record& own = log.at(x);
   if (own.is_infeasible()) return std::nullopt;
-  if (std::ssize(own.results) + own.pending + own.failures.count < repeats) return x;
+  if (std::ssize(own.results) + own.pending + own.failures.count < noisy_regime.repeats) return x;
   if (static_cast<double>(log.records().size()) > std::min(deviations, space.deviation_count()))
     return std::nullopt;
   for (int k = 0; k < tries; ++k) {

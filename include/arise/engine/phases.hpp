@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <arise/engine/engine.hpp>
+#include <arise/solver/solver.hpp>
 
 // The state machine. `advance` moves the phase on by these steps, none of which calls `advance`.
 // Otherwise the phase is only reset, by `restart`, or read back from a journal.
@@ -80,7 +81,7 @@ inline Statements Engine::study() const {
 
 inline void Engine::review_verdicts() {
   verdicts_.review({options_, kind(), request_ ? std::optional{request_->candidate} : std::nullopt,
-                    search_.rule.mixes(), acceptable()},
+                    *form_, acceptable()},
                    {space(), log_, study()}, withdrawn_ids_);
 }
 
@@ -92,6 +93,7 @@ inline void Engine::request(const MixedProfile& x, Check::Kind kind, int calls) 
   options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();
   request_ = {x, kind};
+  form_ = x.strategies().empty() ? &pure_form() : &mixed_form();
   checker_ = {};
   restart();
   if (std::optional<Tape> tape = take_part(progress_part())) record_progress(*tape);

@@ -45,11 +45,10 @@ inline std::optional<Verdict> Engine::verdict() const {
         !log_.at(check->x.likeliest()).works())
       latest.reset();
   }
-  const bool by_regret = options_.regret.has_value();
+  const Criterion criterion = options_.criterion();
   const std::optional<Verdict>& other = verdicts_.fallback;
   if (!other || (latest && refutation(*other, {*latest, options_}, found))) return latest;
-  return latest && latest->bound(by_regret).value_or(infinity) <= other->bound(by_regret) ? latest
-                                                                                          : other;
+  return latest && latest->bound(criterion) <= other->bound(criterion) ? latest : other;
 }
 
 inline Result Engine::result() const {
@@ -91,14 +90,12 @@ inline Result Engine::result() const {
     out.no_other_pure_equilibrium = phase_ == Phase::done &&
                                     std::ssize(out.equilibria) < *options_.equilibria &&
                                     (checker_.is_out_of_reach || is_table_known());
-    out.thoroughness = thoroughness(out, options_, search_.rule.mixes(), phase_ == Phase::done);
+    out.thoroughness = thoroughness(out, options_, phase_ == Phase::done);
     if (!out.equilibria.empty()) out.alternatives.clear();
   }
-  if (request_ || search_.rule.mixes() || !verdicts_.passed.empty()) return out;
-  out.no_pure_equilibrium =
-      out.stop == Stop::exhausted &&
-      (checker_.is_out_of_reach || out.check->raw_loss.lower > log_.rounding());
-  out.model_sees_no_pure_equilibrium = sees_no_pure_equilibrium(out, state);
+  const bool is_shown = out.stop == Stop::exhausted &&
+                        (checker_.is_out_of_reach || out.check->raw_loss.lower > log_.rounding());
+  if (!request_) form_->describe_absence(out, state, is_shown);
   return out;
 }
 

@@ -69,7 +69,7 @@ inline std::string Engine::model_part() const {
 
 inline std::string Engine::progress_part() const {
   Random digest = digest_of_terms(units_digest_, options_, kind());
-  if (!request_) return part_name(search_.rule.mixes() ? "mixed" : "search", digest);
+  if (!request_) return part_name(form_->name(), digest);
   digest = stream_of(digest, {options_.target().value_or(-1), options_.best_bound ? 1.0 : 0.0});
   for (const Eigen::VectorXd& each : request_->candidate.strategies()) digest = digest.stream(each);
   return part_name("check", request_->candidate.likeliest().stream(digest));
@@ -89,7 +89,7 @@ inline void Engine::restore_model() {
     heard_ = logged;
     ignores_variances_ = log_.doubts_variances();
   }
-  posterior_ = prior_;
+  posterior_ = Posterior{prior_};
   const std::vector<Evaluation> samples = news(posterior_, 0, heard_);
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
 }
@@ -131,9 +131,7 @@ inline bool Engine::record_progress(Tape& tape) {
     // A search's last word on a whole table rests on every call.
     if (checker_.check && checker_.check->terms.concludes) checker_.close();
   }
-  if (!checker_.brief) {
-    restart();
-  }
+  if (!checker_.brief) restart();
   return false;
 }
 

@@ -9,13 +9,13 @@
 #include <arise/check/checker.hpp>
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
-#include <arise/engine/nomination.hpp>
 #include <arise/engine/verdicts.hpp>
 #include <arise/model/posterior.hpp>
 #include <arise/rules/rule.hpp>
 #include <arise/run/options.hpp>
 #include <arise/samples/failure_policy.hpp>
 #include <arise/samples/sample_log.hpp>
+#include <arise/search/candidates.hpp>
 #include <arise/search/failing_region.hpp>
 #include <arise/search/search_state.hpp>
 
@@ -68,7 +68,8 @@ struct RunView {
   const SampleLog& log;
   const Checker& checker;
   const Verdicts& verdicts;
-  bool is_exact;
+  const Regime& regime;
+  const Form& form;
   /// How many profiles the space allows.
   double profiles;
   Random random;
@@ -76,19 +77,18 @@ struct RunView {
 };
 
 inline KnownEquilibria known_equilibria(const RunView& run) {
-  // A ridge of half the target is seldom the model's error alone.
-  KnownEquilibria known{.ridge = run.log.rounding()};
-  if (!run.is_exact) known.ridge += run.options.target().value_or(0) / 2;
+  KnownEquilibria known{.ridge = run.log.rounding() +
+                                 run.regime.ridge * run.options.target().value_or(0)};
   for (const Verdict& each : run.verdicts.passed) known.all.push_back(each.x);
   return known;
 }
 
-/// Noise may have wronged a candidate that was left, so its loss is forgotten once the run is twice
-/// as long. A refutation is not.
+/// Of the candidates that were left lately, and of those that were refuted.
 inline std::map<Profile, double> shown_losses(const RunView& run) {
   std::map<Profile, double> shown;
   for (const auto& [x, left] : run.checker.left) {
-    if (run.is_exact || run.log.ledger().asked() < 2 * left.second) shown[x] = left.first;
+    if (run.log.ledger().asked() / run.regime.memory < std::max(left.second, 1))
+      shown[x] = left.first;
   }
   for (const Verdict& each : run.verdicts.refuted) {
     if (each.x.is_pure()) shown[each.x.likeliest()] = each.check.raw_loss.lower;
@@ -108,9 +108,8 @@ class Anticipation {
     if (ended_ != log.calls().size() || count_ >= 2 * most_pending) anticipated_.reset();
     if (!anticipated_) {
       // What cannot be simulated must not lure a rule by its uncertainty either.
-
       if (pending.empty() && log.failures().empty()) return posterior;
-      anticipated_ = posterior;
+      anticipated_.emplace(posterior);
       for (const auto& [x, record] : log.records()) {
         if (record.only_fails()) anticipated_->anticipate(x);
       }
@@ -133,15 +132,6 @@ class Anticipation {
   Index count_ = 0;
   int next_id_ = 0;
 };
-
-/// Whether the mixture `x` is a known equilibrium, blurred.
-inline bool is_copy(const MixedProfile& x, const SearchState& state) {
-  if (state.known.all.empty()) return false;
-  const Crowd crowd{state.posterior.space()};
-  return has_copy(state.known, crowd, crowd.stacked(x.strategies()), [&](const Eigen::VectorXd& p) {
-    return paired_bound(state.gains({crowd.space(), crowd.strategies(p)}), 0);
-  });
-}
 
 /// A rule, with the profiles from which its search along lines begins.
 struct Search {
@@ -170,12 +160,12 @@ struct Search {
             .refuted = shown_losses(run),
             .starts = starts,
             .known = known_equilibria(run),
-            .by_regret = run.options.regret.has_value(),
+            .criterion = run.options.criterion(),
             .random = run.random};
   }
 
-  void keep_starts(const SearchState& state) {
-    if (state.enumerates() || (rule.mixes() && is_crowd(state.posterior.space()))) return;
+  void keep_starts(const SearchState& state, const Form& form) {
+    if (state.enumerates() || form.draws_calls(state.posterior.space())) return;
     starts.clear();
     for (const Candidate& each : shortlist(state)) {
       if (std::ssize(starts) < kept_starts) starts.push_back(each.profile);
@@ -187,7 +177,7 @@ struct Search {
     const ProfileSpace& space = posterior.space();
     const std::vector<Query> awaited = run.log.ledger().pending();
     SearchState state = state_of(anticipation.of(posterior, run.log, awaited), run);
-    if (run.is_exact) {
+    if (run.regime.settles) {
       for (const auto& [x, record] : run.log.records())
         state.taken.push_back(others_in_order(space, x, std::nullopt));
       if (static_cast<double>(std::set<Profile>(state.taken.begin(), state.taken.end()).size()) >=
@@ -200,13 +190,13 @@ struct Search {
     }
     if (posterior.shares_noise()) state.seeds = latest_seeds(run.log, awaited);
     const Proposal chosen = rule.next(state, random);
-    keep_starts(state);
+    keep_starts(state, run.form);
     space.require_member(chosen);
     const FailurePolicy failures{run.log};
     const auto is_futile = [&](const Profile& x) {
       const Record& record = run.log.at(x);
       return !space.is_feasible(x) || record.is_infeasible() || failures.is_given_up(record) ||
-             (run.is_exact && state.is_taken(x));
+             run.regime.has_settled(space, run.log, x);
     };
     if (!is_futile(chosen)) return Request{chosen, chosen.seed};
     for (int k = 0; k < random_tries; ++k) {
@@ -214,28 +204,8 @@ struct Search {
     }
     require(run.log.ledger().asked() > 0, "no feasible profile has been found, in ", random_tries,
             " random tries");
-    return space.is_feasible(chosen) && !run.is_exact ? std::optional{Request{chosen}}
-                                                      : std::nullopt;
-  }
-
-  /// The candidate to check next, unless all that are left are copies of known equilibria. One that
-  /// seems within half the `target` is good enough.
-  [[nodiscard]] std::optional<MixedProfile> nominee(const SearchState& state, double target) const {
-    const ProfileSpace& space = state.posterior.space();
-    if (rule.mixes()) {
-      const MixedProfile own = rule.answer(state).profile;
-      return is_copy(own, state) ? std::nullopt : std::optional{own};
-    }
-    std::optional<MixedProfile> best;
-    if (shortlist(state).front().loss < infinity) {
-      const Profile x = symmetric_leader(state, leader(state), 1, target / 2).profile;
-      if (!x.empty()) best = x;
-    }
-    if (!state.known.all.empty()) return best;
-    const MixedProfile own = rule.answer(state).profile;
-    const bool is_plainer =
-        best && is_symmetric(space, best->likeliest()) && !is_symmetric(space, own.likeliest());
-    return !best || (!is_plainer && believed_loss(own, state, 1) < target / 2) ? own : best;
+    return space.is_feasible(chosen) && !run.regime.settles ? std::optional{Request{chosen}}
+                                                            : std::nullopt;
   }
 };
 

@@ -32,10 +32,12 @@ struct KeptVerdict : Verdict {
   std::vector<std::size_t> follows{};
 
   /// What its samples show the loss, or the regret, to be at least.
-  [[nodiscard]] double least(bool by_regret) const {
+  [[nodiscard]] double least(Criterion criterion) const {
     if (check.kind == Check::Kind::quick_audit) return 0;
-    const bool is_shared_out = by_regret && !terms.regret;
-    return check.raw_loss.lower / static_cast<double>(is_shared_out ? x.likeliest().players() : 1);
+    // A loss is no less than the regret, and the regret no less than an even share of the loss.
+    return criterion == terms.criterion()
+               ? check.raw_loss.lower
+               : even_gain(terms.criterion(), check.raw_loss.lower, x.likeliest().players());
   }
 };
 
@@ -159,14 +161,14 @@ inline std::optional<std::string> later_refutation(const Verdict& verdict, const
 /// A gain that has been seen outweighs a check that saw none, whichever came first.
 inline std::optional<std::string> refutation(const Verdict& verdict, const KeptVerdict& other,
                                              const Findings& found) {
-  const bool by_regret = other.terms.regret.has_value();
-  const double least = other.least(by_regret);
-  if (least <= verdict.bound(by_regret).value_or(infinity) + found.log.rounding() ||
+  const Criterion criterion = other.terms.criterion();
+  const double least = other.least(criterion);
+  if (least <= verdict.bound(criterion) + found.log.rounding() ||
       !is_same_play(found.space, verdict.x, other.x))
     return std::nullopt;
   const double third_digit = std::pow(10.0, std::floor(std::log10(least)) - 2);
-  return text("it is refuted by another check, which shows a ", by_regret ? "regret" : "loss",
-              " of at least ", std::floor(least / third_digit) * third_digit);
+  return text("it is refuted by another check, which shows a ", name(criterion), " of at least ",
+              std::floor(least / third_digit) * third_digit);
 }
 
 /// One for each verdict on this game. `found` has the study's calls and its present statements.

@@ -18,7 +18,6 @@
 #include <arise/engine/nomination.hpp>
 #include <arise/engine/standing.hpp>
 #include <arise/engine/welfare.hpp>
-#include <arise/paper/region.hpp>
 #include <arise/run/options.hpp>
 #include <arise/run/result.hpp>
 #include <arise/samples/sample_log.hpp>
@@ -111,15 +110,6 @@ inline void describe_model(Result& result, const MixedProfile& x, const SearchSt
         alternatives(state, x.likeliest(), options.target().value_or(0) + resolution(posterior));
 }
 
-/// The model rules out each profile at two standard errors.
-inline bool sees_no_pure_equilibrium(const Result& result, const SearchState& state) {
-  if (result.region) return result.region->no_equilibrium;
-  if (!state.enumerates() ||
-      paired_bound(state.gains(result.profile), -2) <= resolution(state.posterior))
-    return false;
-  return RegionOfInterest{state.posterior.grid(), {state.posterior, 4}}.no_equilibrium;
-}
-
 /// A deviation from a mixture counts as simulated once it has been against all that others may do.
 inline void describe_mixed_coverage(Result& result, const MixedProfile& x,
                                     const ProfileSpace& space, const SampleLog& log) {
@@ -210,8 +200,9 @@ inline void describe_check(Result& result, Verdict verdict, const ProfileSpace& 
       verdict.check.kind != Check::Kind::quick_audit)
     result.check->covers +=
         text(", so up to ", std::ceil(100 * share), "% of them could pay more unseen");
-  result.loss_bound = verdict.bound(false);
-  result.regret_bound = verdict.bound(true);
+  if (verdict.bounds.empty()) return;
+  result.loss_bound = verdict.bound(Criterion::loss);
+  result.regret_bound = verdict.bound(Criterion::regret);
   for (std::size_t i = 0; i < verdict.bounds.size(); ++i)
     result.players[i].gain_bound = verdict.bounds[i];
 }
@@ -241,16 +232,14 @@ inline void describe_forecast(Result& result, std::optional<LossCheck> check, co
   result.calls_to_target = likeliest;
 }
 
-inline std::string thoroughness(const Result& result, const Options& options, bool mixes,
-                                bool is_done) {
+inline std::string thoroughness(const Result& result, const Options& options, bool is_done) {
   const std::string found =
       text("found ", result.equilibria.size(), " of the ", *options.equilibria, " asked for, in ",
            result.evaluations, " calls; ");
   if (result.no_other_pure_equilibrium)
     return found +
            "the samples show that no other pure profile meets the target, near-copies of these "
-           "apart" +
-           (mixes ? ", but there may be other mixtures" : "");
+           "apart";
   if (std::ssize(result.equilibria) == *options.equilibria)
     return found + "it looked no further, so there may be others";
   const char* const why =
@@ -268,7 +257,7 @@ inline Stop stop_after(const Verdict& verdict, const ProfileSpace& space, const 
   if (verdict.ruling != Ruling::passed) return Stop::undecided;
   const bool is_strict_enough = !options.verify || verdict.check.kind == Check::Kind::verification;
   if (is_strict_enough && options.target() &&
-      verdict.bound(options.regret.has_value()) <= options.target())
+      verdict.bound(options.criterion()) <= options.target())
     return reached(space);
   return verdict.concludes ? Stop::exhausted : Stop::audited;
 }

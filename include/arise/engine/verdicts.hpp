@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <arise/engine/nomination.hpp>
+#include <arise/engine/form.hpp>
 #include <arise/engine/standing.hpp>
 
 namespace arise::detail {
@@ -19,11 +19,9 @@ struct Goal {
   Check::Kind kind;
   /// The candidate of a check that the user asked for.
   std::optional<MixedProfile> requested;
-  bool mixes;
+  const Form& form;
   /// The greatest bound that meets the target.
   double acceptable;
-
-  [[nodiscard]] bool by_regret() const { return options.regret.has_value(); }
 };
 
 /// Every verdict on the game, from this run and earlier ones, and those that serve the run's goal.
@@ -57,7 +55,7 @@ class Verdicts {
       in_use.push_back(*k);
     }
     for (std::size_t k = 0; k < all.size() && !goal.requested; ++k) {
-      if (standings_[k].holds()) weigh(all[k], goal);
+      if (standings_[k].holds()) weigh(all[k], goal, found.space);
     }
   }
 
@@ -84,15 +82,12 @@ class Verdicts {
 
   /// Whether a verdict on a candidate that the search leaves could ever matter.
   [[nodiscard]] bool is_news(const Verdict& verdict, const ProfileSpace& space,
-                             bool by_regret) const {
-    const double best = fallback ? *fallback->bound(by_regret) : infinity;
-    return verdict.bound(by_regret).value_or(infinity) < best ||
-           std::any_of(
-               all.begin(), all.end(),
-               [&](const Verdict& each) {
-                 return is_same_play(space, each.x, verdict.x) &&
-                        each.bound(by_regret).value_or(infinity) < verdict.check.raw_loss.lower;
-               });
+                             Criterion criterion) const {
+    return beats_fallback(verdict, criterion) ||
+           std::any_of(all.begin(), all.end(), [&](const Verdict& each) {
+             return is_same_play(space, each.x, verdict.x) &&
+                    each.bound(criterion) < verdict.check.raw_loss.lower;
+           });
   }
 
   /// How many calls the checks that the user asked for rest on.
@@ -115,11 +110,9 @@ class Verdicts {
  private:
   /// A search for mixtures gives even a pure answer as strategies.
   static Verdict as_answer(Verdict verdict, const Goal& goal, const ProfileSpace& space) {
-    if (goal.requested) {
-      if (verdict.x.is_pure()) verdict.x = *goal.requested;
-    } else if (verdict.x.is_pure()) {
-      verdict.x = goal.mixes ? *as_strategies(space, verdict.x.likeliest()) : verdict.x.likeliest();
-    }
+    if (verdict.x.is_pure())
+      verdict.x = goal.requested ? *goal.requested
+                                 : goal.form.express(space, verdict.x).value_or(verdict.x);
     return verdict;
   }
 
@@ -131,17 +124,22 @@ class Verdicts {
            verdict.check.kind >= goal.kind;
   }
 
-  static bool has_form_of(const Verdict& verdict, const Goal& goal) {
-    return verdict.x.strategies().empty() != goal.mixes;
+  static bool has_form_of(const Verdict& verdict, const Goal& goal, const ProfileSpace& space) {
+    return goal.form.express(space, verdict.x) == verdict.x;
+  }
+
+  [[nodiscard]] bool beats_fallback(const Verdict& verdict, Criterion criterion) const {
+    return verdict.bound(criterion) < (fallback ? fallback->bound(criterion) : infinity);
   }
 
   /// Whether it is what the same run would make again.
-  static bool has_same_terms(const KeptVerdict& verdict, const Goal& goal) {
+  static bool has_same_terms(const KeptVerdict& verdict, const Goal& goal,
+                             const ProfileSpace& space) {
     const Options& own = verdict.terms;
     const Options& now = goal.options;
     const bool is_same_task = goal.requested
                                   ? verdict.check.requested && verdict.check.kind == goal.kind
-                                  : !verdict.check.requested && has_form_of(verdict, goal) &&
+                                  : !verdict.check.requested && has_form_of(verdict, goal, space) &&
                                         own.check_kind() == goal.kind;
     return is_same_task && statements_of(own) == statements_of(now) && own.epsilon == now.epsilon &&
            own.regret == now.regret && own.best_bound == now.best_bound && own.delta == now.delta &&
@@ -152,8 +150,8 @@ class Verdicts {
     const KeptVerdict& verdict = all[k];
     return standings_[k].holds() && verdict.ruling == Ruling::passed &&
            (goal.options.target() || goal.options.equilibria) && is_as_strict(verdict, goal) &&
-           (goal.mixes ? is_symmetric(space, verdict.x.likeliest()) : verdict.x.is_pure()) &&
-           verdict.bound(goal.by_regret()).value_or(infinity) <= goal.acceptable;
+           goal.form.express(space, verdict.x) &&
+           verdict.bound(goal.options.criterion()) <= goal.acceptable;
   }
 
   /// Two passes may be one equilibrium, blurred, unless one's search knew of the other.
@@ -184,22 +182,22 @@ class Verdicts {
                                       ? is_same_play(space, each.x, *goal.requested) &&
                                             each.x.likeliest() == goal.requested->likeliest()
                                       : each.follows == in_use;
-      if (standings_[k].holds() && each.is_final() && is_of_this_run && has_same_terms(each, goal))
+      if (standings_[k].holds() && each.is_final() && is_of_this_run &&
+          has_same_terms(each, goal, space))
         latest = k;
     }
     return latest;
   }
 
-  void weigh(const KeptVerdict& verdict, const Goal& goal) {
-    const bool by_regret = goal.by_regret();
+  void weigh(const KeptVerdict& verdict, const Goal& goal, const ProfileSpace& space) {
+    const Criterion criterion = goal.options.criterion();
     if (verdict.check.requested) {
-      const double least = verdict.least(by_regret);
+      const double least = verdict.least(criterion);
       if (least > goal.options.target().value_or(infinity))
         refuted.emplace_back(verdict).check.raw_loss = {least, infinity};
     } else if (verdict.ruling != Ruling::open && goal.options.checks() &&
-               is_as_strict(verdict, goal) && has_form_of(verdict, goal) &&
-               verdict.bound(by_regret).value_or(infinity) <
-                   (fallback ? *fallback->bound(by_regret) : infinity)) {
+               is_as_strict(verdict, goal) && has_form_of(verdict, goal, space) &&
+               beats_fallback(verdict, criterion)) {
       fallback = verdict;
     }
   }

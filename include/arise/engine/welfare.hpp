@@ -99,9 +99,10 @@ inline CheckedEquilibrium welfare_of(const Verdict& verdict, const Findings& fou
     return {sample.mean - reach, sample.mean + reach};
   };
   const double sign = options.minimise ? -1 : 1;
-  CheckedEquilibrium out{
-      x.likeliest(), x.strategies(), *verdict.bound(false), *verdict.bound(true),
-      interval([&](const Outcome& outcome) { return sign * outcome.utilities.sum(); })};
+  CheckedEquilibrium out{x.likeliest(), x.strategies(), verdict.bound(Criterion::loss),
+                         verdict.bound(Criterion::regret), interval([&](const Outcome& outcome) {
+                           return sign * outcome.utilities.sum();
+                         })};
   out.utilities.resize(found.space.players());
   for (const std::vector<Index>& twins : found.space.twins(x.likeliest())) {
     const Interval each = interval([&](const Outcome& outcome) {

@@ -29,8 +29,8 @@ inline io::Json verdict_line(const ProfileSpace& space, const KeptVerdict& verdi
   Json line{{"terms", io::to_json(verdict.terms)},
             {"rests_on", verdict.evidence},
             {"stop", name(verdict.stop)},
-            {"loss_bound", io::to_json(verdict.bound(false))},
-            {"regret_bound", io::to_json(verdict.bound(true))}};
+            {"loss_bound", verdict.bound(Criterion::loss)},
+            {"regret_bound", verdict.bound(Criterion::regret)}};
   line["terms"].erase("budget");
   line.update(io::to_json(space, verdict.x.likeliest()));
   for (const Eigen::VectorXd& each : verdict.x.strategies())

@@ -11,6 +11,7 @@
 #include <arise/core/error.hpp>
 #include <arise/games/outcome.hpp>
 #include <arise/run/call.hpp>
+#include <arise/run/criterion.hpp>
 #include <arise/run/query.hpp>
 #include <arise/run/result.hpp>
 #include <arise/surrogate/model_options.hpp>
@@ -92,6 +93,8 @@ struct Options {
 
   /// `epsilon` or `regret`.
   [[nodiscard]] std::optional<double> target() const { return regret ? regret : epsilon; }
+
+  [[nodiscard]] Criterion criterion() const { return regret ? Criterion::regret : Criterion::loss; }
 
   /// Whether a search ends in a check.
   [[nodiscard]] bool checks() const { return target() || best_bound; }

@@ -23,9 +23,8 @@ inline double believed_loss(const MixedProfile& x, const SearchState& state, dou
   const auto shown = x.is_pure() ? state.refuted.find(x.likeliest()) : state.refuted.end();
   double loss = 0;
   for (const Gains& player : state.gains(x))
-    loss = with_gain(loss, 1,
-                     std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0),
-                     state.by_regret);
+    loss = with_gain(state.criterion, loss,
+                     std::max(state.where_working(player.line, player.bound(z)).maxCoeff(), 0.0));
   return std::max(loss, shown != state.refuted.end() ? shown->second : 0);
 }
 
@@ -45,7 +44,7 @@ struct Scouting {
     const ProfileSpace& space = found.space;
     tried.push_back(moved);
     std::vector<Term> terms;
-    if (is_drawn(space, x, found.is_exact())) {
+    if (is_drawn(space, x, found.regime())) {
       const Crowd crowd{space};
       terms.push_back({ProfileSpace::imitate(crowd.draw(crowd.stacked(x.strategies()), random),
                                              player, moved, player)});
@@ -53,11 +52,11 @@ struct Scouting {
       terms = gain_terms(space, x, player, moved, situations(space, x, player, true));
     }
     for (const Term& term : terms) {
-      const Profile y =
-          found.is_exact() ? others_in_order(space, term.profile, std::nullopt) : term.profile;
+      const Profile y = found.regime().to_ask(space, term.profile);
       const auto is_it = [&](const Request& call) { return call.profile == y; };
-      const bool is_made = found.log.records().contains(y) &&
-                           !(again && !found.is_exact() && found.log.at(y).works());
+      const bool is_made = again && found.log.at(y).works()
+                               ? found.regime().has_settled(space, found.log, y)
+                               : found.log.records().contains(y);
       if (space.is_feasible(y) && !is_made &&
           std::none_of(queue.calls.begin() + queue.asked, queue.calls.end(), is_it))
         queue.calls.push_back({y});
@@ -66,12 +65,11 @@ struct Scouting {
 
   /// The first calls: each player's likeliest gains, and `widely` random continuous actions.
   CallQueue begin(const Posterior& posterior, const Findings& found, bool widely, Random random) {
-    constexpr Index repeats = 3;  // tell the model the noise, and steady the raw gains
     const ProfileSpace& space = found.space;
     const Profile& own = x.likeliest();
     CallQueue queue;
     for (Index k = std::ssize(found.log.at(own).results);
-         k < repeats && !found.is_exact() && space.is_feasible(own); ++k)
+         k < found.regime().repeats && space.is_feasible(own); ++k)
       queue.calls.push_back({own});
     for (const std::vector<Index>& twins : space.twins(own)) {
       const Index i = twins[0];
@@ -116,8 +114,8 @@ struct Scouting {
       const Index i = twins[0];
       if (found.space.actions(i).is_finite()) continue;
       const RawLine line{found.space, x.likeliest(), i, tried, found.log};
-      const double noise =
-          found.is_exact() ? found.log.rounding() : std::sqrt(posterior.noise_variance(i));
+      const double noise = std::max(std::sqrt(found.regime().variance(posterior.noise_variance(i))),
+                                    found.log.rounding());
       if (const auto moved =
               beside_a_cliff(found.space, line, i, std::max(enough, line.best()), noise))
         try_deviation(i, *moved, false, found, queue, unused);
@@ -127,21 +125,23 @@ struct Scouting {
   /// What the raw gains of a pure candidate add up to, beyond their noise; and where the
   /// greatest leads.
   [[nodiscard]] std::pair<double, Profile> raw_loss(const Posterior& posterior,
-                                                    const Findings& found, bool by_regret) const {
+                                                    const Findings& found,
+                                                    Criterion criterion) const {
     double total = 0;
     std::pair<double, Profile> best{0, x.likeliest()};
     for (const std::vector<Index>& twins :
          x.is_pure() ? found.space.twins(x.likeliest()) : std::vector<std::vector<Index>>{}) {
       const RawLine line{found.space, x.likeliest(), twins[0], tried, found.log};
-      const double gain = line.sure_gain(found.is_exact() ? 0 : posterior.noise_variance(twins[0]));
-      total = with_gain(total, static_cast<double>(twins.size()), gain, by_regret);
+      const double gain =
+          line.sure_gain(found.regime().variance(posterior.noise_variance(twins[0])));
+      total = with_gain(criterion, total, gain, static_cast<double>(twins.size()));
       if (gain > best.first) best = {gain, line.profiles[argmax(line.gains)]};
     }
     return {total, best.second};
   }
 
   /// The continuous actions to check: the obvious ones, and the best that were tried, by their raw
-  /// gains and by the model. All that were tried cost an exact simulator nothing more.
+  /// gains and by the model.
   [[nodiscard]] std::vector<Move> shortlist(const Posterior& posterior,
                                             const Findings& found) const {
     const ProfileSpace& space = found.space;
@@ -152,8 +152,8 @@ struct Scouting {
       const std::vector<Profile> obvious = obvious_deviations(gains(posterior, x, i), i);
       std::set<Profile> chosen(obvious.begin(), obvious.end());
       const RawLine line{space, x.likeliest(), i, tried, found.log};
-      const Index count = found.is_exact() ? line.gains.size() : ScoutingTuning::threats;
-      for (const Index k : least(-line.gains, count)) chosen.insert(line.profiles[k]);
+      for (const Index k : least(-line.gains, found.regime().most_handed_over))
+        chosen.insert(line.profiles[k]);
       chosen.erase(x.likeliest());
       for (const Profile& moved : chosen) {
         if (space.is_feasible(moved)) moves.push_back({i, Profile::no_index, moved.action(i)});
@@ -162,15 +162,6 @@ struct Scouting {
     return moves;
   }
 };
-
-/// The model's utilities at a crowd's mixture, and their slopes there.
-inline ControlVariate control_variate(const Posterior& posterior, const MixedProfile& x) {
-  const Crowd crowd{posterior.space()};
-  const Eigen::VectorXd p = crowd.stacked(x.strategies());
-  const CrowdUtilities predicted = predicted_utilities(posterior, crowd);
-  const Eigen::VectorXd utilities = predicted(p);
-  return {utilities, utility_slopes(crowd, predicted, p, utilities, p.array() > 0)};
-}
 
 /// With no target to go by, a gain matters if it is a quarter of one call's noise, which some
 /// samples can resolve, or a thousandth of the utilities' range.

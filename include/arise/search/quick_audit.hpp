@@ -29,19 +29,19 @@ inline Verdict quick_verdict(const Scouting& scouting, const CheckTerms& terms,
   for (const Gains& gains : state.gains(x)) {
     const Index i = std::ssize(out.bounds);
     const double variance = state.posterior.noise_variance(i);
-    noise = with_gain(noise, 1, ScoutingTuning::z * std::sqrt(variance), terms.by_regret);
+    noise = with_gain(terms.criterion, noise, ScoutingTuning::z * std::sqrt(variance));
     // A model explains a jump away as noise, so the raw gains count too.
     const double raw =
         x.is_pure() ? RawLine{found.space, x.likeliest(), found.space.first_twin(x.likeliest(), i),
                               scouting.tried, found.log}
-                          .sure_gain(found.is_exact() ? 0 : variance)
+                          .sure_gain(found.regime().variance(variance))
                     : 0;
     out.bounds.push_back(
         std::max(state.where_working(gains.line, gains.bound(ScoutingTuning::z)).maxCoeff(), raw));
     out.bounds.back() = std::max(out.bounds.back(), 0.0);
   }
-  const double bound = *out.bound(terms.by_regret);
-  out.check.raw_loss = {scouting.raw_loss(state.posterior, found, terms.by_regret).first, infinity};
+  const double bound = out.bound(terms.criterion);
+  out.check.raw_loss = {scouting.raw_loss(state.posterior, found, terms.criterion).first, infinity};
   const double least =
       std::max(believed_loss(x, state, -ScoutingTuning::z), out.check.raw_loss.lower);
   if (bound <= (least <= terms.epsilon ? *terms.epsilon : believed_loss(x, state, 0) + noise))

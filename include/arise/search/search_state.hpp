@@ -10,6 +10,7 @@
 
 #include <arise/core/types.hpp>
 #include <arise/model/posterior.hpp>
+#include <arise/run/criterion.hpp>
 #include <arise/search/gains.hpp>
 #include <arise/space/grid.hpp>
 #include <arise/space/profile.hpp>
@@ -58,8 +59,7 @@ struct SearchState {
   std::vector<Profile> starts{};
   /// The answer must be no copy of these.
   detail::KnownEquilibria known{};
-  /// The target is for the greatest gain of any one player.
-  bool by_regret = false;
+  Criterion criterion = Criterion::loss;
   /// The latest seeds, with the profiles that each has had.
   std::map<Seed, std::vector<Profile>> seeds{};
   /// For choices that must not depend on a rule's other draws.

@@ -50,7 +50,7 @@ struct Past {
 namespace detail {
 
 /// Raised whenever any `record` function changes, so that no release misreads another's state.
-inline constexpr std::uint64_t state_layout = 6;
+inline constexpr std::uint64_t state_layout = 7;
 
 inline Random stream_of(Random random, const std::vector<double>& numbers) {
   return random.stream(Eigen::Map<const Eigen::VectorXd>(numbers.data(), std::ssize(numbers)));

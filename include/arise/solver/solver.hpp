@@ -21,14 +21,18 @@ struct Past;
 namespace detail {
 
 class Engine;
+class Form;
 struct KeptVerdict;
+
+const Form& pure_form();
+const Form& mixed_form();
 
 }  // namespace detail
 
 /// What every `Solver` does, whatever its rule.
 class AnySolver {
  public:
-  AnySolver(const ProfileSpace& space, const Options& options, AnyRule rule,
+  AnySolver(const ProfileSpace& space, const Options& options, const AnyRule& rule,
             const KernelOrDefault& kernel = {});
   AnySolver(const AnySolver& other);
   AnySolver(AnySolver&& other) noexcept;
@@ -88,6 +92,10 @@ class AnySolver {
   /// What each deviation from `x`, which is as a rule the answer, would gain.
   [[nodiscard]] std::vector<Gain> gains(const MixedProfile& x) const;
 
+ protected:
+  AnySolver(const ProfileSpace& space, const Options& options, AnyRule rule,
+            const detail::Form& form, const KernelOrDefault& kernel);
+
  private:
   std::unique_ptr<detail::Engine> engine_;
 };
@@ -105,7 +113,16 @@ class Solver : public AnySolver {
  public:
   explicit Solver(const ProfileSpace& space, const Options& options = {}, R rule = {},
                   const KernelOrDefault& kernel = {})
-      : AnySolver{space, options, AnyRule{std::move(rule)}, kernel} {}
+      : AnySolver{space, options, AnyRule{rule}, form_of(rule), kernel} {}
+
+ private:
+  /// A program whose rule never mixes does not compile the search for mixtures.
+  static const detail::Form& form_of([[maybe_unused]] const R& rule) {
+    if constexpr (requires { rule.mixes(); }) {
+      if (rule.mixes()) return detail::mixed_form();
+    }
+    return detail::pure_form();
+  }
 };
 
 }  // namespace arise

@@ -8,17 +8,33 @@
 
 #include <arise/engine/asking.hpp>
 #include <arise/engine/checking.hpp>
+#include <arise/engine/mixed_form.hpp>
 #include <arise/engine/nominating.hpp>
 #include <arise/engine/phases.hpp>
+#include <arise/engine/pure_form.hpp>
 #include <arise/engine/reporting.hpp>
 #include <arise/engine/resuming.hpp>
 #include <arise/solver/solver.hpp>
 
 namespace arise {
 
+ARISE_DECL const detail::Form& detail::pure_form() {
+  static const PureForm form;
+  return form;
+}
+
+ARISE_DECL const detail::Form& detail::mixed_form() {
+  static const MixedForm form;
+  return form;
+}
+
+ARISE_DECL AnySolver::AnySolver(const ProfileSpace& space, const Options& options,
+                                const AnyRule& rule, const KernelOrDefault& kernel)
+    : AnySolver{space, options, rule, rule.mixes() ? detail::mixed_form() : detail::pure_form(),
+                kernel} {}
 ARISE_DECL AnySolver::AnySolver(const ProfileSpace& space, const Options& options, AnyRule rule,
-                                const KernelOrDefault& kernel)
-    : engine_{std::make_unique<detail::Engine>(space, options, std::move(rule), kernel)} {}
+                                const detail::Form& form, const KernelOrDefault& kernel)
+    : engine_{std::make_unique<detail::Engine>(space, options, std::move(rule), form, kernel)} {}
 ARISE_DECL AnySolver::AnySolver(const AnySolver& other)
     : engine_{std::make_unique<detail::Engine>(*other.engine_)} {}
 ARISE_DECL AnySolver::AnySolver(AnySolver&& other) noexcept = default;
