@@ -255,6 +255,10 @@ def column(rows: list[Row], name: str) -> list[float]:
     return [float(row[name]) for row in rows]
 
 
+def rule_for(game: str) -> str:
+    return "mixed" if game in CROWDS else "deviation"
+
+
 def simulator_study(trials: Trials) -> dict[str, str]:
     parallel = []
     for jobs in (1, 8):
@@ -340,7 +344,41 @@ def short_study(trials: Trials) -> dict[str, str]:
                               [[f"`{game}`", *forecasts(game, rules[game])] for game in rules])}
 
 
-STUDIES = {"stops": stop_study, "short": short_study,
+def error_study(trials: Trials) -> dict[str, str]:
+    def cells(rows: list[Row], name: str) -> list[str]:
+        """The share that lie over two errors from the truth, and the errors' median size."""
+        numbers = [float(word) for row in rows for word in row[name].split()]
+        pairs = list(zip(numbers[::2], numbers[1::2]))
+        return [f"{mean(abs(miss) > 2 * stated for miss, stated in pairs):.0%}",
+                f"{median(stated for _, stated in pairs) / float(rows[0]['epsilon']):.2g}",
+                f"{median(abs(miss) for miss, _ in pairs) / float(rows[0]['epsilon']):.2g}"]
+
+    lines = []
+    for game in MARKETS + CROWDS:
+        runs = trials.rows("errors", game, rules=rule_for(game), calls=[40, 100, 300], errors=1,
+                           seeds=20)
+        for calls in ("40", "100", "300"):
+            rows = [row for row in runs if row["calls"] == calls]
+            above = sum(float(row["loss"]) > float(row["model_upper"]) + 1e-9 for row in rows)
+            lines.append([f"`{game}`", calls, *cells(rows, "utility_errors"),
+                          *cells(rows, "gain_errors"), str(above),
+                          f"{median(column(rows, 'model_upper')) / float(rows[0]['epsilon']):.2g}"])
+    sizes = ["Median error", "Median miss"]
+    return {"errors": table(["Game", "Calls", "Utilities too far", *sizes, "Gains too far", *sizes,
+                             "Loss above the interval", "Its median top"], lines)}
+
+
+def cluster_study(trials: Trials) -> dict[str, str]:
+    def busy(game: str) -> str:
+        slow: dict[str, object] = {"sleep": 0.2, "calls-at-once": 32, "jobs": 1}
+        rows = trials.rows("cluster", game, rules=rule_for(game), target="full", seeds=3, **slow)
+        return f"{0.2 * sum(column(rows, 'calls')) / 32 / sum(column(rows, 'seconds')):.0%}"
+
+    games = [*MARKETS, "crowd100"]
+    return {"cluster": table([f"`{game}`" for game in games], [[busy(game) for game in games]])}
+
+
+STUDIES = {"errors": error_study, "cluster": cluster_study, "stops": stop_study, "short": short_study,
            "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
            "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study,

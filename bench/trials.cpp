@@ -36,6 +36,7 @@ struct Plan {
   std::size_t seeds = 20;
   bool state_noise = false;
   bool floor = false;
+  bool errors = false;
   bool shared_seeds = true;
   double beta = AriseOptions{}.beta;
   double tighten = 1;
@@ -74,6 +75,31 @@ double floor_calls(const bench::Case& game, const Profile& x) {
   return calls;
 }
 
+/// How far each utility and gain that the command prints lies from the truth, and its error.
+std::string error_cells(const bench::Case& game, const AnySolver& solver, const Result& result) {
+  constexpr std::size_t printed_gains = 3;
+  const MixedProfile x = result.answer(solver.space());
+  std::vector<Gain> gains = solver.gains(x);
+  std::sort(gains.begin(), gains.end(),
+            [](const Gain& a, const Gain& b) { return a.upper() > b.upper(); });
+  std::string of_utilities;
+  std::string of_gains;
+  for (const std::vector<Index>& twins : solver.space().twins(result.profile)) {
+    const Index i = twins[0];
+    const Eigen::VectorXd paid = game.payoffs(result, i);
+    const double own = x.mixes(i) ? paid.dot(x.strategies()[i]) : paid[result.profile.index(i)];
+    const PlayerSummary& player = result.players[i];
+    of_utilities += fmt::format("{:.4g} {:.4g} ", player.utility - own, player.standard_error);
+    std::size_t count = 0;
+    for (const Gain& each : gains) {
+      if (each.player == i && each.probability < 1 && count++ < printed_gains)
+        of_gains += fmt::format("{:.4g} {:.4g} ", each.gain - (paid[each.profile.index(i)] - own),
+                                each.standard_error);
+    }
+  }
+  return of_utilities + ',' + of_gains;
+}
+
 Options options_for(const Plan& plan, const bench::Case& game) {
   Options options = game.options;
   if (!plan.calls.empty()) options.budget = plan.calls.back();
@@ -95,27 +121,26 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
   const bench::Case game = bench::make_case(game_name, seed);
   std::string rows;
   const auto start = std::chrono::steady_clock::now();
+  AnySolver engine{game.truth.space(), options_for(plan, game),
+                   rule == "arise" ? NamedRule{AriseRule{{.beta = plan.beta}}} : NamedRule{rule}};
   const auto report = [&](const Result& result) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     rows += fmt::format(
-        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},{:.3g},{},{},\"{}\"\n",
+        "{},{},{},{},{},{:.6g},{},{},{:.6g},{},{:.3f},{:.0f},{:.0f},{},{:.3g},{},{},{},\"{}\"\n",
         game_name, rule, plan.target, seed, result.evaluations, game.loss(result),
         name(result.stop), result.loss_bound ? fmt::format("{:.6g}", *result.loss_bound) : "",
         result.model_loss.upper, *game.options.epsilon, elapsed.count(), bench::peak_megabytes(),
         plan.floor && result.stop == Stop::target_reached ? floor_calls(game, result.profile) : 0,
         result.equilibria.size(), result.check ? result.check->rarest.value_or(1) : 1,
         result.forecast.value_or(Interval{0}).lower, result.forecast.value_or(Interval{}).upper,
-        detail::text(result.profile));
+        plan.errors ? error_cells(game, engine, result) : ",", detail::text(result.profile));
   };
-  Options options = options_for(plan, game);
-  options.observer = [&](const Progress& progress) {
-    if (progress.evaluations < options.budget &&
+  engine.observe([&](const Progress& progress) {
+    if (progress.evaluations < engine.options().budget &&
         std::count(plan.calls.begin(), plan.calls.end(), progress.evaluations) > 0)
       report(progress.result());
     return Next::proceed;
-  };
-  AnySolver engine{game.truth.space(), options,
-                   rule == "arise" ? NamedRule{AriseRule{{.beta = plan.beta}}} : NamedRule{rule}};
+  });
   report(run(engine, [&](const Query& query) {
     std::this_thread::sleep_for(std::chrono::duration<double>{plan.sleep});
     if (Random{seed}.stream(query.id).uniform() < plan.failing)
@@ -128,7 +153,8 @@ std::string trial(const Plan& plan, const std::string& game_name, const std::str
 void run_all(const Plan& plan) {
   fmt::print(
       "game,rule,target,seed,calls,loss,stop,loss_bound,model_upper,epsilon,seconds,"
-      "megabytes,floor,equilibria,rarest,forecast_lower,forecast_upper,profile\n");
+      "megabytes,floor,equilibria,rarest,forecast_lower,forecast_upper,utility_errors,gain_errors,"
+      "profile\n");
   std::vector<std::string> rows(plan.games.size() * plan.rules.size() * plan.seeds);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
@@ -166,6 +192,7 @@ int main(int argc, char** argv) {
   app.add_option("--state-noise", plan.state_noise, "Tell the solver the noise of a formula game");
   app.add_option("--shared-seeds", plan.shared_seeds, "Let the search pair its calls");
   app.add_option("--floor", plan.floor, "Work out the fewest calls that could check each answer");
+  app.add_option("--errors", plan.errors, "Compare the printed utilities and gains with the truth");
   app.add_option("--sleep", plan.sleep, "Seconds that each call takes")
       ->check(CLI::Range(0.0, 60.0));
   app.add_option("--calls-at-once", plan.calls_at_once)->check(CLI::Range(1, 1024));

@@ -7,8 +7,24 @@
 namespace bench {
 
 double Case::loss(const arise::Result& result) const {
-  if (mixed_loss && !result.strategies.empty()) return mixed_loss(result.strategies);
-  return arise::exact_loss(truth, result.answer(truth.space()));
+  const arise::ProfileSpace& space = truth.space();
+  if (!against_mixture || result.strategies.empty())
+    return arise::exact_loss(truth, result.answer(space));
+  double total = 0;
+  for (const std::vector<arise::Index>& twins : space.twins(result.profile)) {
+    const Eigen::VectorXd own = payoffs(result, twins[0]);
+    total +=
+        static_cast<double>(twins.size()) * (own.maxCoeff() - own.dot(result.strategies[twins[0]]));
+  }
+  return total;
+}
+
+Eigen::VectorXd Case::payoffs(const arise::Result& result, arise::Index player) const {
+  if (!result.strategies.empty()) return against_mixture(result.strategies, player);
+  Eigen::VectorXd paid(truth.space().actions(player).size());
+  for (arise::Index a = 0; a < paid.size(); ++a)
+    paid[a] = truth.utilities(truth.space().deviate(result.profile, player, a))[player];
+  return paid;
 }
 
 const std::vector<NamedCase>& all_cases() {

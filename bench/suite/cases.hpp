@@ -17,10 +17,13 @@ struct Case {
   std::function<arise::Outcome(const arise::Query&)> simulator;
   /// With its target and budget.
   arise::Options options;
-  /// For a game whose mixtures have too many situations to sum.
-  std::function<double(const arise::Strategies&)> mixed_loss{};
+  /// For a game whose mixtures have too many situations to sum: what each action pays a player.
+  std::function<Eigen::VectorXd(const arise::Strategies&, arise::Index)> against_mixture{};
 
   [[nodiscard]] double loss(const arise::Result& result) const;
+
+  /// What each of `player`'s listed actions pays them at a pure answer, or at a crowd's.
+  [[nodiscard]] Eigen::VectorXd payoffs(const arise::Result& result, arise::Index player) const;
 };
 
 /// Some cases differ from seed to seed.
@@ -31,6 +34,9 @@ struct NamedCase {
 
 /// The seed decides a scenario, and the noise is far above the gains that matter.
 const std::vector<NamedCase>& markets();
+
+/// The power market with this cap on its price.
+Case scarcity(double cap);
 
 /// Small games on which a stopping rule is easily fooled.
 const std::vector<NamedCase>& traps();

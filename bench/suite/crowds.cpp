@@ -91,25 +91,19 @@ class Congestion {
   }
 
   /// Exactly, from the distribution of each set's count.
-  [[nodiscard]] double loss(const arise::Strategies& strategies) const {
-    double total = 0;
-    for (Index r = 0, me = 0; r < std::ssize(sizes_); me += sizes_[r++]) {
-      Eigen::VectorXd expected(sets_.rows());
-      for (Index c = 0; c < sets_.rows(); ++c) {
-        Eigen::VectorXd chances = Eigen::VectorXd::Unit(curves_.cols(), 0);
-        for (Index j = 0; j < curves_.cols(); ++j) {
-          const double inside =
-              j == me ? 0 : sets_.row(c).segment(offsets_[j], strategies_).dot(strategies[j]);
-          for (Index k = chances.size() - 1; k >= 0; --k)
-            chances[k] = (1 - inside) * chances[k] + (k > 0 ? inside * chances[k - 1] : 0);
-        }
-        expected[c] = curves_.row(c).dot(chances);
+  [[nodiscard]] Eigen::VectorXd payoffs(const arise::Strategies& strategies, Index me) const {
+    Eigen::VectorXd expected(sets_.rows());
+    for (Index c = 0; c < sets_.rows(); ++c) {
+      Eigen::VectorXd chances = Eigen::VectorXd::Unit(curves_.cols(), 0);
+      for (Index j = 0; j < curves_.cols(); ++j) {
+        const double inside =
+            j == me ? 0 : sets_.row(c).segment(offsets_[j], strategies_).dot(strategies[j]);
+        for (Index k = chances.size() - 1; k >= 0; --k)
+          chances[k] = (1 - inside) * chances[k] + (k > 0 ? inside * chances[k - 1] : 0);
       }
-      const Eigen::VectorXd own =
-          (base_ + arise::detail::multiply(weights_, expected)).segment(offsets_[me], strategies_);
-      total += static_cast<double>(sizes_[r]) * (own.maxCoeff() - own.dot(strategies[me]));
+      expected[c] = curves_.row(c).dot(chances);
     }
-    return total;
+    return (base_ + arise::detail::multiply(weights_, expected)).segment(offsets_[me], strategies_);
   }
 
  private:
@@ -136,7 +130,9 @@ NamedCase crowd(const std::string& name, const std::vector<Index>& sizes, Index 
                           return game->simulate(query);
                         },
                         {.budget = 5000, .epsilon = 0.03 * static_cast<double>(space.players())},
-                        [game](const arise::Strategies& mixtures) { return game->loss(mixtures); }};
+                        [game](const arise::Strategies& mixtures, Index player) {
+                          return game->payoffs(mixtures, player);
+                        }};
           }};
 }
 

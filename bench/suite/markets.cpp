@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <numbers>
 #include <utility>
 
@@ -49,12 +50,13 @@ ArrayXd actions_of(const Profile& x) {
   return actions;
 }
 
-/// A call is the mean of `batch` random scenarios, and the truth that of 2¹⁵ evenly spread ones.
+/// A call is the mean of `batch` random scenarios, and the truth that of many evenly spread ones.
 Case market_case(const ProfileSpace& space, const Market& market, Index draws, int batch,
-                 double epsilon, int budget = 6000) {
+                 double epsilon, int budget = 6000, int scenarios = 1 << 15) {
   const auto truth =
-      [=, known = std::make_shared<std::map<Profile, Eigen::VectorXd>>()](const Profile& x) {
-        constexpr int scenarios = 1 << 15;
+      [=, mutex = std::make_shared<std::mutex>(),
+       known = std::make_shared<std::map<Profile, Eigen::VectorXd>>()](const Profile& x) {
+        const std::scoped_lock lock{*mutex};
         const auto [entry, is_new] = known->try_emplace(x, Eigen::VectorXd::Zero(x.players()));
         for (int k = 0; is_new && k < scenarios; ++k)
           entry->second += market(actions_of(x), even_scenario(k, draws)).matrix() / scenarios;
@@ -106,9 +108,9 @@ ArrayXd merit_order(const ArrayXd& markup, const ArrayXd& scenario) {
   return profit;
 }
 
-/// Four firms mark up the rising costs of two plants each. The price reaches its cap of 120 only
+/// Four firms mark up the rising costs of two plants each. The price reaches its cap only
 /// when the load is high and the wind is low, and then profits, in thousands, leap.
-ArrayXd capped_market(const ArrayXd& markup, const ArrayXd& scenario) {
+ArrayXd capped_market(const ArrayXd& markup, const ArrayXd& scenario, double cap) {
   using Plants = Eigen::Array<double, 8, 1>;
   const Plants capacity{260, 120, 520, 90, 640, 180, 700, 330};
   const Plants least_cost{18, 70, 44, 62, 3, 14, 6, 15};
@@ -120,7 +122,7 @@ ArrayXd capped_market(const ArrayXd& markup, const ArrayXd& scenario) {
   const double load = 1750 + 900 * scenario[0] - 200 * scenario[1] * scenario[1];
   double price = 0;
   for (int halving = 1; halving <= 24; ++halving) {
-    const double higher = price + std::ldexp(120, -halving);
+    const double higher = price + std::ldexp(cap, -halving);
     if (output(higher).sum() < load) price = higher;
   }
   const Plants earned = output(price) * (price - least_cost - slope * output(price) / 2);
@@ -135,35 +137,34 @@ Market sealed_bids(const ArrayXd& tops) {
   };
 }
 
+/// Every seed has the same market, and so shares what is known of its truth.
+NamedCase named(std::string name, const Case& market) {
+  return {std::move(name), [market](std::uint64_t /*seed*/) { return market; }};
+}
+
 }  // namespace
+
+Case scarcity(double cap) {
+  const auto market = [cap](const ArrayXd& markup, const ArrayXd& scenario) {
+    return capped_market(markup, scenario, cap);
+  };
+  return market_case(ProfileSpace::repeated(ActionSet::linspace(1, 2.5, 7), 4), market, 2, 1, 2,
+                     12'000);
+}
 
 const std::vector<NamedCase>& markets() {
   const auto repeated = ProfileSpace::repeated;
   static const std::vector<NamedCase> all{
-      {"newsvendor",
-       [=](std::uint64_t /*seed*/) {
-         return market_case(repeated(ActionSet::linspace(20, 120, 21), 2), newsvendor, 2, 10, 10);
-       }},
-      {"merit",
-       [=](std::uint64_t /*seed*/) {
-         return market_case(repeated(ActionSet{1, 1.15, 1.3, 1.5, 1.75, 2, 2.5}, 4), merit_order, 8,
-                            4, 600);
-       }},
-      {"scarcity",
-       [=](std::uint64_t /*seed*/) {
-         return market_case(repeated(ActionSet::linspace(1, 2.5, 7), 4), capped_market, 2, 1, 2,
-                            12'000);
-       }},
-      {"sealed",
-       [=](std::uint64_t /*seed*/) {
-         return market_case(repeated(ActionSet::linspace(0.3, 0.9, 13), 3),
-                            sealed_bids(Eigen::Array3d{1, 1, 1.4}), 3, 50, 0.01);
-       }},
-      {"sealed8", [=](std::uint64_t /*seed*/) {
-         const ProfileSpace space = repeated(ActionSet::linspace(0.5, 1, 11), 8);
-         return market_case(space.with_roles(std::vector<std::string>(8, "bidder")),
-                            sealed_bids(ArrayXd::Ones(8)), 8, 200, 0.01);
-       }}};
+      named("newsvendor",
+            market_case(repeated(ActionSet::linspace(20, 120, 21), 2), newsvendor, 2, 10, 10)),
+      named("merit", market_case(repeated(ActionSet{1, 1.15, 1.3, 1.5, 1.75, 2, 2.5}, 4),
+                                 merit_order, 8, 4, 600)),
+      named("scarcity", scarcity(120)),
+      named("sealed", market_case(repeated(ActionSet::linspace(0.3, 0.9, 13), 3),
+                                  sealed_bids(Eigen::Array3d{1, 1, 1.4}), 3, 50, 0.01)),
+      named("sealed8",
+            market_case(ProfileSpace::of_roles({{"bidder", ActionSet::linspace(0.5, 1, 11), 8}}),
+                        sealed_bids(ArrayXd::Ones(8)), 8, 200, 0.01, 6000, 1 << 18))};
   return all;
 }
 

@@ -78,7 +78,7 @@ std::string gain_script(const ProfileSpace& space, const MixedProfile& answer, c
   std::string modelled;
   std::string sampled;
   std::string played;
-  for (std::size_t k = 0; k < group.gains.size(); ++k) {
+  for (std::size_t k = 0; k < std::min(group.gains.size(), most_report_gains); ++k) {
     const Gain& gain = group.gains[k];
     const double place =
         scalar ? gain.profile.action(i)[0] : static_cast<double>(chart_number(space, group, k));

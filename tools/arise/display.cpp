@@ -57,7 +57,7 @@ std::string printable(const std::string& text) {
 Display::Display(io::GameDescription game)
     : game_{std::move(game)},
       on_terminal_{isatty(STDERR_FILENO) != 0},
-      next_look_{start_ + (on_terminal_ ? 0s : 5s)} {}
+      next_look_{start_ + (on_terminal_ ? 0s : 2s)} {}
 
 Display::~Display() { clear_line(); }
 
@@ -83,7 +83,9 @@ void Display::update(const Progress& progress, const Options& options) {
     note(fmt::format("call {} failed: {}", progress.query.id, progress.error));
   const Clock::time_point now = Clock::now();
   // However quick the calls, the model soon knows enough to say that a target is out of reach.
-  const bool is_early_look = calls_seen_ == 30 || calls_seen_ == 100;
+  const bool may_warn =
+      options.checks() || game_.space.has_shared_roles() || game_.space.is_constant_sum();
+  const bool is_early_look = may_warn && (calls_seen_ == 30 || calls_seen_ == 100);
   const bool look = now >= next_look_;
   if (look || is_early_look) {
     // A look costs a fit, so looks take a tenth of the time at most.

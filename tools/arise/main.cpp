@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "display.hpp"
+#include "pulse.hpp"
 #include "request.hpp"
 #include "verbs.hpp"
 
@@ -30,6 +31,8 @@ int main(int argc, char** argv) {
   try {
     const std::optional<Request> request = parse_request({argv + 1, argv + argc});
     if (!request) return exit_code::done;
+    std::optional<Pulse> pulse;
+    if (request->verb != "tell") pulse.emplace();
     const int code = request->run(*request);
     if (std::fflush(stdout) != 0) throw std::runtime_error{"cannot write to standard output"};
     return code;

@@ -113,9 +113,12 @@ std::string group_section(const ProfileSpace& space, const MixedProfile& answer,
                      table(deviation_table(space, group, closest));
   if (group.gains.size() <= closest) return html;
   return html +
-         fmt::format("<details><summary>All {}</summary>\n",
+         fmt::format("<details><summary>{} {}</summary>\n",
+                     group.gains.size() > most_report_gains
+                         ? fmt::format("The first {} of", most_report_gains)
+                         : "All",
                      tools::counted(std::ssize(group.gains), "deviation")) +
-         table(deviation_table(space, group, group.gains.size())) + "</details>\n";
+         table(deviation_table(space, group, most_report_gains)) + "</details>\n";
 }
 
 std::string answer_sections(const io::GameDescription& game, const AnySolver& solver,

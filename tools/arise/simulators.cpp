@@ -10,6 +10,8 @@
 
 #include <arise/solver/calls.hpp>
 
+#include "pulse.hpp"
+
 namespace command {
 namespace {
 
@@ -67,6 +69,7 @@ void Simulators::stop_idle() {
 }
 
 Outcome Simulators::operator()(const Query& query) {
+  const Pulse::Rest rest;
   std::optional<Reply> reply;
   while (!reply) {
     Shift shift{*this};

@@ -34,14 +34,6 @@ std::string may_gain(const Gain& gain) {
                          tools::Rounding::up);
 }
 
-/// Where an exact simulator has been called, the model's error is only its own arithmetic's.
-std::string without_jitter(const PlayerSummary& player) {
-  const double error = player.standard_error;
-  return tools::estimate(
-      error > 0 ? tools::rounded(player.utility, tools::place_of(error, 1) + 1) : player.utility,
-      0);
-}
-
 Cells gain_cells(const ProfileSpace& space, const Gain& gain) {
   return {describe(space, gain.profile, gain.player),
           tools::estimate(gain.gain, gain.standard_error), may_gain(gain),
@@ -143,14 +135,11 @@ Rows player_table(const io::GameDescription& game, const Result& result, const O
   Rows rows{{"player", "action", options.minimise ? "cost" : "utility"}};
   if (result.loss_bound) rows[0].emplace_back("gains at most");
   const MixedProfile answer = result.answer(game.space);
-  const bool is_known =
-      options.noise == 0.0 && result.loss_bound && result.unsimulated_deviations == 0;
   for (const Group& group : groups) {
     const PlayerSummary& player = result.players[group.first];
     std::vector<Cells> columns{{group.label},
                                tools::actions_played(game.space, answer, group.first),
-                               {is_known ? without_jitter(player)
-                                         : tools::estimate(player.utility, player.standard_error)}};
+                               {tools::estimate(player.utility, player.standard_error)}};
     if (player.gain_bound) columns.push_back({tools::at_most(*player.gain_bound)});
     add_columns(rows, columns);
   }

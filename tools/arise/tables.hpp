@@ -36,14 +36,16 @@ std::vector<Group> most_tempted(const std::vector<Group>& groups, std::size_t mo
 
 std::string groups_left_out(std::size_t count);
 
-inline constexpr const char* player_caption =
-    "At the answer, by the model (± is one standard error):";
+inline constexpr const char* player_caption = "At the answer (± is one standard error):";
 
 Rows player_table(const arise::io::GameDescription& game, const arise::Result& result,
                   const arise::Options& options, const std::vector<Group>& groups);
 
 inline constexpr const char* gain_caption =
     "The deviations that may gain most (the gain plus two standard errors):";
+
+/// A report shows this many of a group's deviations. `export gains` has them all.
+inline constexpr std::size_t most_report_gains = 300;
 
 /// Up to `most` deviations of each group.
 Rows gain_table(const arise::ProfileSpace& space, const std::vector<Group>& groups,

@@ -174,7 +174,7 @@ class LossCheck {
     }
     const Regime& regime = regime_under(terms.made_under);
     if (is_drawn(space, x, regime))
-      return {Drawn{space, x, moves, brief.guess, terms.random.stream(1)}, std::ssize(moves),
+      return {Drawn{space, x, moves, brief.guess, terms.random.stream(0)}, std::ssize(moves),
               found.stated.range ? Assumption::range : Assumption::no_rare_jump, terms};
     return {summed(space, x, moves, all, regime), std::ssize(moves), terms.made_under, terms,
             x.is_pure() && !found.stated.known_variances ? x.likeliest() : Profile{}};

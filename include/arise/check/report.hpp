@@ -97,6 +97,8 @@ inline Verdict verdict_of(const LossCheck& check, Ruling ruling, const Findings&
     if (call.query.id != Call::earlier && rounds.has(call.query))
       out.evidence.push_back(call.query.id);
   }
+  if (!out.evidence.empty())
+    out.fresh_from = *std::min_element(out.evidence.begin(), out.evidence.end());
   out.bounds.resize(found.space.players());
   const std::vector<double> bounds = check.bounds();
   double fewest = infinity;

@@ -97,14 +97,18 @@ class Rounds {
 
   /// Lays out a round for the open claims that are not far ahead of their results, and is false if
   /// there are none. Free claims join it, since stopping where an estimate looks good biases it.
-  bool plan(const ProfileSpace& space) {
+  /// Several `jobs` get enough to keep them busy.
+  bool plan(const ProfileSpace& space, int jobs = 1) {
+    const auto open = static_cast<double>(std::count_if(
+        claims.begin(), claims.end(), [](const Claim& each) { return each.is_open; }));
+    const double ahead = is_exact() ? 1 : 1 + 2 * (jobs - 1) / std::min(open + 1, calls_a_round);
     std::vector<Index> members;
     bool is_needed = false;
     for (Index k = 0; k < std::ssize(claims); ++k) {
       const Claim& claim = claims[k];
       const auto unread = static_cast<double>(std::ssize(claim.rounds) - claim.read);
-      const bool is_due =
-          claim.is_open && unread < std::max({fewest(claim) - claim.trials, claim.trials / 2, 1.0});
+      const bool is_due = claim.is_open && unread < std::max({fewest(claim) - claim.trials,
+                                                              claim.trials / 2, ahead});
       is_needed = is_needed || is_due;
       if (is_due || is_free_[k]) members.push_back(k);
     }

@@ -9,6 +9,7 @@
 
 #include <arise/core/random.hpp>
 #include <arise/core/types.hpp>
+#include <arise/samples/measuring.hpp>
 #include <arise/samples/regime.hpp>
 #include <arise/space/crowd.hpp>
 #include <arise/space/mixed_profile.hpp>
@@ -94,6 +95,7 @@ struct ControlVariate {
 class Drawn {
  public:
   /// Without a `guess`, each sample is the difference of two utilities, and keeps to their range.
+  /// `random` gives the rounds' seeds.
   Drawn(const ProfileSpace& space, const MixedProfile& x, std::vector<Move> moves,
         ControlVariate guess, Random random)
       : crowd_{space},
@@ -105,8 +107,7 @@ class Drawn {
   Contrast operator()(Index claim, int round) const {
     const Crowd::Role& role = crowd_.role_of(moves_[claim].player);
     const Index action = moves_[claim].action;
-    Random random = random_.stream(round);
-    const Profile base = crowd_.draw(p_, random);
+    const Profile base = played_on(crowd_, p_, draw_seed(random_.stream(round)));
     const Eigen::VectorXd counts = crowd_.counts(base);
     const auto members = static_cast<double>(role.members.size());
     const double takers = members * p_[role.offset + action];

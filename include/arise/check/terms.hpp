@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -139,6 +140,8 @@ struct Verdict {
   std::vector<Gain> gains{};
   /// The ids of the calls that it rests on.
   std::vector<int> evidence{};
+  /// Those of them from this id on were made for the check, once its candidate was fixed.
+  int fresh_from = std::numeric_limits<int>::max();
 
   Verdict() = default;
   Verdict(MixedProfile candidate, const CheckTerms& terms)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <arise/engine/engine.hpp>
+#include <arise/solver/past.hpp>
 
 // The members of `Engine` that choose calls and take in their results.
 namespace arise::detail {
@@ -33,6 +34,8 @@ inline Engine::Engine(const ProfileSpace& space, const Options& options, AnyRule
   if (options_.budget == Options::automatic)
     options_.budget = usual_budget(space, options_, options_.checks());
   if (options_.verify) require_verifiable(space);
+  // A candidate that passed at one value must meet new seeds at the next.
+  for (const auto& [key, value] : options_.parameters) random_ = stream_of(random_, {value});
   for (const Evaluation& earlier : std::exchange(options_.warm_start, {})) {
     space.require_member(earlier.profile);
     earlier.outcome.validate(space.players());
@@ -50,6 +53,19 @@ inline Engine::Engine(const ProfileSpace& space, const Options& options, AnyRule
 inline void Engine::resume() {
   interrupted_ = false;
   if (FailurePolicy{log_}.simulator_is_broken(forgiven_)) forgiven_ = std::ssize(log_.calls());
+}
+
+inline void Engine::set_budget(int calls) {
+  require(calls >= 0, "budget is ", calls, "; it must not be negative");
+  options_.budget = calls;
+  has_default_budget_ = false;
+}
+
+inline void Engine::propose(const MixedProfile& x) {
+  x.require_member(space());
+  proposed_ = form_->express(space(), x);
+  require(proposed_.has_value(), "the proposal is not of the form of this search's answers");
+  require(options_.checks(), "the options have no target to check the proposal against");
 }
 
 inline std::optional<Query> Engine::ask() {
@@ -103,8 +119,12 @@ inline std::optional<Request> Engine::choose() {
   const FailurePolicy failures{log_};
   if (failures.doubts_simulator(forgiven_) && failures.probe()) return failures.probe();
   const auto retry = [&](bool at_once) {
-    static const std::set<Seed> none;
-    return failures.retry(checker_.brief ? checker_.rounds().seeds : none, at_once);
+    if (checker_.brief) return failures.retry(checker_.rounds().seeds, at_once);
+    std::set<Seed> planned;
+    for (const Request& call : planned_.calls) {
+      if (call.seed && !log_.is_clean()) planned.insert(*call.seed);
+    }
+    return failures.retry(planned, at_once);
   };
   if (auto again = retry(/*at_once=*/false)) return again;
   if (auto call = choose_in_phase()) return call;
@@ -117,7 +137,7 @@ inline std::optional<Request> Engine::choose() {
 inline std::optional<Request> Engine::choose_in_phase() {
   while (phase_ == Phase::check && !planned_.next() && !checker_.rounds().next(log_)) {
     // A review comes before each round, and may open another check.
-    if (!advance() && (planned_.next() || !checker_.rounds().plan(space()))) break;
+    if (!advance() && (planned_.next() || !checker_.rounds().plan(space(), options_.jobs))) break;
   }
   if (planned_.next()) return planned_.next();
   if (phase_ == Phase::check) return checker_.rounds().next(log_);
@@ -162,8 +182,8 @@ inline std::optional<Profile> Engine::pilot_call() const {
 inline Query Engine::open(const Request& call) {
   planned_.tick_off(call);
   if (checker_.brief) checker_.rounds().queue.tick_off(call);
-  return log_.ask(
-      {log_.ledger().next_id(), call.profile, call.seed.value_or(draw_seed(stream(seed_stream)))});
+  return log_.ask({log_.ledger().next_id(), call.profile,
+                   call.seed.value_or(draw_seed(stream(seed_stream))), options_.parameters});
 }
 
 inline std::vector<Evaluation> Engine::news(Posterior& model, Index first, Index end) const {
@@ -181,6 +201,7 @@ inline std::vector<Evaluation> Engine::news(Posterior& model, Index first, Index
 }
 
 inline void Engine::catch_up() {
+  if (needs_no_model()) return;
   if (!ignores_variances_ && log_.doubts_variances()) return restore_model();
   teach(posterior_);
   heard_ = std::ssize(log_.calls());
@@ -198,6 +219,7 @@ inline void Engine::tell(int id, const Reply& reply) {
   const Query query = log_.ledger().find(id);
   if (reply.outcome) options_.require_in_range(reply.outcome->utilities);
   log_.tell(id, options_.as_utilities(reply));
+  fitted_.reset();
   if (verdicts_.may_turn_on(query.profile, findings()) || phase_ == Phase::done) review_verdicts();
   advance();
   if (!options_.observer) return;

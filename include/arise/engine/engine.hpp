@@ -51,6 +51,8 @@ class Engine {
   [[nodiscard]] const std::vector<KeptVerdict>& verdicts() const { return verdicts_.all; }
   void observe(Observer observer) { options_.observer = std::move(observer); }
   void resume();
+  void set_budget(int calls);
+  void propose(const MixedProfile& x);
   std::optional<Query> ask();
   Query ask_for(const Profile& x, std::optional<Seed> seed);
   void tell(int id, const Reply& reply);
@@ -59,9 +61,12 @@ class Engine {
   void restore(Past past);
   [[nodiscard]] State state();
   [[nodiscard]] Stop stop() const;
-  [[nodiscard]] Posterior fitted() const;
+  /// It lasts until the next result.
+  [[nodiscard]] const Posterior& fitted() const;
   [[nodiscard]] Result result() const;
   [[nodiscard]] std::vector<Gain> gains(const MixedProfile& x) const;
+  [[nodiscard]] Samples samples(const MixedProfile& x) const;
+  [[nodiscard]] Outcomes outcomes(const MixedProfile& x) const;
 
  private:
   enum class Phase : char {
@@ -76,6 +81,8 @@ class Engine {
     measure,
     done
   };
+
+  static constexpr int most_modelled = 2000;
 
   /// A check that the user asked for.
   struct Requested {
@@ -122,6 +129,10 @@ class Engine {
   [[nodiscard]] bool is_table_known() const {
     return is_exact() && FailurePolicy{log_}.covers(space(), profiles_);
   }
+  /// A model of a large table that is known would only blur it. It gets the answer's lines alone.
+  [[nodiscard]] bool needs_no_model() const {
+    return !request_ && log_.successes() > most_modelled && is_table_known();
+  }
   Query open(const Request& call);
 
   /// Tells `model` of the calls that `posterior_` has not heard of. A check's calls wait for this.
@@ -155,6 +166,10 @@ class Engine {
   Phase leave(const MixedProfile& x, double shown, const std::optional<Profile>& successor);
   Phase end_check(Verdict verdict);
   Phase conclude();
+  /// Queues the calls that `x` lacks for the usual number of samples.
+  void plan_measuring(const MixedProfile& x);
+  /// Those that have passed, the best first.
+  [[nodiscard]] std::vector<std::pair<Verdict, Outcomes>> ranked_equilibria() const;
 
   bool has_settled_suspicions(Verdict& verdict);
   /// Works out which verdicts serve the run.
@@ -191,6 +206,7 @@ class Engine {
   SampleLog log_;
   Posterior prior_;
   Posterior posterior_;
+  mutable std::optional<Posterior> fitted_;
   /// How many profiles the space allows, or has if they are too many to go through.
   double profiles_;
   Opening opening_;
@@ -200,6 +216,9 @@ class Engine {
   std::vector<std::size_t> followed_;
   Phase phase_ = Phase::search;
   std::optional<Requested> request_;
+  /// The first candidate, unless the search has examined one.
+  std::optional<MixedProfile> proposed_;
+  bool has_examined_ = false;
   Scouting scouting_;
   /// Calls for scouting, to settle a suspicion, or to measure an equilibrium. They go first.
   CallQueue planned_;

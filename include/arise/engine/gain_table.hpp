@@ -7,6 +7,7 @@
 #include <arise/check/terms.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
+#include <arise/engine/model_errors.hpp>
 #include <arise/model/posterior.hpp>
 #include <arise/run/result.hpp>
 #include <arise/search/gains.hpp>
@@ -16,16 +17,20 @@ namespace arise::detail {
 
 /// Puts the gains that a check has sampled in place of the model's.
 inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index player,
-                         const ProfileSpace& space, const std::vector<Verdict::Gain>& sampled) {
+                         const ProfileSpace& space, const std::vector<Verdict::Gain>& sampled,
+                         std::optional<double> learnt_noise) {
   for (const Verdict::Gain& each : sampled) {
     if (each.move.player != player) continue;
-    // A continuous player's samples are at actions of their own.
+    // The model's line may lack the action.
     Gain& gain =
-        space.actions(player).is_finite()
-            ? gains[each.move.action]
-            : gains.emplace_back(Gain{player, each.move.from(space, x.likeliest(), player)});
+        space.actions(player).is_dense()
+            ? gains.emplace_back(Gain{player, each.move.from(space, x.likeliest(), player)})
+            : gains[each.move.action];
     gain.gain = each.mean;
-    gain.standard_error = each.standard_error;
+    gain.standard_error =
+        learnt_noise ? ModelErrors::of_samples(each.standard_error,
+                                               static_cast<double>(each.samples), *learnt_noise)
+                     : each.standard_error;
     gain.source = each.is_pooled ? Gain::Source::role : Gain::Source::samples;
     gain.samples = each.samples;
   }
@@ -47,12 +52,14 @@ inline void take_samples(std::vector<Gain>& gains, const MixedProfile& x, Index 
 /// By player, and in the order of their actions. The first of the players of one role who act alike
 /// stands for them all.
 inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& posterior,
-                                    const SampleLog& log,
+                                    const Findings& found,
                                     const std::vector<Verdict::Gain>& sampled) {
+  const ModelErrors errors{posterior, found, x};
   std::vector<Gain> table;
   for (Index i = 0; i < posterior.players(); ++i) {
     if (posterior.space().first_twin(x.likeliest(), i) != i) continue;
-    const Gains modelled = gains(posterior, x, i);
+    Gains modelled = gains(posterior, x, i);
+    errors.widen(modelled, x, i);
     std::vector<Gain> own;
     for (Index a = 0; a < modelled.line.size(); ++a) {
       const Profile moved = modelled.line.profile(a);
@@ -60,11 +67,14 @@ inline std::vector<Gain> gain_table(const MixedProfile& x, const Posterior& post
       own.push_back({i, moved, x.mixes(i) ? x.strategies()[i][a] : pure, modelled.mean[a],
                      modelled.standard_error[a]});
     }
-    take_samples(own, x, i, posterior.space(), sampled);
+    const bool is_stated = found.is_exact() || found.assumption() == Assumption::stated_noise;
+    take_samples(own, x, i, posterior.space(), sampled,
+                 is_stated ? std::nullopt : std::optional{std::sqrt(posterior.noise_variance(i))});
     std::erase_if(own, [&](const Gain& each) {
-      return log.at(each.profile).is_infeasible() || !posterior.space().is_feasible(each.profile);
+      return found.log.at(each.profile).is_infeasible() ||
+             !posterior.space().is_feasible(each.profile);
     });
-    // Of two rows for one continuous action, the one with samples stays.
+    // Of two rows for one action, the one with samples stays.
     sort_stably(own, [](const Gain& a, const Gain& b) {
       return a.profile == b.profile ? a.samples > b.samples : a.profile < b.profile;
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
+#include <map>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -24,7 +24,15 @@ class KnownTable {
   static constexpr int starts = 200;
 
   KnownTable(const ProfileSpace& space, const SampleLog& log, Criterion criterion, double target)
-      : space_{space}, log_{log}, criterion_{criterion}, target_{target} {}
+      : space_{space}, log_{log}, criterion_{criterion}, target_{target} {
+    for (const auto& [x, record] : log.records()) {
+      for (Index i = 0; record.works() && i < space.players(); ++i) {
+        if (space.first_twin(x, i) != i) continue;
+        double& best = best_responses_.try_emplace(situation(x, i), -infinity).first->second;
+        best = std::max(best, log.payoffs(record, i).sample.mean);
+      }
+    }
+  }
 
   [[nodiscard]] const ProfileSpace& space() const { return space_; }
 
@@ -70,18 +78,23 @@ class KnownTable {
   }
 
  private:
+  /// What the others do, with each role's actions in order.  That also tells the player's role.
+  [[nodiscard]] std::vector<Index> situation(const Profile& x, Index player) const {
+    std::vector<Index> others;
+    for (Index i = 0; i < space_.players(); ++i) {
+      if (i != player) others.push_back(x.index(i) * space_.players() + space_.first_of_role(i));
+    }
+    std::sort(others.begin(), others.end());
+    return others;
+  }
+
   [[nodiscard]] double loss(const Profile& x) const {
     double total = 0;
     for (const std::vector<Index>& twins : space_.twins(x)) {
       const Index i = twins[0];
       const std::optional<double> own = raw_mean(space_, log_, x, i);
       if (!own) return infinity;
-      double best = *own;
-      Profile moved = x;
-      for (Index a = 0; a < space_.actions(i).size(); ++a) {
-        moved = space_.deviate(std::move(moved), i, a);
-        best = std::max(best, raw_mean(space_, log_, moved, i).value_or(best));
-      }
+      const double best = best_responses_.at(situation(x, i));
       total = with_gain(criterion_, total, best - *own, static_cast<double>(twins.size()));
     }
     return total;
@@ -91,6 +104,24 @@ class KnownTable {
   const SampleLog& log_;
   Criterion criterion_;
   double target_;
+  std::map<std::vector<Index>, double> best_responses_;
 };
+
+/// Up to `most` results at which at most one player has left `x`.
+inline std::vector<Evaluation> results_near(const MixedProfile& x, const SampleLog& log,
+                                            Index most) {
+  std::vector<Evaluation> near;
+  for (const auto& [y, record] : log.records()) {
+    Index movers = 0;
+    for (Index i = 0; i < y.players(); ++i)
+      movers +=
+          (x.strategies().empty() ? y.agrees(i, x.likeliest()) : x.strategies()[i][y.index(i)] > 0)
+              ? 0
+              : 1;
+    if (record.works() && movers <= 1 && std::ssize(near) < most)
+      near.push_back({y, log.outcome(record.results[0])});
+  }
+  return near;
+}
 
 }  // namespace arise::detail

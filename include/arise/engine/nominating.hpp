@@ -13,9 +13,10 @@ inline Engine::Step Engine::nominate() {
   catch_up();
 
   if (is_table_known()) return conclude();
-  if (!opening_.is_over(log_) || !options_.checks() || !opening_.can_fit(log_) ||
-      asked() < std::max(next_look_, first_look()))
-    return std::nullopt;
+  if (!opening_.is_over(log_) || !options_.checks() || !opening_.can_fit(log_)) return std::nullopt;
+  if (proposed_ && !has_examined_)
+    return asked() < regime().first_look ? std::nullopt : Step{examine(*proposed_)};
+  if (asked() < std::max(next_look_, first_look())) return std::nullopt;
   next_look_ = static_cast<int>(NominationTuning::look_growth * asked());
   posterior_.fit_if_due();
   const SearchState state = search_.state_of(posterior_, view());
@@ -67,6 +68,7 @@ inline std::optional<MixedProfile> Engine::candidate(const SearchState& state) c
 inline Engine::Phase Engine::examine(const MixedProfile& x) {
   catch_up();
   posterior_.fit();
+  has_examined_ = true;
   scouting_ = {x};
   if (!is_quick() && !(is_exact() && x.is_pure()) && space().deviation_count() < infinity)
     return open_check(terms());

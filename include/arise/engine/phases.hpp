@@ -64,12 +64,7 @@ inline Engine::Phase Engine::follow_verdicts() {
   followed_ = verdicts_.in_use;
   const Phase first = drop_candidate();
   if (verdicts_.last) return Phase::done;
-  for (const Verdict& each : verdicts_.passed) {
-    for (Request& call : welfare_calls(each, space(), options_.seed)) {
-      if (!log_.at(call.profile).seeds.contains(*call.seed))
-        planned_.calls.push_back(std::move(call));
-    }
-  }
+  for (const Verdict& each : verdicts_.passed) plan_measuring(each.x);
   return verdicts_.passed.empty() ? first : Phase::measure;
 }
 
@@ -93,6 +88,7 @@ inline void Engine::request(const MixedProfile& x, Check::Kind kind, int calls) 
   options_.budget = asked() + std::min(calls, std::numeric_limits<int>::max() - asked());
   resume();
   request_ = {x, kind};
+  fitted_.reset();
   form_ = x.strategies().empty() ? &pure_form() : &mixed_form();
   checker_ = {};
   restart();

@@ -22,16 +22,23 @@ inline Stop Engine::stop() const {
   return log_.answers() > 0 ? Stop::budget_spent : Stop::simulator_failed;
 }
 
-inline Posterior Engine::fitted() const {
-  Posterior copy = posterior_;
-  teach(copy);
-  copy.fit();
-  return copy;
+inline const Posterior& Engine::fitted() const {
+  if (fitted_) return *fitted_;
+  // Reading a model changes it only by the values that it keeps over a whole grid.
+  if (heard_ == std::ssize(log_.calls()) && posterior_.is_fitted() && !is_enumerable(space()))
+    return posterior_;
+  const bool is_spared = needs_no_model();
+  Posterior model = is_spared ? prior_ : posterior_;
+  if (const std::optional<Verdict> checked = is_spared ? verdict() : std::nullopt)
+    model.load(results_near(checked->x, log_, most_modelled));
+  if (!is_spared) teach(model);
+  model.fit();
+  return fitted_.emplace(std::move(model));
 }
 
 inline std::optional<Verdict> Engine::verdict() const {
   const Findings found = findings();
-  if (!verdicts_.passed.empty()) return best_first(verdicts_.passed, found, options_).front();
+  if (!verdicts_.passed.empty()) return ranked_equilibria().front().first;
   if (verdicts_.last) return verdicts_.last;
   std::optional<Verdict> latest;
   if (request_) latest.emplace(request_->candidate, terms());
@@ -60,21 +67,25 @@ inline Result Engine::result() const {
   if (has_nothing_feasible())
     out.last_error = request_ ? Infeasible{}.what() : "every profile is infeasible";
   if (log_.successes() == 0) return out;
-  const Posterior model = fitted();
-  SearchState state = search_.state_of(model, view());
+  SearchState state = search_.state_of(fitted(), view());
   state.effort = 4;
   state.known = {};
-  const Answer answer = search_.rule.answer(state);
-  out.region = answer.region;
   const Findings found = findings();
   std::optional<Verdict> checked = verdict();
+  const bool is_spared = checked && needs_no_model();
+  const Answer answer = is_spared ? Answer{checked->x} : search_.rule.answer(state);
+  out.region = answer.region;
   for (const Verdict& each : verdicts_.refuted) {
     if (!checked && each.x == answer.profile) checked = each;
   }
-  describe(out, checked ? checked->x : answer.profile, state, found, options_);
+  const MixedProfile& x = checked ? checked->x : answer.profile;
+  describe(out, x, state, found, options_);
+  describe_samples(out, samples(x), space(), options_.delta);
   if (checked) describe_check(out, *checked, space());
 
-  if (request_) out.alternatives.clear();
+  if (x.strategies().empty() && !request_ && !is_spared)
+    out.alternatives = alternatives(state, out.profile,
+                                    options_.target().value_or(0) + resolution(state.posterior));
   if (checked && checker_.check && out.strategies.empty() && checker_.check->x != checked->x) {
     // The search has moved on to a candidate that has no better bound yet.
     std::erase(out.alternatives, checker_.check->x.likeliest());
@@ -85,8 +96,9 @@ inline Result Engine::result() const {
       (options_.target() || request_))
     describe_forecast(out, checker_.check, found, options_);
   if (options_.equilibria && !request_) {
-    for (const Verdict& each : best_first(verdicts_.passed, found, options_))
-      out.equilibria.push_back(welfare_of(each, found, options_));
+    for (const auto& [each, worth] : ranked_equilibria())
+      out.equilibria.push_back({worth, each.x.likeliest(), each.x.strategies(),
+                                each.bound(Criterion::loss), each.bound(Criterion::regret)});
     out.no_other_pure_equilibrium = phase_ == Phase::done &&
                                     std::ssize(out.equilibria) < *options_.equilibria &&
                                     (checker_.is_out_of_reach || is_table_known());
@@ -96,6 +108,7 @@ inline Result Engine::result() const {
   const bool is_shown = out.stop == Stop::exhausted &&
                         (checker_.is_out_of_reach || out.check->raw_loss.lower > log_.rounding());
   if (!request_) form_->describe_absence(out, state, is_shown);
+  if (is_spared) out.model_sees_no_pure_equilibrium = false;
   return out;
 }
 
@@ -103,7 +116,7 @@ inline std::vector<Gain> Engine::gains(const MixedProfile& x) const {
   x.require_member(space());
   std::optional<Verdict> checked = verdict();
   for (const Verdict& each : verdicts_.passed) checked = each.x == x ? each : checked;
-  return gain_table(x, fitted(), log_,
+  return gain_table(x, fitted(), findings(),
                     checked && checked->x == x ? checked->gains : std::vector<Verdict::Gain>{});
 }
 

@@ -21,6 +21,7 @@ inline void Engine::restore(Past past) {
     if (call.outcome) call.outcome->validate(space().players());
     if (call.outcome) options_.require_in_range(call.outcome->utilities);
   }
+  for (Query& query : past.pending) query.parameters = options_.parameters;
   past.replay(log_, options_);
   withdrawn_ids_ = past.withdrawn_ids();
   withdrawn_ = std::move(past.withdrawn);
@@ -86,10 +87,11 @@ inline void Engine::restore_model() {
   if (tape) (*tape)(heard_, ignores_variances_);
   if (!tape || heard_ > logged) {
     tape.reset();
-    heard_ = logged;
+    heard_ = needs_no_model() ? 0 : logged;
     ignores_variances_ = log_.doubts_variances();
   }
   posterior_ = Posterior{prior_};
+  fitted_.reset();
   const std::vector<Evaluation> samples = news(posterior_, 0, heard_);
   tape ? posterior_.record(*tape, samples) : posterior_.load(samples);
 }
@@ -110,7 +112,7 @@ inline void Engine::retarget() {
 inline bool Engine::record_progress(Tape& tape) {
   const std::vector<int> withdrawn =
       tape.echo(std::vector(withdrawn_ids_.begin(), withdrawn_ids_.end()));
-  tape(followed_, phase_, next_look_, bounded_at_);
+  tape(followed_, phase_, next_look_, bounded_at_, has_examined_);
   const std::size_t logged = tape.echo(log_.calls().size());
   tape(search_);
   tape.new_row();

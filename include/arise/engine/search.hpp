@@ -175,8 +175,11 @@ struct Search {
   /// The rule's choice; nothing if an exact simulator has been asked every profile.
   std::optional<Request> next(const Posterior& posterior, const RunView& run, Random random) {
     const ProfileSpace& space = posterior.space();
-    const std::vector<Query> awaited = run.log.ledger().pending();
-    SearchState state = state_of(anticipation.of(posterior, run.log, awaited), run);
+    // Calls that are drawn at random have no need to keep out of each other's way.
+    const bool draws = run.form.draws_calls(space);
+    const std::vector<Query> awaited = draws ? std::vector<Query>{} : run.log.ledger().pending();
+    SearchState state =
+        state_of(draws ? posterior : anticipation.of(posterior, run.log, awaited), run);
     if (run.regime.settles) {
       for (const auto& [x, record] : run.log.records())
         state.taken.push_back(others_in_order(space, x, std::nullopt));

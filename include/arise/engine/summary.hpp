@@ -10,14 +10,15 @@
 
 #include <Eigen/Core>
 
+#include <arise/check/intervals.hpp>
 #include <arise/check/report.hpp>
 #include <arise/check/symmetry.hpp>
 #include <arise/core/ranking.hpp>
 #include <arise/core/types.hpp>
 #include <arise/engine/costs.hpp>
+#include <arise/engine/model_errors.hpp>
 #include <arise/engine/nomination.hpp>
 #include <arise/engine/standing.hpp>
-#include <arise/engine/welfare.hpp>
 #include <arise/run/options.hpp>
 #include <arise/run/result.hpp>
 #include <arise/samples/sample_log.hpp>
@@ -93,21 +94,43 @@ inline std::vector<Profile> alternatives(const SearchState& state, const Profile
   return found;
 }
 
-inline void describe_model(Result& result, const MixedProfile& x, const SearchState& state,
-                           const Options& options) {
-  const Posterior& posterior = state.posterior;
-  const std::vector<Gains> at = gains(posterior, x);
-  result.model_loss = {std::max(paired_bound(at, -3), 0.0), paired_bound(at, 3)};
-  for (Index i = 0; i < posterior.players(); ++i) {
-    const Index twin = posterior.space().first_twin(x.likeliest(), i);
-    PlayerSummary& player = result.players.emplace_back(
-        twin < i ? PlayerSummary{result.players[twin]} : expected_utility(posterior, x, i));
-    player.utility *= options.minimise && twin == i ? -1 : 1;
-    player.temptation = temptation(at[i], i, x);
+inline void describe_model(Result& result, const MixedProfile& x, const Posterior& posterior,
+                           const Findings& found) {
+  const ModelErrors errors{posterior, found, x};
+  result.players.resize(posterior.players());
+  result.model_loss = {0, 0};
+  for (const std::vector<Index>& twins : found.space.twins(x.likeliest())) {
+    Gains own = gains(posterior, x, twins[0]);
+    errors.widen(own, x, twins[0]);
+    result.model_loss.lower += static_cast<double>(twins.size()) * std::max(own.top(-2), 0.0);
+    result.model_loss.upper += static_cast<double>(twins.size()) * own.top(2);
+    PlayerSummary player = expected_utility(posterior, x, twins[0]);
+    player.utility *= found.stated.minimise ? -1 : 1;
+    player.standard_error = errors.of_utility(player.standard_error);
+    player.noise = std::sqrt(posterior.noise_variance(twins[0]));
+    for (const Index i : twins) {
+      player.temptation = temptation({own.line.for_twin(i), own.mean, own.standard_error}, i, x);
+      result.players[i] = player;
+    }
   }
-  if (x.strategies().empty())
-    result.alternatives =
-        alternatives(state, x.likeliest(), options.target().value_or(0) + resolution(posterior));
+}
+
+/// The samples' mean replaces the model's utility if it is surer, and they are enough to tell.
+inline void describe_samples(Result& result, const Samples& samples, const ProfileSpace& space,
+                             double delta) {
+  constexpr Index enough = 30;
+  const std::vector<std::vector<Index>> groups = space.twins(result.profile);
+  result.outcomes = outcomes_of(samples, groups, delta);
+  if (result.outcomes.samples < (samples.assumption == Assumption::exact ? 1 : enough)) return;
+  for (const std::vector<Index>& twins : groups) {
+    const Series own = series_of(samples, twins, 1 / static_cast<double>(twins.size()));
+    for (const Index i : twins) {
+      PlayerSummary& player = result.players[i];
+      if (own.standard_error() > player.standard_error) continue;
+      player.utility = own.moments.mean;
+      player.standard_error = own.standard_error();
+    }
+  }
 }
 
 /// A deviation from a mixture counts as simulated once it has been against all that others may do.
@@ -178,9 +201,7 @@ inline void describe(Result& result, const MixedProfile& x, const SearchState& s
   const ProfileSpace& space = state.posterior.space();
   result.profile = x.likeliest();
   result.strategies = x.strategies();
-  describe_model(result, x, state, options);
-  for (Index i = 0; i < space.players(); ++i)
-    result.players[i].noise = std::sqrt(state.posterior.noise_variance(i));
+  describe_model(result, x, state.posterior, found);
   result.treated_as_exact = !options.noise && found.repeats_are_equal();
   result.contradiction = SymmetryTest{found, options.delta}.contradiction;
   describe_coverage(result, x, space, found.log);

@@ -78,7 +78,7 @@ class History : public JournalLines {
       if (each.row.reply) {
         by_end[*entry(id).ended] = {std::move(*each.row.reply), std::move(*each.query)};
       } else {
-        out.pending.push_back(std::move(*each.query));
+        out.pending.emplace_back(std::move(*each.query)).parameters = out.study.parameters;
       }
     }
     for (auto& [place, ended] : by_end) out.ended.push_back(std::move(ended));
@@ -129,6 +129,7 @@ class History : public JournalLines {
       changes_of_ = game_number;
     }
     for (; changes_read_ < state_lines[game_number].size(); ++changes_read_) {
+      if (!mentions(state_lines[game_number][changes_read_], R"("state")")) continue;
       with_line(state_lines[game_number][changes_read_], [&](const Json& line) {
         if (line.contains("state")) changes_.apply(line["state"]);
       });

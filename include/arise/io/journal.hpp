@@ -85,7 +85,16 @@ class Journal {
     defer({{"simulator", given}});
   }
 
+  /// Throws if they would give the journal's calls other parameters.
   void set_settings(const Json& settings) {
+    const auto parameters = [](const Json& all) { return all.value("parameters", Json::object()); };
+    at_journal([&] {
+      detail::require(
+          history_.next_id() == 0 || history_.settings().empty() ||
+              read_options(settings).parameters == read_options(history_.settings()).parameters,
+          "its calls had the parameters ", one_line(parameters(history_.settings())),
+          ", and these are ", one_line(parameters(settings)));
+    });
     if (settings != history_.settings()) defer({{"settings", settings}});
     write_lines([] { return std::vector<Json>{}; });
   }

@@ -124,6 +124,10 @@ class JournalLines {
   }
 
  protected:
+  [[nodiscard]] bool mentions(std::size_t place, std::string_view word) const {
+    return lines_[place].find(word) != std::string::npos;
+  }
+
   struct VerdictLine {
     std::size_t place;
     /// The game and the settings that were in force there.

@@ -52,13 +52,19 @@ class Journaled {
   [[nodiscard]] Result result() const { return solver_.result(); }
   [[nodiscard]] std::vector<Query> pending() const { return solver_.pending(); }
 
-  std::optional<Query> ask() {
-    std::optional<Query> query = solver_.ask();
-    const State state = solver_.state();
-    write_verdicts();
-    const std::scoped_lock lock{mutex_};
-    query ? journal_.ask(*query, state) : journal_.set_state(state);
-    return query;
+  [[nodiscard]] const S& solver() const { return solver_; }
+  void propose(const MixedProfile& x) { solver_.propose(x); }
+
+  void set_budget(int calls) {
+    solver_.set_budget(calls);
+    Json settings = journal_.history().settings();
+    settings["budget"] = std::max(calls, 1);
+    journal_.set_settings(settings);
+  }
+
+  std::optional<Query> ask() { return write(solver_.ask()); }
+  Query ask_for(const Profile& x, std::optional<Seed> seed = std::nullopt) {
+    return *write(solver_.ask_for(x, seed));
   }
 
   void tell(int id, const Outcome& outcome) {
@@ -90,6 +96,14 @@ class Journaled {
   }
 
  private:
+  std::optional<Query> write(std::optional<Query> query) {
+    const State state = solver_.state();
+    write_verdicts();
+    const std::scoped_lock lock{mutex_};
+    query ? journal_.ask(*query, state) : journal_.set_state(state);
+    return query;
+  }
+
   void write_once(int id, const Reply& reply) {
     const std::scoped_lock lock{mutex_};
     if (kept_.erase(id) == 0) journal_.tell(id, reply);

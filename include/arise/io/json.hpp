@@ -54,6 +54,7 @@ inline Json to_json(const ProfileSpace& space, const std::vector<Profile>& profi
 inline Json to_json(const ProfileSpace& space, const Query& query) {
   Json out{{"id", query.id}, {"seed", query.seed}};
   out.update(to_json(space, query.profile));
+  if (!query.parameters.empty()) out["parameters"] = query.parameters;
   return out;
 }
 
@@ -69,17 +70,24 @@ inline Json to_json(const ProfileSpace& space, const std::optional<Deviation>& d
           {"standard_error", to_json(deviation->standard_error)}};
 }
 
+inline Json to_json(const Outcomes& outcomes) {
+  Json out{{"welfare", to_json(outcomes.welfare)},
+           {"utilities", Json::array()},
+           {"measures", Json::object()},
+           {"samples", outcomes.samples},
+           {"rarest", to_json(outcomes.rarest)}};
+  for (const Interval& each : outcomes.utilities) out["utilities"].push_back(to_json(each));
+  for (const auto& [name, interval] : outcomes.measures) out["measures"][name] = to_json(interval);
+  return out;
+}
+
 inline Json to_json(const ProfileSpace& space, const CheckedEquilibrium& equilibrium) {
   Json out = to_json(space, equilibrium.profile);
   for (const Eigen::VectorXd& each : equilibrium.strategies)
     out["strategies"].push_back(to_json(each));
   out["loss_bound"] = equilibrium.loss_bound;
   out["regret_bound"] = equilibrium.regret_bound;
-  out["welfare"] = to_json(equilibrium.welfare);
-  for (const Interval& each : equilibrium.utilities) out["utilities"].push_back(to_json(each));
-  out["measures"] = Json::object();
-  for (const auto& [name, interval] : equilibrium.measures)
-    out["measures"][name] = to_json(interval);
+  out.update(to_json(equilibrium));
   out["calls"] = equilibrium.calls;
   return out;
 }
@@ -110,6 +118,7 @@ inline Json to_json(const ProfileSpace& space, const Result& result) {
   out["loss_bound"] = to_json(result.loss_bound);
   out["regret_bound"] = to_json(result.regret_bound);
   out["check"] = result.check ? to_json(space, *result.check) : Json();
+  out.update(to_json(result.outcomes));
   out["forecast"] = result.forecast ? to_json(*result.forecast) : Json();
   out["calls_to_target"] = to_json(result.calls_to_target);
   out["model_loss"] = to_json(result.model_loss);

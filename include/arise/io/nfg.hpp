@@ -27,7 +27,9 @@ namespace detail {
 class NfgTokens {
  public:
   explicit NfgTokens(std::string_view text)
-      : text_{text}, at_{text.starts_with("\xEF\xBB\xBF") ? 3U : 0U} {}
+      : text_{text}, at_{text.starts_with("\xEF\xBB\xBF") ? 3U : 0U} {
+    digits_.imbue(std::locale::classic());
+  }
 
   bool at_end() {
     at_ = std::min(text_.find_first_not_of(" \t\r\n\f\v,", at_), text_.size());
@@ -116,15 +118,16 @@ class NfgTokens {
   }
 
   /// NaN if `word` is no number. A stream, as libc++ 19 has no `from_chars` for doubles.
-  static double decimal(std::string_view word) {
-    std::istringstream digits{std::string{word}};
-    digits.imbue(std::locale::classic());
+  double decimal(std::string_view word) {
+    digits_.clear();
+    digits_.str(std::string{word});
     double value = 0;
-    return digits >> value && digits.eof() ? value : std::nan("");
+    return digits_ >> value && digits_.eof() ? value : std::nan("");
   }
 
   std::string_view text_;
   std::size_t at_;
+  std::istringstream digits_;
 };
 
 /// Gambit allows empty and repeated labels. An empty one becomes `stem` and its number from 1, and

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -67,37 +66,34 @@ inline void require_utf8(std::string_view text) {
   }
 }
 
-/// A first pass over JSON that enforces the limits, and refuses a key that would silently replace
-/// another.
-class JsonGuard final : public nlohmann::json_sax<Json> {
+/// Builds a value within the limits, and refuses a key that would silently replace another.
+class JsonBuilder final : public nlohmann::json_sax<Json> {
  public:
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
-  bool start_array(std::size_t size) override { return start_object(size); }
+  explicit JsonBuilder(Json& whole) : next_{&whole} {}
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_array(std::size_t /*size*/) override { return open(Json::array()); }
+  bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
   bool end_array() override { return end_object(); }
 
-  bool start_object(std::size_t /*size*/) override {
-    detail::require<TooLarge>(std::ssize(keys_) < max_nesting,
-                              "the JSON is nested over the limit of ", max_nesting, " deep");
-    keys_.emplace_back();
-    return true;
-  }
-
   bool end_object() override {
-    keys_.pop_back();
+    open_.pop_back();
     return true;
   }
 
   bool key(string_t& name) override {
-    if (!keys_.back().insert(name).second)
+    Json& object = *open_.back();
+    if (object.contains(name))
       throw InvalidInput{"the key \"" + name.substr(0, 200) + "\" appears twice"};
-    detail::require<TooLarge>(keys_.back().size() <= max_keys, "an object has over the limit of ",
+    detail::require<TooLarge>(object.size() < max_keys, "an object has over the limit of ",
                               max_keys, " keys");
+    next_ = &object[name];
     return true;
   }
 
@@ -108,15 +104,31 @@ class JsonGuard final : public nlohmann::json_sax<Json> {
   }
 
  private:
-  std::vector<std::set<std::string>> keys_;
+  bool add(Json value) {
+    if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
+    *next_ = std::move(value);
+    return true;
+  }
+
+  bool open(Json empty) {
+    detail::require<TooLarge>(std::ssize(open_) < max_nesting,
+                              "the JSON is nested over the limit of ", max_nesting, " deep");
+    add(std::move(empty));
+    open_.push_back(next_);
+    return true;
+  }
+
+  std::vector<Json*> open_;
+  Json* next_;
 };
 
 /// A byte-order mark and comments are skipped.
 inline Json parse_json(std::string_view text) {
-  JsonGuard guard;
-  Json::sax_parse(text, &guard, Json::input_format_t::json, /*strict=*/true,
+  Json whole;
+  JsonBuilder builder{whole};
+  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
-  return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  return whole;
 }
 
 /// The start of `text`, quoted, for an error message.

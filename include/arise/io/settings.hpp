@@ -14,22 +14,25 @@ namespace arise::io {
 /// The options that a journal keeps, for whoever continues it without the program that began it.
 inline Json to_json(const Options& options) {
   const Options settled = options.settled();
-  return {{"budget", options.budget != Options::automatic ? Json(options.budget) : Json()},
-          {"initial", options.initial ? Json(*options.initial) : Json()},
-          {"epsilon", to_json(options.epsilon)},
-          {"seed", options.seed},
-          {"noise", to_json(options.noise)},
-          {"minimise", options.minimise},
-          {"quick_audit", options.audit == Audit::quick},
-          {"verify", options.verify.has_value()},
-          {"delta", settled.delta},
-          {"range", settled.range ? to_json(*settled.range) : Json()},
-          {"skip_failing_seeds", options.skip_failing_seeds},
-          {"regret", to_json(options.regret)},
-          {"equilibria", options.equilibria ? Json(*options.equilibria) : Json()},
-          {"rarest", to_json(options.rarest)},
-          {"known_variances", options.known_variances},
-          {"best_bound", options.best_bound}};
+  Json out{{"budget", options.budget != Options::automatic ? Json(options.budget) : Json()},
+           {"initial", options.initial ? Json(*options.initial) : Json()},
+           {"epsilon", to_json(options.epsilon)},
+           {"seed", options.seed},
+           {"noise", to_json(options.noise)},
+           {"minimise", options.minimise},
+           {"quick_audit", options.audit == Audit::quick},
+           {"verify", options.verify.has_value()},
+           {"delta", settled.delta},
+           {"range", settled.range ? to_json(*settled.range) : Json()},
+           {"skip_failing_seeds", options.skip_failing_seeds},
+           {"regret", to_json(options.regret)},
+           {"equilibria", options.equilibria ? Json(*options.equilibria) : Json()},
+           {"rarest", to_json(options.rarest)},
+           {"known_variances", options.known_variances},
+           {"best_bound", options.best_bound},
+           {"rank_by", options.rank_by ? Json(*options.rank_by) : Json()}};
+  if (!options.parameters.empty()) out["parameters"] = options.parameters;
+  return out;
 }
 
 /// The reverse. A setting that is missing or null keeps its default.
@@ -56,6 +59,11 @@ inline Options read_options(const Json& settings) {
     require_kind(value.size() == 2, value, "two numbers");
     return Interval{to_vector(value)[0], to_vector(value)[1]};
   };
+  const auto to_parameters = [](const Json& value) {
+    Parameters all;
+    for (const auto& item : value.items()) all[item.key()] = to_number(item.value());
+    return all;
+  };
   Options options;
   bool quick = false;
   bool verify = false;
@@ -75,6 +83,8 @@ inline Options read_options(const Json& settings) {
   read("rarest", to_number, options.rarest);
   read("known_variances", to_flag, options.known_variances);
   read("best_bound", to_flag, options.best_bound);
+  read("rank_by", to_text, options.rank_by);
+  read("parameters", to_parameters, options.parameters);
   if (quick) options.audit = Audit::quick;
   if (verify) options.verify = Verification{};
   return options;

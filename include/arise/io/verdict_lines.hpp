@@ -44,11 +44,9 @@ inline io::Json verdict_line(const ProfileSpace& space, const KeptVerdict& verdi
                      move.action != Profile::no_index ? Json(move.action) : io::to_json(move.point),
                      gain.mean, gain.standard_error, gain.samples, gain.is_pooled}));
   }
-  line["details"] = {{"ruling", name(verdict.ruling)},
-                     {"concludes", verdict.concludes},
-                     {"follows", verdict.follows},
-                     {"gain_bounds", verdict.bounds},
-                     {"gains", std::move(gains)}};
+  line["details"] = {{"ruling", name(verdict.ruling)}, {"concludes", verdict.concludes},
+                     {"follows", verdict.follows},     {"fresh_from", verdict.fresh_from},
+                     {"gain_bounds", verdict.bounds},  {"gains", std::move(gains)}};
   return line;
 }
 
@@ -108,6 +106,8 @@ inline KeptVerdict read_verdict(const ProfileSpace& space, const io::Json& line,
   const io::Json& details = member(line, "details");
   verdict.ruling = named(member(details, "ruling"), Ruling::blocked);
   verdict.concludes = member(details, "concludes") == true;
+  verdict.fresh_from =
+      static_cast<int>(io::to_integer(details.value("fresh_from", io::Json(verdict.fresh_from))));
   for (const io::Json& place : member(details, "follows"))
     verdict.follows.push_back(static_cast<std::size_t>(io::to_integer(place)));
   for (const io::Json& bound : member(details, "gain_bounds"))

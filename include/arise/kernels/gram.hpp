@@ -37,25 +37,25 @@ class Gram {
       factors_[i].table = product != nullptr ? product->factors()[i].kernel.derivatives(pairs)
                                              : kernels::derivatives(kernel, pairs);
     }
-    values_ = product_without(nullptr);
-    Eigen::MatrixXd out = filled_matrix(count_, count_);
-    for (Index j = 0; j < count_; ++j)
-      std::copy_n(&values_[Pairs::place(j, j, count_)], count_ - j, &out(j, j));
-    return out;
+    return values_ = product_without(nullptr);
   }
 
   /// Σ weights·∂k/∂θ over the pairs of points, for each hyperparameter θ at the last evaluation.
   [[nodiscard]] std::vector<double> gradient(const Eigen::VectorXd& weights) const {
-    const Eigen::VectorXd whole = weights.cwiseProduct(values_);
+    const auto weighted = [&](Eigen::MatrixXd values) {
+      for (Index j = 0; j < count_; ++j)
+        multiply_by(&values(j, j), &weights[Pairs::place(j, j, count_)], count_ - j);
+      return values;
+    };
+    const Eigen::MatrixXd whole = weighted(values_);
     std::vector<double> out;
     for (const Factor& factor : factors_) {
       const Eigen::Map<const Eigen::ArrayXd> own{factor.table.data(), factor.table.rows()};
       // Dividing a factor out of the whole is cheaper than multiplying the others, if it can be
       // done.
       const bool divisible = own.abs().minCoeff() > 1e-100;
-      Eigen::VectorXd others = divisible
-                                   ? pooled(factor, whole)
-                                   : pooled(factor, weights.cwiseProduct(product_without(&factor)));
+      Eigen::VectorXd others =
+          divisible ? pooled(factor, whole) : pooled(factor, weighted(product_without(&factor)));
       if (divisible) others.array() /= own;
       for (Index c = 1; c < factor.table.cols(); ++c)
         out.push_back(dot(others.data(), &factor.table(0, c), others.size()));
@@ -66,41 +66,56 @@ class Gram {
  private:
   struct Factor {
     Pairs pairs;
-    /// For each pair of points, its place among `pairs`.
-    std::vector<std::uint32_t> places;
+    /// For each point, the number of its action; and for each action, the points that have it.
+    std::vector<Index> slot;
+    std::vector<std::vector<Index>> members;
     Eigen::MatrixXd table{};
+
+    /// Where the pair of two actions is.
+    [[nodiscard]] Index place(Index a, Index b) const {
+      return Pairs::place(std::max(a, b), std::min(a, b), std::ssize(members));
+    }
   };
 
   void add_factor(const Eigen::MatrixXd& points) {
     DistinctRows distinct = distinct_rows(points);
-    std::vector<std::uint32_t> places(count_ * (count_ + 1) / 2);
-    for (Index j = 0; j < count_; ++j) {
-      for (Index i = j; i < count_; ++i) {
-        const auto [low, high] = std::minmax(distinct.slot[i], distinct.slot[j]);
-        places[Pairs::place(i, j, count_)] = Pairs::place(high, low, distinct.rows.rows());
-      }
-    }
-    factors_.push_back({Pairs{std::move(distinct.rows)}, std::move(places)});
+    std::vector<std::vector<Index>> members(distinct.rows.rows());
+    for (Index j = 0; j < count_; ++j) members[distinct.slot[j]].push_back(j);
+    factors_.push_back(
+        {Pairs{std::move(distinct.rows)}, std::move(distinct.slot), std::move(members)});
   }
 
-  [[nodiscard]] Eigen::VectorXd product_without(const Factor* skipped) const {
-    Eigen::VectorXd out = filled_vector(count_ * (count_ + 1) / 2, 1);
+  /// The points of one action have one column of a factor between them.
+  [[nodiscard]] Eigen::MatrixXd product_without(const Factor* skipped) const {
+    Eigen::MatrixXd out = filled_matrix(count_, count_);
+    for (Index j = 0; j < count_; ++j) fill(&out(j, j), 1, count_ - j);
+    Eigen::VectorXd column(count_);
     for (const Factor& factor : factors_) {
-      if (&factor == skipped) continue;
-      for (Index k = 0; k < out.size(); ++k) out[k] *= factor.table(factor.places[k]);
+      for (Index a = 0; a < std::ssize(factor.members) && &factor != skipped; ++a) {
+        for (Index i = factor.members[a][0]; i < count_; ++i)
+          column[i] = factor.table(factor.place(factor.slot[i], a));
+        for (const Index j : factor.members[a]) multiply_by(&out(j, j), &column[j], count_ - j);
+      }
     }
     return out;
   }
 
-  static Eigen::VectorXd pooled(const Factor& factor, const Eigen::VectorXd& weights) {
+  /// The lower triangle of `weights`, summed for each pair of actions.
+  [[nodiscard]] Eigen::VectorXd pooled(const Factor& factor, const Eigen::MatrixXd& weights) const {
     Eigen::VectorXd out = filled_vector(factor.pairs.size());
-    for (Index k = 0; k < weights.size(); ++k) out[factor.places[k]] += weights[k];
+    Eigen::VectorXd column(count_);
+    for (Index a = 0; a < std::ssize(factor.members); ++a) {
+      const Index first = factor.members[a][0];
+      fill(&column[first], 0, count_ - first);
+      for (const Index j : factor.members[a]) add_scaled(&column[j], 1, &weights(j, j), count_ - j);
+      for (Index i = first; i < count_; ++i) out[factor.place(factor.slot[i], a)] += column[i];
+    }
     return out;
   }
 
   Index count_;
   std::vector<Factor> factors_;
-  Eigen::VectorXd values_;
+  Eigen::MatrixXd values_;
 };
 
 }  // namespace arise::detail

@@ -144,6 +144,11 @@ ARISE_DECL void Posterior::follow(Index regression, const std::optional<RankOneU
   }
 }
 
+ARISE_DECL bool Posterior::is_fitted() const {
+  return std::none_of(regressions_.begin(), regressions_.end(),
+                      [&](const Regression& each) { return each.is_fit_due(calls_, 1); });
+}
+
 ARISE_DECL void Posterior::fit_after(double growth) {
   for (Index r = 0; r < std::ssize(regressions_) && !options_.is_fixed(); ++r) {
     if (regressions_[r].is_fit_due(calls_, growth)) refit(r);

@@ -81,6 +81,8 @@ class Posterior {
   /// Fits every process to the data so far, unless it already is.
   void fit() { fit_after(1); }
 
+  [[nodiscard]] bool is_fitted() const;
+
   /// Fits those whose data have grown by `refit_growth`.
   void fit_if_due() { fit_after(options_.refit_growth); }
 

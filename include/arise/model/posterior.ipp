@@ -278,7 +278,8 @@ ARISE_DECL Eigen::ArrayXd Posterior::picked(const Eigen::ArrayXd& all, const Gri
   const Grid::Axis& axis = grid().axes()[part.axes().front().player];
   const Index first = grid().position(part.base()) - part.base().index(axis.player) * axis.stride;
   Eigen::ArrayXd out(part.size());
-  for (Index a = 0; a < out.size(); ++a) out[a] = all[first + a * axis.stride];
+  for (Index a = 0; a < out.size(); ++a)
+    out[a] = all[first + part.number(part.axes().front(), a) * axis.stride];
   return out;
 }
 

@@ -90,6 +90,11 @@ struct Options {
   bool known_variances = false;
   /// In place of a target: spend the budget on the least bound.
   bool best_bound = false;
+  /// The measure by which `equilibria` are ranked, highest first, or with a minus sign in front,
+  /// lowest first. By default the best for the players comes first.
+  std::optional<std::string> rank_by{};
+  /// Every query carries these to the simulator.
+  Parameters parameters{};
 
   /// `epsilon` or `regret`.
   [[nodiscard]] std::optional<double> target() const { return regret ? regret : epsilon; }
@@ -162,6 +167,9 @@ struct Options {
     const Interval limits = range.value_or(Interval{0, 1});
     detail::require(std::isfinite(limits.width()) && limits.width() > 0, "range is [", limits.lower,
                     ", ", limits.upper, "]; it must be finite and of positive width");
+    for (const auto& [key, value] : parameters)
+      detail::require(std::isfinite(value), "the parameter ", key, " is ", value,
+                      "; it must be finite");
     model.validate();
   }
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include <arise/core/types.hpp>
 #include <arise/run/check.hpp>
+#include <arise/run/outcomes.hpp>
 #include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 
@@ -61,7 +61,7 @@ struct Answer {
   std::optional<RegionSummary> region{};
 };
 
-/// One player's position at the answer, according to the model.
+/// One player's position at the answer, by the model or by samples, whichever is surer.
 struct PlayerSummary {
   /// A cost, if `Options::minimise` is set. Gains are always improvements.
   double utility = 0;
@@ -74,20 +74,12 @@ struct PlayerSummary {
   std::optional<double> gain_bound{};
 };
 
-/// One of several equilibria. Each interval is from raw samples, and misses with a chance of
-/// `delta`.
-struct CheckedEquilibrium {
+/// One of several equilibria, with what it is worth.
+struct CheckedEquilibrium : Outcomes {
   Profile profile{};
   Strategies strategies{};
   double loss_bound = 0;
   double regret_bound = 0;
-  /// The sum of the players' utilities, or costs.
-  Interval welfare{};
-  /// One a player. Those of one role who act alike have their mean.
-  std::vector<Interval> utilities{};
-  std::map<std::string, Interval> measures{};
-  /// The calls behind the intervals.
-  Index calls = 0;
 
   /// As for a `Result`.
   [[nodiscard]] MixedProfile answer(const ProfileSpace& space) const {
@@ -108,7 +100,9 @@ struct Result {
   std::optional<Check> check{};
   /// With `loss_bound`: the same for the greatest gain of any one player.
   std::optional<double> regret_bound{};
-  /// With `Options::equilibria`: those that passed, the best for the players first.
+  /// What the answer is worth, from the samples of its checks and of `measure`.
+  Outcomes outcomes{};
+  /// With `Options::equilibria`: those that passed, the best first.
   std::vector<CheckedEquilibrium> equilibria{};
   /// How far the search for them went, in words.
   std::string thoroughness{};
@@ -119,8 +113,8 @@ struct Result {
   std::optional<Interval> forecast{};
   /// The likeliest number in that range, once it has an upper end.
   std::optional<double> calls_to_target{};
-  /// Where the model alone puts the profile's loss, at 3 standard errors; from `Arise`, between
-  /// LCB_f and UCB_f. It can be confidently wrong.
+  /// Where the model alone puts the profile's loss, with each gain at two errors; from `Arise`,
+  /// between LCB_f and UCB_f. It can be confidently wrong.
   Interval model_loss{0, infinity};
   /// The deviations from `profile` that no call has tried or that only failed.
   double unsimulated_deviations = 0;

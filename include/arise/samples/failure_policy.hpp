@@ -94,9 +94,11 @@ class FailurePolicy {
   [[nodiscard]] bool covers(const ProfileSpace& space, double profiles) const {
     if (static_cast<double>(log_.records().size()) < profiles) return false;
     std::set<Profile> distinct;
-    for (const auto& [x, record] : log_.records())
-      distinct.insert(others_in_order(space, x, std::nullopt));
-    return log_.successes() > 0 && static_cast<double>(distinct.size()) >= profiles &&
+    for (const auto& [x, record] : log_.records()) {
+      if (space.has_shared_roles()) distinct.insert(others_in_order(space, x, std::nullopt));
+    }
+    return log_.successes() > 0 &&
+           (!space.has_shared_roles() || static_cast<double>(distinct.size()) >= profiles) &&
            std::all_of(log_.records().begin(), log_.records().end(), [&](const auto& entry) {
              return entry.second.works() || entry.second.is_infeasible() ||
                     is_given_up(entry.second);

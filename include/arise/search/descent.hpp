@@ -80,16 +80,16 @@ class Descent {
     const auto [entry, is_new] = visits_.try_emplace(x, Visit{.responses = x});
     Visit& found = entry->second;
     std::vector<double> gains(space_.players());
+    std::vector<Profile> responses(space_.players());
     for (Index i = 0; is_new && i < space_.players(); ++i) {
       const Index twin = space_.first_twin(x, i);
       if (twin == i) {
-        const LineMaximum best = respond(x, i);
+        LineMaximum best = respond(x, i);
         gains[i] = best.value;
-        found.responses = ProfileSpace::imitate(std::move(found.responses), i, best.profile, i);
-      } else {
-        gains[i] = gains[twin];
-        found.responses = ProfileSpace::imitate(found.responses, i, found.responses, twin);
+        responses[i] = std::move(best.profile);
       }
+      gains[i] = gains[twin];
+      found.responses = ProfileSpace::imitate(std::move(found.responses), i, responses[twin], twin);
       found.loss += gains[i];
       if (gains[i] > gains[found.most_tempted]) found.most_tempted = i;
     }
@@ -101,7 +101,7 @@ class Descent {
     const auto utility = [&](const Grid& line) {
       return posterior_.evaluate(utilities_[space_.first_of_role(player)], line, player);
     };
-    const Grid line = Grid::line(space_, x, player);
+    const Grid line = Grid::sampled_line(space_, x, player);
     const Eigen::ArrayXd values = utility(line);
     LineMaximum best = line_maximum(line, values, utility);
     best.value -= values[line.position(x)];

@@ -21,8 +21,8 @@ struct Gains {
   [[nodiscard]] double top(double z) const { return (mean + z * standard_error).maxCoeff(); }
 };
 
-/// A continuous player's line ends with the actions of greatest mean gain and of greatest bound at
-/// 3 standard errors.
+/// The line of a dense set is sampled, and ends with the actions of greatest mean gain and of
+/// greatest bound at 3 standard errors.
 Gains gains(const Posterior& posterior, const Profile& x, Index player);
 
 /// The gains from always taking one action. Their line runs through the likeliest profile.

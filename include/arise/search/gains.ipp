@@ -31,8 +31,8 @@ ARISE_DECL Gains gains(const Posterior& posterior, const Profile& x, Index playe
   const auto along = [&](const Grid& line) {
     return detail::gains_along(posterior, line, with_own);
   };
-  Gains sampled = along(Grid::line(posterior.space(), x, player));
-  if (posterior.space().actions(player).is_finite()) return sampled;
+  Gains sampled = along(Grid::sampled_line(posterior.space(), x, player));
+  if (!posterior.space().actions(player).is_dense()) return sampled;
 
   const auto actions_of = [](const Grid& line) -> const Eigen::MatrixXd& {
     return line.axes().front().actions.rows();

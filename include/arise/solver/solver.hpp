@@ -51,6 +51,13 @@ class AnySolver {
   /// Lifts a stop that the observer asked for, or that a failing simulator caused.
   void resume();
 
+  /// The calls in all, from now on.
+  void set_budget(int calls);
+
+  /// The search checks `x` before any candidate of its own, unless it has had one already. It
+  /// leaves `x` only for a gain that the samples show.
+  void propose(const MixedProfile& x);
+
   /// The next call to make. There is none when the run is over, or must wait for pending calls.
   std::optional<Query> ask();
 
@@ -91,6 +98,12 @@ class AnySolver {
 
   /// What each deviation from `x`, which is as a rule the answer, would gain.
   [[nodiscard]] std::vector<Gain> gains(const MixedProfile& x) const;
+
+  /// The fresh samples of `x` so far: from its checks, and from calls that measured it.
+  [[nodiscard]] Samples samples(const MixedProfile& x) const;
+
+  /// What those say that it is worth.
+  [[nodiscard]] Outcomes outcomes(const MixedProfile& x) const;
 
  protected:
   AnySolver(const ProfileSpace& space, const Options& options, AnyRule rule,

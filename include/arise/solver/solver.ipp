@@ -14,6 +14,7 @@
 #include <arise/engine/pure_form.hpp>
 #include <arise/engine/reporting.hpp>
 #include <arise/engine/resuming.hpp>
+#include <arise/engine/worth.hpp>
 #include <arise/solver/solver.hpp>
 
 namespace arise {
@@ -53,6 +54,12 @@ ARISE_DECL std::vector<Query> AnySolver::pending() const {
 ARISE_DECL const std::vector<Call>& AnySolver::calls() const { return engine_->log().calls(); }
 ARISE_DECL void AnySolver::observe(Observer observer) { engine_->observe(std::move(observer)); }
 ARISE_DECL void AnySolver::resume() { engine_->resume(); }
+ARISE_DECL void AnySolver::set_budget(int calls) { engine_->set_budget(calls); }
+ARISE_DECL void AnySolver::propose(const MixedProfile& x) { engine_->propose(x); }
+ARISE_DECL Samples AnySolver::samples(const MixedProfile& x) const { return engine_->samples(x); }
+ARISE_DECL Outcomes AnySolver::outcomes(const MixedProfile& x) const {
+  return engine_->outcomes(x);
+}
 ARISE_DECL std::optional<Query> AnySolver::ask() { return engine_->ask(); }
 ARISE_DECL void AnySolver::tell_infeasible(int id) { engine_->tell(id, Reply::infeasible()); }
 ARISE_DECL void AnySolver::restore(Past past) { engine_->restore(std::move(past)); }

@@ -133,13 +133,20 @@ class ActionSet {
   /// Undoes `to_unit` for one point of the unit box. The result need not be an action.
   [[nodiscard]] Eigen::VectorXd from_unit(Eigen::VectorXd unit) const;
 
+  /// Whether a search takes a sample of the set for the whole: it is continuous, or thousands of
+  /// numbers in order.
+  [[nodiscard]] bool is_dense() const {
+    constexpr Index most_searched = 4096;
+    return !is_finite() || (data_->is_ascending && size() > most_searched);
+  }
+
   /// The number of the listed action nearest to `point`.
   [[nodiscard]] Index nearest_index(const Eigen::VectorXd& point) const;
 
   /// The action nearest to `point`.
   [[nodiscard]] Eigen::VectorXd nearest(const Eigen::VectorXd& point) const;
 
-  /// For a continuous set: maps the unit cube onto it, and uniform points to actions that are
+  /// Maps the unit cube onto the set, and uniform points to actions that are
   /// uniform on its scale.
   [[nodiscard]] Eigen::VectorXd from_cube(Eigen::VectorXd cube) const;
 
@@ -175,6 +182,8 @@ class ActionSet {
     Eigen::VectorXd lower;
     Eigen::VectorXd upper;
     std::vector<bool> logs;
+    /// They are single numbers, each greater than the last.
+    bool is_ascending = false;
   };
 
   ActionSet(Eigen::MatrixXd rows, std::vector<std::string> names, Kind kind = Kind::listed);

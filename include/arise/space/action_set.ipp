@@ -30,8 +30,13 @@ ARISE_DECL ActionSet::ActionSet(Eigen::MatrixXd rows, std::vector<std::string> n
     upper[c] = rows.col(c).maxCoeff();
   }
   std::vector<bool> logs(rows.cols(), false);
-  data_ = std::make_shared<const Data>(Data{kind, std::move(rows), std::move(names),
-                                            std::move(lower), std::move(upper), std::move(logs)});
+  const double* const end = rows.data() + rows.size();
+  const bool ascends =
+      kind == Kind::listed && rows.cols() == 1 && names.empty() &&
+      std::adjacent_find(std::as_const(rows).data(), end, std::greater_equal{}) == end;
+  data_ =
+      std::make_shared<const Data>(Data{kind, std::move(rows), std::move(names), std::move(lower),
+                                        std::move(upper), std::move(logs), ascends});
 }
 
 ARISE_DECL ActionSet ActionSet::linspace(double first, double last, Index count) {
@@ -181,6 +186,12 @@ ARISE_DECL Eigen::VectorXd ActionSet::from_unit(Eigen::VectorXd unit) const {
 }
 
 ARISE_DECL Index ActionSet::nearest_index(const Eigen::VectorXd& point) const {
+  if (is_dense()) {
+    const double* const all = rows().data();
+    const Index k = std::lower_bound(all + 1, all + size() - 1, point[0]) - all;
+    const double value = std::clamp(point[0], all[k - 1], all[k]);
+    return offset(0, all[k - 1], value) <= offset(0, value, all[k]) ? k - 1 : k;
+  }
   Eigen::ArrayXd squared = detail::filled_array(size());
   for (Index c = 0; c < dimension(); ++c) {
     const double whole = span(c);

@@ -46,6 +46,8 @@ class Grid {
     ActionSet actions;
     /// The distance between two positions that differ by one step along this axis.
     Index stride;
+    /// Its actions are a sample of the player's, and begin with the one in `base`.
+    bool is_sample = false;
 
     [[nodiscard]] Index step_at(Index position) const { return position / stride % actions.size(); }
   };
@@ -63,26 +65,34 @@ class Grid {
     if (space_.is_constrained()) feasible_ = std::make_shared<const Mask>(feasible());
   }
 
-  /// The profiles that `player` can reach from `through`, in the order of their actions. For a
-  /// continuous player they are their own action, the set's `cover`, and steps of every size.
+  /// The profiles that `player` can reach from `through`, in the order of their actions. A
+  /// continuous player's are sampled.
   static Grid line(const ProfileSpace& space, Profile through, Index player) {
     const ActionSet& actions = space.actions(player);
     if (actions.is_finite()) return Grid{space, std::move(through), Axis{player, actions, 1}};
+    return sampled_line(space, std::move(through), player);
+  }
+
+  /// The same, but of any dense set only their own action, the set's `cover`, and steps of every
+  /// size.
+  static Grid sampled_line(const ProfileSpace& space, Profile through, Index player) {
+    const ActionSet& actions = space.actions(player);
+    if (!actions.is_dense()) return Grid{space, std::move(through), Axis{player, actions, 1}};
     const Eigen::MatrixXd others =
         detail::stacked(cover(actions), steps_around(actions, through.action(player)));
     return line(space, std::move(through), player, others);
   }
 
-  /// For a continuous player: their own action, and then the rows of `others`.
+  /// For a dense set: the player's own action, and then the rows of `others`.
   static Grid line(const ProfileSpace& space, Profile through, Index player,
                    const Eigen::MatrixXd& others) {
     const ActionSet actions{detail::stacked(through.action(player).transpose(), others)};
-    return Grid{space, std::move(through), Axis{player, actions, 1}};
+    return Grid{space, std::move(through), Axis{player, actions, 1, true}};
   }
 
   /// This line's actions, taken by a twin of its player.
   [[nodiscard]] Grid for_twin(Index twin) const {
-    return Grid{space_, base_, Axis{twin, axes_.front().actions, 1}};
+    return Grid{space_, base_, Axis{twin, axes_.front().actions, 1, axes_.front().is_sample}};
   }
 
   [[nodiscard]] const ProfileSpace& space() const { return space_; }
@@ -107,11 +117,19 @@ class Grid {
     Profile x = base_;
     for (const Axis& axis : axes_) {
       const Index step = axis.step_at(position);
-      x = x.index(axis.player) == Profile::no_index
-              ? ProfileSpace::place(std::move(x), axis.player, axis.actions.action(step))
-              : space_.deviate(std::move(x), axis.player, step);
+      if (x.index(axis.player) == Profile::no_index) {
+        x = ProfileSpace::place(std::move(x), axis.player, axis.actions.action(step));
+      } else {
+        x = space_.deviate(std::move(x), axis.player, number(axis, step));
+      }
     }
     return x;
+  }
+
+  /// That of the listed action at this step of `axis`.
+  [[nodiscard]] Index number(const Axis& axis, Index step) const {
+    return axis.is_sample ? space_.actions(axis.player).nearest_index(axis.actions.action(step))
+                          : step;
   }
 
   /// Flags the profiles that the space allows.
@@ -137,11 +155,10 @@ class Grid {
     return rows;
   }
 
-  /// A continuous line knows the position of its own action only.
+  /// A sampled line knows the position of its own action only.
   [[nodiscard]] bool contains(const Profile& x) const {
     for (Index i = 0; i < space_.players(); ++i) {
-      if (!x.agrees(i, base_) && (axis(i) == nullptr || x.index(i) == Profile::no_index))
-        return false;
+      if (!x.agrees(i, base_) && (axis(i) == nullptr || axis(i)->is_sample)) return false;
     }
     return true;
   }
@@ -150,7 +167,7 @@ class Grid {
   [[nodiscard]] Index position(const Profile& x) const {
     Index position = 0;
     for (const Axis& axis : axes_)
-      position += std::max(x.index(axis.player), Index{0}) * axis.stride;
+      position += axis.is_sample ? 0 : x.index(axis.player) * axis.stride;
     return position;
   }
 

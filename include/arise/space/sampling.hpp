@@ -10,7 +10,7 @@
 #include <arise/core/types.hpp>
 #include <arise/space/action_set.hpp>
 
-// Finite samples of a continuous action set, one action a row.
+// Finite samples of a dense action set, one action a row.
 namespace arise {
 
 /// Equal steps along the first coordinate, and irrational rotations, which never bunch, along the
@@ -54,19 +54,31 @@ inline Eigen::MatrixXd cover(const ActionSet& actions) {
                          spread(actions, std::clamp<Index>(32 * actions.dimension() + 1, 65, 257)));
 }
 
-/// Steps both ways along each coordinate, from the whole range down to a hundred-thousandth of it.
+/// Steps have this many sizes, from the whole range down to a hundred-thousandth of it.
+inline constexpr Index step_sizes = 12;
+inline constexpr double step_ratio = 0.35;
+
+/// The actions nearest to `centre` ± `step`, where that is a share of each coordinate's range, go
+/// into the two `rows` from `first` on.
+inline void step_both_ways(Eigen::MatrixXd& rows, Index first, const ActionSet& actions,
+                           const Eigen::VectorXd& centre, const Eigen::VectorXd& step) {
+  for (const double sign : {-1.0, 1.0}) {
+    Eigen::VectorXd moved = centre;
+    for (Index c = 0; c < moved.size(); ++c)
+      moved[c] = actions.shifted(c, centre[c], sign * step[c] * actions.span(c));
+    rows.row(first++) = actions.nearest(moved);
+  }
+}
+
+/// Steps of every size along the coordinates. Many coordinates share the sizes out among them.
 inline Eigen::MatrixXd steps_around(const ActionSet& actions, const Eigen::VectorXd& centre) {
-  constexpr Index sizes = 12;
-  Eigen::MatrixXd rows(2 * sizes * actions.dimension(), actions.dimension());
-  Index k = 0;
-  for (Index c = 0; c < actions.dimension(); ++c) {
-    double step = actions.span(c);
-    for (Index size = 0; size < sizes; ++size, step *= 0.35) {
-      for (const double sign : {-1.0, 1.0}) {
-        Eigen::VectorXd moved = centre;
-        moved[c] = actions.shifted(c, centre[c], sign * step);
-        rows.row(k++) = actions.nearest(moved);
-      }
+  const Index stride = std::clamp<Index>(centre.size() / 2, 1, 4);
+  Eigen::MatrixXd rows(2 * step_sizes / stride * centre.size(), centre.size());
+  for (Index c = 0, k = 0; c < centre.size(); ++c) {
+    Eigen::VectorXd step = detail::filled_vector(centre.size());
+    for (Index size = c % stride; size < step_sizes; size += stride, k += 2) {
+      step[c] = std::pow(step_ratio, size);
+      step_both_ways(rows, k, actions, centre, step);
     }
   }
   return rows;

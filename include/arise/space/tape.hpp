@@ -18,6 +18,7 @@
 #include <arise/space/mixed_profile.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/profile_space.hpp>
+#include <arise/space/roles.hpp>
 
 namespace arise {
 
@@ -143,8 +144,19 @@ class Tape {
     }
   }
 
+  /// A mixture takes one strategy a role.
   void pass(MixedProfile& x) {
-    Strategies strategies = echo(x.strategies());
+    Strategies strategies = x.strategies();
+    strategies.resize(echo(strategies.empty()) ? 0 : space_.players());
+    const bool by_role =
+        echo(!x.strategies().empty() && detail::is_symmetric(space_, x.likeliest()));
+    for (Index i = 0; i < std::ssize(strategies); ++i) {
+      if (by_role && space_.first_of_role(i) < i) {
+        strategies[i] = strategies[space_.first_of_role(i)];
+      } else {
+        pass(strategies[i]);
+      }
+    }
     if (strategies.empty()) {
       x = echo(x.likeliest());
     } else if (reads_) {

@@ -38,6 +38,7 @@ struct FitTuning {
   static constexpr Index few_wide_sites = 30;
   static constexpr Index wide_patience = 3;
   static constexpr double wide_tolerance = 0.3;
+  static constexpr Index hyperparameters_a_site = 3;
   /// Seeds are taken to share noise if that explains the data better by this many nats.
   static constexpr double sharing_evidence = 2;
   /// Seeds make a fit dearer, so they are given up if they have shared nothing by this many
@@ -139,11 +140,15 @@ struct KernelSelection {
     if (is_wide) settings.tolerance = FitTuning::wide_tolerance;
     Fitted<K> best = arise::fit(current, data, settings);
     settings.restarts = options.restarts;
+    // With far more hyperparameters than sites, the evidence cannot tell the starts apart.
     const bool tries_all =
-        is_first || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
+        std::ssize(current.hyperparameters()) <=
+            FitTuning::hyperparameters_a_site * std::max(data.size(), FitTuning::few_wide_sites) &&
+        (is_first || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites));
     const Index pick = random.below(std::ssize(starts) * (is_wide ? FitTuning::wide_patience : 1));
     for (Index k = 0; k < std::ssize(starts); ++k) {
-      if (!tries_all && k != pick) continue;
+      // The first fit has just been from the first start.
+      if ((!tries_all && k != pick) || (is_first && k == 0 && options.restarts == 0)) continue;
       Prior<K> start{.kernel = starts[k], .shift = current.shift, .scale = current.scale};
       if (has_seeds) start.sharing = Sharing{};
       Fitted<K> other = arise::fit(std::move(start), data, settings, Random{random()});

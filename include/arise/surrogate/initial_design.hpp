@@ -26,13 +26,14 @@ struct DesignTuning {
 /// `x` with the players of each role kept to the first `most` of their actions, shared out at
 /// random. Each different action in a role is one more point for its model, and points are dear.
 inline Profile with_few_actions(const ProfileSpace& space, Profile x, Index most, Random& random) {
+  const Profile drawn = x;
   std::vector<std::vector<Index>> models(space.players());
   for (Index i = 0; i < space.players(); ++i) {
     std::vector<Index>& earlier = models[space.first_of_role(i)];
     if (std::ssize(earlier) < most) {
       earlier.push_back(i);
     } else {
-      x = ProfileSpace::imitate(x, i, x, earlier[random.below(most)]);
+      x = ProfileSpace::imitate(std::move(x), i, drawn, earlier[random.below(most)]);
     }
   }
   return x;
