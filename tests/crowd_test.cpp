@@ -127,7 +127,8 @@ TEST_CASE("a drawn sample has the true gain as its mean, whatever the model", "[
              game.utilities(each.profile)[0]);
   // With no guess, each sample moves one player. With one, it pools all who drew the action.
   for (const detail::ControlVariate& guess :
-       {detail::ControlVariate{}, detail::control_variate(wrong, x)}) {
+       {detail::ControlVariate{},
+        detail::MixedForm{}.guess(wrong, x, {game.space(), detail::SampleLog{20}, {}})}) {
     const detail::Drawn drawn{game.space(), x, {{0, 1}}, guess, random};
     Sample samples;
     for (int round = 0; round < 20'000; ++round) {

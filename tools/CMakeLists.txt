@@ -19,7 +19,7 @@ if(ARISE_COMMAND)
   file(GLOB sources CONFIGURE_DEPENDS arise/*.cpp)
   add_executable(arise_command ${sources})
   set_target_properties(arise_command PROPERTIES OUTPUT_NAME arise UNITY_BUILD ON
-                                                 UNITY_BUILD_BATCH_SIZE 0)
+                                                 UNITY_BUILD_BATCH_SIZE 12)
   target_compile_definitions(arise_command PRIVATE ARISE_VERSION="${PROJECT_VERSION}")
   target_link_libraries(arise_command PRIVATE arise_tools arise_libcsv)
   if(ARISE_INSTALL)

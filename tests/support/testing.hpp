@@ -18,6 +18,7 @@
 
 #include <arise/arise.hpp>
 #include <arise/engine/engine.hpp>
+#include <arise/engine/mixed_form.hpp>
 #include <arise/model/role_features.hpp>
 #include <arise/search/sharpen.hpp>
 

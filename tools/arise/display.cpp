@@ -76,11 +76,22 @@ void Display::note(const std::string& message) {
   std::fputs(("arise: " + printable(message) + '\n').c_str(), stderr);
 }
 
-void Display::update(const Progress& progress, const Options& options) {
-  const int budget = options.budget;
-  ++calls_seen_;
+void Display::note_failure(const Progress& progress) {
   if (progress.status == Reply::Status::failed && ++failures_ <= 3)
     note(fmt::format("call {} failed: {}", progress.query.id, progress.error));
+}
+
+void Display::count(const Progress& progress, int done, int total, const std::string& stage) {
+  ++calls_seen_;
+  note_failure(progress);
+  const bool is_due = Clock::now() >= next_look_;
+  if (is_due) next_look_ = Clock::now() + 10s;
+  draw(done, total, ", " + stage, is_due);
+}
+
+void Display::update(const Progress& progress, const Options& options) {
+  ++calls_seen_;
+  note_failure(progress);
   const Clock::time_point now = Clock::now();
   // However quick the calls, the model soon knows enough to say that a target is out of reach.
   const bool may_warn =
@@ -103,15 +114,19 @@ void Display::update(const Progress& progress, const Options& options) {
     const std::scoped_lock lock{mutex_};
     last_look_ = result;
   }
-  const double each = std::chrono::duration<double>{now - start_}.count() / calls_seen_;
+  draw(progress.evaluations, options.budget, best_, look);
+}
+
+void Display::draw(int done, int total, const std::string& remark, bool is_due) {
+  const double each = std::chrono::duration<double>{Clock::now() - start_}.count() / calls_seen_;
   const std::string line =
-      fmt::format("{}, {} left at most{}{}", tools::progress_bar(progress.evaluations, budget),
-                  duration_in_words(each * std::max(budget - progress.evaluations, 0)),
-                  failures_ > 0 ? fmt::format(", {} failed", failures_) : "", best_);
+      fmt::format("{}, {} left at most{}{}", tools::progress_bar(done, total),
+                  duration_in_words(each * std::max(total - done, 0)),
+                  failures_ > 0 ? fmt::format(", {} failed", failures_) : "", remark);
   const std::scoped_lock lock{mutex_};
-  last_look_.evaluations = progress.evaluations;
+  last_look_.evaluations = done;
   clear_line();
-  if (on_terminal_ || look)
+  if (on_terminal_ || is_due)
     std::fputs(
         (on_terminal_ ? tools::first_characters(line, terminal_width() - 1) : line + '\n').c_str(),
         stderr);

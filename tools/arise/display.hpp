@@ -19,6 +19,8 @@ class Display {
 
   void update(const arise::Progress& progress, const arise::Options& options);
 
+  /// For calls that are part of something larger: `done` of `total`, at this stage.
+  void count(const arise::Progress& progress, int done, int total, const std::string& stage);
   void clear_line() const;
 
   /// The result as of the last look at it. Safe on any thread.
@@ -29,6 +31,10 @@ class Display {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  void note_failure(const arise::Progress& progress);
+  /// Off a terminal, only if it `is_due`.
+  void draw(int done, int total, const std::string& remark, bool is_due);
 
   arise::io::GameDescription game_;
   bool on_terminal_;

@@ -5,9 +5,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <arise/study/span.hpp>
+
 #include "common/child.hpp"
 #include "common/wording.hpp"
 #include "display.hpp"
+#include "outcomes.hpp"
 #include "report.hpp"
 #include "setup.hpp"
 #include "summary.hpp"
@@ -17,13 +20,6 @@ namespace command {
 namespace {
 
 using namespace arise;
-
-std::string printable_table(Rows rows) {
-  for (std::vector<std::string>& row : rows) {
-    for (std::string& cell : row) cell = printable(cell);
-  }
-  return tools::aligned(rows);
-}
 
 /// Nothing if the game no longer has the verdict's actions.
 std::optional<std::string> answer_of(const io::GameDescription& game, const io::Json& verdict) {
@@ -80,7 +76,7 @@ io::Json gains_as_json(const ProfileSpace& space, const std::vector<Group>& grou
 }
 
 void print_tables(const io::GameDescription& game, const Result& result, const Options& options,
-                  const std::vector<Group>& groups) {
+                  const std::vector<Group>& groups, std::optional<Interval> span) {
   constexpr std::size_t most_groups = 12;
   constexpr std::size_t most_deviations = 3;
   const auto print = [](const std::string& caption, const Rows& rows) {
@@ -88,8 +84,13 @@ void print_tables(const io::GameDescription& game, const Result& result, const O
   };
   fmt::print("{}\n\n{}", printable(verdict_sentence(game, result, options)),
              printable_table(summary(game, result, options)));
-  print(equilibrium_caption(options), equilibrium_table(game, result, options, most_groups));
+  print(printable(equilibrium_caption(options)), worth_table(result, options));
+  print("Who plays what in each:", equilibrium_table(game, result, options, most_groups));
   const std::vector<Group> shown = most_tempted(groups, most_groups);
+  if (result.equilibria.empty())
+    print(outcome_caption(result.outcomes, options),
+          outcome_table(result.outcomes, options, shown));
+  if (span) fmt::print("{}\n", span_sentence(*span, result.outcomes, options));
   print(player_caption, player_table(game, result, options, shown));
   print(gain_caption, gain_table(game.space, shown, most_deviations));
   if (shown.size() < groups.size())
@@ -111,9 +112,12 @@ void print_pending(const io::GameDescription& game, const std::vector<Query>& pe
 
 void print_all(const Request& request, const io::GameDescription& game, const Result& result,
                const Options& options, const std::vector<Group>& groups,
-               const std::vector<Query>& pending, const std::vector<io::Json>& verdicts) {
+               std::optional<Interval> span, const std::vector<Query>& pending,
+               const std::vector<io::Json>& verdicts) {
   if (request.json) {
     io::Json out = io::to_json(game.space, result);
+    out["welfare_span"] = span ? io::to_json(*span) : io::Json();
+    if (!options.parameters.empty()) out["parameters"] = options.parameters;
     out["gains"] = gains_as_json(game.space, groups);
     out["pending"] = io::Json::array();
     for (const Query& query : pending) out["pending"].push_back(io::to_json(game.space, query));
@@ -121,16 +125,29 @@ void print_all(const Request& request, const io::GameDescription& game, const Re
     fmt::print("{}\n", printable(io::one_line(out)));
     return;
   }
-  print_tables(game, result, options, groups);
+  print_tables(game, result, options, groups, span);
   // After a run, a lone verdict is the one above.
   if (verdicts.size() > (request.verb == "status" ? 0 : 1) || (!verdicts.empty() && !result.check))
     fmt::print("\n{}", printable_table(verdict_table(game, verdicts)));
   print_pending(game, pending);
 }
 
+void note_missing_measure(const Result& result, const Options& options) {
+  if (!options.rank_by || result.equilibria.empty()) return;
+  const std::string name = options.rank_by->substr(options.rank_by->starts_with('-') ? 1 : 0);
+  if (!result.equilibria[0].measures.contains(name))
+    fmt::print(stderr,
+               "arise: --rank-by: the simulator gave no measure {}, so the equilibria stand as "
+               "they were found\n",
+               printable(io::excerpt(name)));
+}
+
 }  // namespace
 
 void check_report_path(const Request& request) {
+  detail::require(request.figures.empty() || !std::filesystem::exists(request.figures) ||
+                      std::filesystem::is_directory(request.figures),
+                  "--figures needs a folder, and ", request.figures, " is a file");
   if (request.report.empty()) return;
   const std::filesystem::path path =
       std::filesystem::weakly_canonical(std::filesystem::absolute(request.report));
@@ -156,15 +173,19 @@ void present(const Request& request, const io::GameDescription& game, const AnyS
     each["calls"] = each["rests_on"].size();
     each.erase("rests_on");
   }
-  print_all(request, game, result, solver.options(), groups, pending, verdicts);
+  const std::optional<Interval> span = result.loss_bound && result.outcomes.samples > 0
+                                           ? welfare_span(solver, answer)
+                                           : std::nullopt;
+  note_missing_measure(result, solver.options());
+  print_all(request, game, result, solver.options(), groups, span, pending, verdicts);
   if (!request.report.empty())
-    tools::write_file(request.report, report_page(request, game, solver, rule, result, groups,
+    tools::write_file(request.report, report_page(request, game, solver, rule, result, groups, span,
                                                   verdict_table(game, verdicts)));
 }
 
 void print_result(const Request& request, const io::GameDescription& game, const Result& result,
                   const Options& options) {
-  print_all(request, game, result, options, groups_of(game, result.answer(game.space)), {}, {});
+  print_all(request, game, result, options, groups_of(game, result.answer(game.space)), {}, {}, {});
 }
 
 void note_default_budget(const Search& search, const AnySolver& solver) {
@@ -183,8 +204,8 @@ void note_kept_options(const Request& request, const Search& search) {
     const io::Json& value = item.value();
     const bool is_for_search = item.key() == "budget" || item.key() == "initial" ||
                                item.key() == "rule" || item.key() == "equilibria" ||
-                               item.key() == "verify";
-    if (value == defaults[item.key()] || request.settings.contains(item.key()) ||
+                               item.key() == "verify" || item.key() == "rank_by";
+    if (value == defaults.value(item.key(), value) || request.settings.contains(item.key()) ||
         (is_for_search && request.verb != "solve" && request.verb != "ask"))
       continue;
     kept += ' ' + option_name(item.key());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,6 @@ namespace command {
 std::string report_page(const Request& request, const arise::io::GameDescription& game,
                         const arise::AnySolver& solver, const std::string& rule,
                         const arise::Result& result, const std::vector<Group>& groups,
-                        const Rows& verdicts);
+                        std::optional<arise::Interval> span, const Rows& verdicts);
 
 }  // namespace command

@@ -81,6 +81,9 @@ void add_search(CLI::App& app, Request& request) {
   add_simulator_facts(app, request);
   add_setting<int>(app, request, "equilibria",
                    "Look for up to this many, and say what each is worth");
+  app.add_option_function<std::string>(
+      "--rank-by", [&request](const std::string& name) { request.settings["rank_by"] = name; },
+      "The measure that ranks them, highest first; --rank-by=-NAME for lowest first");
   add_setting<int>(app, request, "initial", "Calls spread out before the search begins");
   CLI::Option* const rule =
       add_setting<std::string>(app, request, "rule", "What to simulate next [deviation]")
@@ -99,8 +102,14 @@ void add_output(CLI::App& app, Request& request) {
   app.add_option("--report", request.report, "Write a self-contained HTML page");
 }
 
+void add_figures(CLI::App& app, Request& request) {
+  app.add_option("--figures", request.figures, "Save the figures in this folder, as SVG");
+}
+
 void add_running(CLI::App& app, Request& request) {
-  app.add_option("GAME", request.game, "A JSON game file, or a Gambit .nfg file")->required();
+  app.add_option("GAME", request.game,
+                 "A JSON game file, a Gambit .nfg file, or a table of payoffs")
+      ->required();
   app.add_option("--jobs", request.jobs, "Simulator processes at once [1]");
   app.add_option("--timeout", request.timeout, "Seconds after which a call fails [none]")
       ->check(CLI::Range(1e-3, 1e9));
@@ -138,8 +147,11 @@ CLI::App& add_journal_verb(CLI::App& app, Request& request, const std::string& v
 
 void add_study_verbs(CLI::App& app, Request& request) {
   CLI::App& imports = *app.add_subcommand("import", "Add earlier results from a CSV table");
-  imports.add_option("GAME", request.game, "The game file")->required();
-  imports.add_option("TABLE", request.table, "With the columns of `export calls`")->required();
+  imports.add_option("GAME", request.game, "The game file; a table of payoffs needs none")
+      ->required();
+  imports.add_option(
+      "TABLE", request.table,
+      "Calls as `export calls` has them, a matrix, match counts, or a table by counts");
   imports.add_option("--journal", request.journal, "The study's journal, old or new")->required();
   imports.add_flag("--append", request.appends,
                    "Rows without seeds are new calls, even if earlier ones are equal");
@@ -150,13 +162,13 @@ void add_study_verbs(CLI::App& app, Request& request) {
       ->delimiter(',');
   imports.add_flag("--minimise,--minimize", request.minimises, "The values are costs");
 
-  CLI::App& exports = *app.add_subcommand("export", "Print a CSV table");
+  CLI::App& exports = *app.add_subcommand("export", "Print a CSV table, or the estimated game");
   exports
-      .add_option(
-          "TABLE", request.table,
-          "Every call, each deviation's gain at the answer, or what each equilibrium is worth")
+      .add_option("TABLE", request.table,
+                  "Every call; each deviation's gain at the answer; what each equilibrium is "
+                  "worth; the estimated payoffs; those as a .nfg game; or a sweep's outcomes")
       ->required()
-      ->check(CLI::IsMember({"calls", "gains", "equilibria"}));
+      ->check(CLI::IsMember({"calls", "gains", "equilibria", "payoffs", "game", "sweep"}));
   exports.add_option("--journal", request.journal, "The study's journal")->required();
 
   CLI::App& withdraw =
@@ -165,6 +177,43 @@ void add_study_verbs(CLI::App& app, Request& request) {
       ->required()
       ->delimiter(',');
   withdraw.add_flag("--undo", request.undoes, "Make these withdrawn calls count again");
+}
+
+void add_finding_verbs(CLI::App& app, Request& request) {
+  CLI::App& measure =
+      *app.add_subcommand("measure", "Narrow the intervals for what a journal's answer is worth");
+  measure.add_option("--budget", request.calls, "The calls to add [100]")
+      ->check(CLI::Range(1, 10'000'000));
+  add_running(measure, request);
+  measure.get_option("--journal")->required();
+
+  CLI::App& sweep = *app.add_subcommand(
+      "sweep", "Solve a game for each value of a parameter, and compare the outcomes");
+  sweep.add_option("--over", request.over, "The parameter and its values, as in cap=60,80,100")
+      ->required();
+  add_search(sweep, request);
+  add_running(sweep, request);
+  add_figures(sweep, request);
+  sweep.get_option("--journal")->required()->description("A folder, with a journal for each value");
+  sweep.get_option("--budget")
+      ->description("Simulator calls for the whole sweep [enough for a check of each value]");
+
+  CLI::App& analyse =
+      *app.add_subcommand("analyse", "List the equilibria of an estimated game, with no simulator")
+           ->alias("analyze");
+  analyse.add_option("FILE", request.game, "A .nfg file, a CSV table of payoffs, or a journal");
+  analyse.add_option("--journal", request.journal, "A journal, in place of FILE");
+  analyse.add_option(
+      "--strategies", request.strategies,
+      "Also give the gains at this mixture: a list a player or role, as in [0.2,0,0.8]");
+  analyse
+      .add_option("--simplex", request.simplex,
+                  "The three strategies to draw, as in rock,paper,scissors [the most played]")
+      ->delimiter(',');
+  analyse.add_flag("--minimise,--minimize", request.minimises, "The file's values are costs");
+  add_setting<double>(analyse, request, "delta", "The chance that an interval misses [0.05]");
+  add_output(analyse, request);
+  add_figures(analyse, request);
 }
 
 void add_verbs(CLI::App& app, Request& request) {
@@ -208,10 +257,12 @@ void add_verbs(CLI::App& app, Request& request) {
       ->excludes(utilities)
       ->excludes("--infeasible");
 
-  add_output(
-      add_journal_verb(app, request, "status", "Show the answer so far and the pending queries"),
-      request);
+  CLI::App& status = add_journal_verb(app, request, "status",
+                                      "Show the answer so far and the pending queries, or a sweep");
+  add_output(status, request);
+  add_figures(status, request);
   add_study_verbs(app, request);
+  add_finding_verbs(app, request);
 }
 
 /// After `--name=`, CLI11 would take the next word for the value.
@@ -263,11 +314,14 @@ std::optional<Request> parse_request(std::vector<std::string> words) {
                                                                          {"status", status},
                                                                          {"import", import_table},
                                                                          {"export", export_table},
-                                                                         {"withdraw", withdraw}};
+                                                                         {"withdraw", withdraw},
+                                                                         {"analyse", analyse}};
   const bool simulates = !without_simulator.contains(request.verb);
   arise::detail::require(simulates || request.simulator.empty(), request.verb,
                          " runs no simulator; remove what follows \"--\"");
   request.run = simulates ? simulate : without_simulator.at(request.verb);
+  if (request.verb == "sweep") request.run = sweep;
+  if (request.verb == "measure") request.run = measure;
   return request;
 }
 

@@ -18,6 +18,8 @@ struct Request {
   std::string game;
   std::string journal;
   std::string report;
+  /// The folder for SVG files.
+  std::string figures;
   std::vector<std::string> simulator;
   /// The search's settings that were given, under the journal's names for them.
   arise::io::Json settings = arise::io::Json::object();
@@ -30,7 +32,12 @@ struct Request {
   bool show_errors = false;
   bool same_payoffs = false;
 
-  // For audit and verify.
+  /// For sweep: a parameter and its values.
+  std::string over;
+  /// For analyse: three strategies.
+  std::vector<std::string> simplex;
+
+  // For audit, verify and measure.
   std::string profile;
   std::string strategies;
   std::optional<int> calls;

@@ -9,6 +9,7 @@
 
 #include <arise/arise.hpp>
 #include <arise/io/nfg.hpp>
+#include <arise/io/payoff_forms.hpp>
 #include <arise/io/settings.hpp>
 
 namespace command {
@@ -51,6 +52,20 @@ MixedProfile read_strategies(const ProfileSpace& space, const io::Json& lists) {
   return {space, std::move(strategies)};
 }
 
+/// A game file, or by its name a table of payoffs.
+LoadedGame read_unsolved(const std::string& path, const std::string& text) {
+  const std::string ending = detail::folded(std::filesystem::path{path}.extension().string());
+  if (!detail::is_among(ending, {".csv", ".tsv", ".txt"}) || io::Json::accept(text, true))
+    return {io::read_game(io::parse_json(text))};
+  std::optional<io::PayoffRows> rows = io::read_payoffs(text);
+  detail::require(
+      rows.has_value(),
+      "it is no table of payoffs. A matrix names the same strategies above its columns and "
+      "before its rows; match counts are headed a, b, wins, losses; and a table by counts has "
+      "the columns \"NAME count\" and \"NAME utility\" for each strategy");
+  return {.description = rows->game, .rows = std::move(rows)};
+}
+
 /// The journal's settings, less those that `--unset` names.
 io::Json without(io::Json settings, const Request& request) {
   const io::Json defaults = Search{{}, usual_rule}.settings();
@@ -67,6 +82,21 @@ io::Json without(io::Json settings, const Request& request) {
     settings.erase(key);
   }
   return settings;
+}
+
+/// The last verdict, if the user asked for that check of the study's one answer, and it still
+/// stands.
+std::optional<io::Json> check_of_answer(const io::History& history,
+                                        const std::vector<io::Json>& verdicts) {
+  if (verdicts.empty() || !history.settings().contains("answer") ||
+      io::read_options(history.settings()).equilibria)
+    return std::nullopt;
+  const io::Json& last = verdicts.back();
+  const ProfileSpace& space = history.game().space;
+  const bool is_wanted = last["standing"] == "stands" &&
+                         io::member(io::member(last, "check"), "requested") == true &&
+                         io::read_answer(space, last) == kept_answer(space, history.settings());
+  return is_wanted ? std::optional<io::Json>{std::in_place, last} : std::nullopt;
 }
 
 }  // namespace
@@ -88,7 +118,7 @@ LoadedGame load_game(const Request& request) {
     const std::string text = io::read_file(request.game);
     io::require_utf8(text);
     if (!io::is_nfg(text) && !request.game.ends_with(".nfg"))
-      return {io::read_game(io::parse_json(text))};
+      return read_unsolved(request.game, text);
     io::TableGame game = io::read_nfg(text);
     return {std::move(game.description), fingerprint_of(game.utilities), std::move(game.utilities)};
   });
@@ -194,6 +224,21 @@ void start_check(AnySolver& solver, const MixedProfile& x, bool verifies, int ca
   const std::optional<double> epsilon = solver.options().target();
   if (verifies && !epsilon) throw InvalidInput{"verify needs --epsilon or --regret"};
   verifies ? solver.verify(x, *epsilon, calls) : solver.audit(x, calls);
+}
+
+AnySolver solver_for_answer(const io::History& history, const std::vector<io::Json>& verdicts,
+                            int jobs) {
+  const ProfileSpace& space = history.game().space;
+  const std::optional<io::Json> verdict = check_of_answer(history, verdicts);
+  io::Json settings = history.settings();
+  if (verdict) settings.update(io::member(*verdict, "terms"));
+  Search search = read_search(settings);
+  search.options.jobs = jobs;
+  AnySolver solver = search.solver(space);
+  if (verdict)
+    start_check(solver, io::read_answer(space, *verdict),
+                io::member((*verdict)["check"], "kind") == "verification", 0);
+  return solver;
 }
 
 }  // namespace command

@@ -7,6 +7,7 @@
 #include <arise/games/formula_game.hpp>
 #include <arise/io/game_file.hpp>
 #include <arise/io/journal.hpp>
+#include <arise/io/payoff_rows.hpp>
 #include <arise/run/options.hpp>
 
 #include "request.hpp"
@@ -18,6 +19,8 @@ struct LoadedGame {
   std::string fingerprint{};
   /// The payoffs of a .nfg file.
   std::optional<Eigen::MatrixXd> table{};
+  /// The results in a table of payoffs, whose strategies make the game.
+  std::optional<arise::io::PayoffRows> rows{};
 };
 
 /// From the game file, or else from the journal.
@@ -59,6 +62,10 @@ arise::io::Json settings_with_answer(const Request& request, const arise::io::Hi
 
 std::optional<arise::MixedProfile> kept_answer(const arise::ProfileSpace& space,
                                                const arise::io::Json& settings);
+
+/// A new solver that, once restored, has the journal's answer with its latest check.
+arise::AnySolver solver_for_answer(const arise::io::History& history,
+                                   const std::vector<arise::io::Json>& verdicts, int jobs = 1);
 
 /// Turns the run to an audit or a verification, on the solver's own terms.
 void start_check(arise::AnySolver& solver, const arise::MixedProfile& x, bool verifies, int calls);

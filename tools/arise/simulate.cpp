@@ -6,6 +6,7 @@
 #include <arise/engine/costs.hpp>
 #include <arise/games/payoff_table.hpp>
 #include <arise/io/journaled.hpp>
+#include <arise/study/measure.hpp>
 
 #include "display.hpp"
 #include "interrupts.hpp"
@@ -114,11 +115,7 @@ int simulate(const Request& request) {
   if (request.simulator.empty()) {
     simulator = table_simulator(game, search.options);
   } else {
-    processes.emplace(
-        space, Simulators::Settings{request.simulator, request.timeout, request.show_errors,
-                                    Interrupts::received,
-                                    [&](const std::string& message) { display.note(message); },
-                                    request.start_timeout});
+    processes.emplace(space, simulator_settings(request, display));
     simulator = std::ref(*processes);
   }
   if (journaled && !resumed) journal.emplace(request.journal, game.description, game.fingerprint);
@@ -155,6 +152,52 @@ int simulate(const Request& request) {
           journal ? journal->history().verdicts() : std::vector<io::Json>{});
   if (obstacle) throw std::runtime_error{*obstacle};
   return exit_code_of(result, solver.options(), display);
+}
+
+int measure(const Request& request) {
+  const LoadedGame game = load_game(request);
+  const ProfileSpace& space = game.description.space;
+  check_report_path(request);
+  Display display{game.description};
+  std::optional<io::Journal> journal;
+  detail::require(reopen(journal, request, game), "there is no journal ", request.journal);
+  const io::History& history = journal->history();
+  const io::Json settings = history.settings();
+  AnySolver solver = solver_for_answer(history, history.verdicts(), request.jobs);
+  io::Journaled kept{solver, *journal, settings};
+  Result result = solver.result();
+  detail::require(!result.profile.empty(), "the journal has no answer to measure yet");
+  const MixedProfile x = result.answer(space);
+
+  std::optional<Simulators> processes;
+  if (!request.simulator.empty()) processes.emplace(space, simulator_settings(request, display));
+  const std::function<Outcome(const Query&)> simulator =
+      processes ? std::ref(*processes) : table_simulator(game, solver.options());
+  const int calls = request.calls.value_or(detail::usual_samples);
+  solver.observe([&](const Progress& progress) {
+    display.count(progress, progress.evaluations - result.evaluations, calls, "measuring");
+    return Next::proceed;
+  });
+  std::optional<Interrupts> interrupts{std::in_place, [&] {
+                                         if (processes) processes->stop_idle();
+                                       }};
+  const Stop ending = arise::measure(kept, simulator, x, calls).stop;
+  interrupts.reset();
+  const std::optional<std::string> obstacle = processes ? processes->obstacle() : std::nullopt;
+  processes.reset();
+  display.clear_line();
+
+  // With no check behind it, the answer may have moved with the new calls.
+  result = solver.result();
+  if (result.answer(space) != x) {
+    solver.audit(x, 0);
+    result = solver.result();
+  }
+  if (ending != Stop::running) result.stop = ending;
+  present(request, game.description, solver, read_search(settings).rule, result, {},
+          history.verdicts());
+  if (obstacle) throw std::runtime_error{*obstacle};
+  return exit_code_of(result, {.budget = std::numeric_limits<int>::max()}, display);
 }
 
 }  // namespace command

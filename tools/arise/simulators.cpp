@@ -10,6 +10,7 @@
 
 #include <arise/solver/calls.hpp>
 
+#include "interrupts.hpp"
 #include "pulse.hpp"
 
 namespace command {
@@ -331,6 +332,15 @@ std::string Simulators::last_words(Worker& worker) {
   const std::string line = partial.empty() ? worker.last_ignored : io::excerpt(partial);
   return (line.empty() ? "" : "; its last output was " + line) +
          (errors.empty() ? "" : "; its standard error ended with: " + errors);
+}
+
+Simulators::Settings simulator_settings(const Request& request, Display& display) {
+  return {request.simulator,
+          request.timeout,
+          request.show_errors,
+          Interrupts::received,
+          [&display](const std::string& message) { display.note(message); },
+          request.start_timeout};
 }
 
 }  // namespace command

@@ -16,6 +16,8 @@
 #include <arise/space/profile_space.hpp>
 
 #include "common/child.hpp"
+#include "display.hpp"
+#include "request.hpp"
 
 namespace command {
 
@@ -135,5 +137,8 @@ class Simulators {
   std::atomic<bool> doubted_ = false;
   std::atomic<int> ignored_lines_ = 0;
 };
+
+/// As the user asked for them. Their notes go to `display`, and an interrupt cancels their calls.
+Simulators::Settings simulator_settings(const Request& request, Display& display);
 
 }  // namespace command

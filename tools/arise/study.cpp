@@ -5,6 +5,7 @@
 
 #include <arise/io/calls_table.hpp>
 #include <arise/io/journal.hpp>
+#include <arise/io/payoff_forms.hpp>
 #include <arise/io/result_tables.hpp>
 
 #include "display.hpp"
@@ -17,31 +18,9 @@ namespace {
 
 using namespace arise;
 
-/// The last verdict, if the user asked for that check of the study's one answer, and it still
-/// stands.
-std::optional<io::Json> check_of_answer(const io::History& history,
-                                        const std::vector<io::Json>& verdicts) {
-  if (verdicts.empty() || !history.settings().contains("answer") ||
-      io::read_options(history.settings()).equilibria)
-    return std::nullopt;
-  const io::Json& last = verdicts.back();
-  const ProfileSpace& space = history.game().space;
-  const bool is_wanted = last["standing"] == "stands" &&
-                         io::member(io::member(last, "check"), "requested") == true &&
-                         io::read_answer(space, last) == kept_answer(space, history.settings());
-  return is_wanted ? std::optional<io::Json>{std::in_place, last} : std::nullopt;
-}
-
 /// The solver as the journal left it.
 AnySolver restored(const io::History& history, const std::vector<io::Json>& verdicts) {
-  const ProfileSpace& space = history.game().space;
-  const std::optional<io::Json> verdict = check_of_answer(history, verdicts);
-  io::Json settings = history.settings();
-  if (verdict) settings.update(io::member(*verdict, "terms"));
-  AnySolver solver = read_search(settings).solver(space);
-  if (verdict)
-    start_check(solver, io::read_answer(space, *verdict),
-                io::member((*verdict)["check"], "kind") == "verification", 0);
+  AnySolver solver = solver_for_answer(history, verdicts);
   solver.restore(history.past());
   note_what_counts(history, solver);
   return solver;
@@ -71,6 +50,19 @@ void print_imports(const io::History& history) {
   }
 }
 
+/// A table of calls, or if it lacks their columns, of payoffs.
+io::CallsTable read_table(const std::string& path, const io::GameDescription& game) {
+  const std::string text = io::read_file(path);
+  io::require_utf8(text);
+  try {
+    static_cast<void>(detail::CallsHeader{text, game});
+  } catch (const InvalidInput&) {
+    if (const std::optional<io::PayoffRows> rows = io::read_payoffs(text))
+      return {io::to_calls(*rows, game), {}};
+  }
+  return io::read_calls(text, game);
+}
+
 /// Says which verdicts have gained or lost their standing.
 void note_standings(const std::vector<io::Json>& before, const std::vector<io::Json>& after) {
   for (std::size_t k = 0; k < before.size(); ++k) {
@@ -88,6 +80,9 @@ void note_standings(const std::vector<io::Json>& before, const std::vector<io::J
 
 int status(const Request& request) {
   check_report_path(request);
+  if (std::filesystem::is_directory(request.journal)) return sweep_status(request);
+  detail::require(request.figures.empty(),
+                  "--figures is for a sweep; arise analyse draws those of one journal");
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
   const std::vector<io::Json> verdicts = history.verdicts();
@@ -99,6 +94,8 @@ int status(const Request& request) {
 }
 
 int export_table(const Request& request) {
+  if (request.table == "sweep") return export_sweep(request);
+  if (request.table == "game" || request.table == "payoffs") return export_estimate(request);
   if (request.table == "calls") return export_calls(request);
   const io::Journal journal = open_journal(request, io::Journal::Access::read);
   const io::History& history = journal.history();
@@ -118,11 +115,10 @@ int export_table(const Request& request) {
 
 int import_table(const Request& request) {
   const LoadedGame game = load_game(request);
-  const io::CallsTable table = io::at_place(request.table, [&] {
-    const std::string text = io::read_file(request.table);
-    io::require_utf8(text);
-    return io::read_calls(text, game.description);
-  });
+  detail::require(game.rows || !request.table.empty(), "import needs a table after the game file");
+  const std::string path = request.table.empty() ? request.game : request.table;
+  const io::CallsTable table =
+      io::at_place(path, [&] { return read_table(path, game.description); });
   const bool is_new = !std::filesystem::exists(request.journal);
   io::Journal journal{request.journal, game.description, game.fingerprint,
                       io::Journal::Access::edit};
@@ -131,12 +127,12 @@ int import_table(const Request& request) {
                             .replace = !request.replaced.empty(),
                             .replaced = {request.replaced.begin(), request.replaced.end()},
                             .minimise = request.minimises,
-                            .name = std::filesystem::path{request.table}.filename().string()};
+                            .name = std::filesystem::path{path}.filename().string()};
   options.replaced.erase(0);
   const std::vector<io::Json> verdicts = journal.history().verdicts();
   io::Imported counts;
   try {
-    counts = io::at_place(request.table, [&] { return journal.import_calls(table.rows, options); });
+    counts = io::at_place(path, [&] { return journal.import_calls(table.rows, options); });
   } catch (const InvalidInput&) {
     if (is_new && journal.history().next_id() == 0) std::filesystem::remove(request.journal);
     throw;

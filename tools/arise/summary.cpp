@@ -44,16 +44,6 @@ std::string choices(const ProfileSpace& space, const Profile& x) {
   return text;
 }
 
-std::string choices(const Strategies& strategies) {
-  std::string text;
-  for (const Eigen::VectorXd& each : strategies) {
-    text += text.empty() ? "[" : "],[";
-    for (Index a = 0; a < each.size(); ++a)
-      text += fmt::format("{}{:.6g}", a > 0 ? "," : "", each[a]);
-  }
-  return "'" + text + "]'";
-}
-
 /// Nothing if it is too long.
 std::optional<std::string> short_answer(const io::GameDescription& game, const Result& result) {
   const MixedProfile x = result.answer(game.space);
@@ -203,7 +193,7 @@ void add_row(Rows& rows, std::string label, std::string text) {
 
 void add_answer_rows(Rows& rows, const ProfileSpace& space, const Result& result) {
   const bool is_pure = result.strategies.empty();
-  const std::string typed = is_pure ? choices(space, result.profile) : choices(result.strategies);
+  const std::string typed = is_pure ? choices(space, result.profile) : as_option(result.strategies);
   if (typed.size() <= longest_option)
     add_row(rows, is_pure ? "as --profile" : "as --strategies", typed);
   if (result.no_pure_equilibrium || result.model_sees_no_pure_equilibrium) {
@@ -319,6 +309,16 @@ std::string equilibria_sentence(const ProfileSpace& space, const Result& result,
 }
 
 }  // namespace
+
+std::string as_option(const Strategies& strategies) {
+  std::string text;
+  for (const Eigen::VectorXd& each : strategies) {
+    text += text.empty() ? "[" : "],[";
+    for (Index a = 0; a < each.size(); ++a)
+      text += fmt::format("{}{:.6g}", a > 0 ? "," : "", each[a]);
+  }
+  return "'" + text + "]'";
+}
 
 bool meets_target(const Result& result, const Options& options) {
   if (result.stop == Stop::target_reached || result.stop == Stop::target_reached_on_sample)

@@ -8,6 +8,9 @@
 // The answer and how far to trust it, in words.
 namespace command {
 
+/// As `--strategies` takes them, in quotes for a shell.
+std::string as_option(const arise::Strategies& strategies);
+
 bool meets_target(const arise::Result& result, const arise::Options& options);
 
 std::string verdict_sentence(const arise::io::GameDescription& game, const arise::Result& result,

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "common/wording.hpp"
+#include "display.hpp"
+#include "outcomes.hpp"
 
 namespace command {
 namespace {
@@ -71,6 +74,13 @@ std::vector<Cells> worth_columns(const io::GameDescription& game, const CheckedE
 
 }  // namespace
 
+std::string printable_table(Rows rows) {
+  for (std::vector<std::string>& row : rows) {
+    for (std::string& cell : row) cell = printable(cell);
+  }
+  return tools::aligned(rows);
+}
+
 std::vector<Gain> Group::likeliest_gains(std::size_t most) const {
   return {gains.begin(), gains.begin() + static_cast<Index>(std::min(most, gains.size()))};
 }
@@ -132,7 +142,7 @@ std::string groups_left_out(std::size_t count) {
 
 Rows player_table(const io::GameDescription& game, const Result& result, const Options& options,
                   const std::vector<Group>& groups) {
-  Rows rows{{"player", "action", options.minimise ? "cost" : "utility"}};
+  Rows rows{{"player", "action", utility_word(options)}};
   if (result.loss_bound) rows[0].emplace_back("gains at most");
   const MixedProfile answer = result.answer(game.space);
   for (const Group& group : groups) {
@@ -156,47 +166,43 @@ Rows gain_table(const ProfileSpace& space, const std::vector<Group>& groups, std
   return rows;
 }
 
-Index chart_number(const ProfileSpace& space, const Group& group, std::size_t rank) {
-  return space.actions(group.first).is_finite() ? group.gains[rank].profile.index(group.first)
-                                                : static_cast<Index>(rank) + 1;
-}
-
 Rows deviation_table(const ProfileSpace& space, const Group& group, std::size_t most) {
-  const bool is_numbered = !is_scalar(space.actions(group.first));
-  Rows rows{is_numbered ? prefixed("number", gain_headings()) : gain_headings()};
-  for (std::size_t k = 0; k < std::min(most, group.gains.size()); ++k) {
-    const Cells cells = gain_cells(space, group.gains[k]);
-    rows.push_back(is_numbered ? prefixed(std::to_string(chart_number(space, group, k)), cells)
-                               : cells);
-  }
+  Rows rows{gain_headings()};
+  for (const Gain& gain : group.likeliest_gains(most)) rows.push_back(gain_cells(space, gain));
   return rows;
 }
 
 std::string equilibrium_caption(const Options& options) {
-  return fmt::format("The equilibria, best first (any range is a {}% interval from raw samples):",
+  return fmt::format("The equilibria, {} (any range is a {}% interval from fresh samples):",
+                     options.rank_by ? "ranked by " + *options.rank_by : "best first",
                      tools::in_full(100 * (1 - options.delta)));
+}
+
+Rows worth_table(const Result& result, const Options& options) {
+  std::set<std::string> measures;
+  for (const CheckedEquilibrium& each : result.equilibria) {
+    for (const auto& measure : each.measures) measures.insert(measure.first);
+  }
+  Rows rows{
+      {"#", fmt::format("{} bound", name(options.criterion())), "samples", welfare_word(options)}};
+  rows[0].insert(rows[0].end(), measures.begin(), measures.end());
+  for (CheckedEquilibrium each : result.equilibria) {
+    rows.push_back({std::to_string(rows.size()),
+                    tools::at_most(options.regret ? each.regret_bound : each.loss_bound,
+                                   options.target().value_or(infinity)),
+                    tools::whole(each.samples), describe(each.welfare)});
+    for (const std::string& name : measures) rows.back().push_back(describe(each.measures[name]));
+  }
+  return rows;
 }
 
 Rows equilibrium_table(const io::GameDescription& game, const Result& result,
                        const Options& options, std::size_t most_groups) {
-  const bool has_measures =
-      std::any_of(result.equilibria.begin(), result.equilibria.end(),
-                  [](const CheckedEquilibrium& each) { return !each.measures.empty(); });
-  Rows rows{{"#", fmt::format("{} bound", name(options.criterion())),
-             options.minimise ? "total cost" : "welfare", "player", "action",
-             options.minimise ? "cost" : "utility"}};
-  if (has_measures) rows.front().emplace_back("measures");
+  Rows rows{{"#", "player", "action", utility_word(options)}};
   int place = 0;
   for (const CheckedEquilibrium& each : result.equilibria) {
-    std::vector<Cells> columns{{std::to_string(++place)},
-                               {tools::at_most(options.regret ? each.regret_bound : each.loss_bound,
-                                               options.target().value_or(infinity))},
-                               {describe(each.welfare)}};
-    for (Cells& column : worth_columns(game, each, most_groups))
-      columns.push_back(std::move(column));
-    if (has_measures) columns.emplace_back();
-    for (const auto& [measure, interval] : each.measures)
-      columns.back().push_back(measure + ": " + describe(interval));
+    std::vector<Cells> columns = worth_columns(game, each, most_groups);
+    columns.insert(columns.begin(), Cells{std::to_string(++place)});
     add_columns(rows, columns);
   }
   return rows;

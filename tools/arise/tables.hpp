@@ -13,6 +13,9 @@ namespace command {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+/// In columns, for a terminal.
+std::string printable_table(Rows rows);
+
 /// The players of one role who act alike, or one player.
 struct Group {
   arise::Index first = 0;
@@ -51,19 +54,13 @@ inline constexpr std::size_t most_report_gains = 300;
 Rows gain_table(const arise::ProfileSpace& space, const std::vector<Group>& groups,
                 std::size_t most);
 
-/// Whether a chart can place the actions by their values, and needs no action numbers.
-inline bool is_scalar(const arise::ActionSet& actions) {
-  return actions.dimension() == 1 && !actions.is_named();
-}
-
-/// The action's number or, in a continuous set, the deviation's rank from 1.
-arise::Index chart_number(const arise::ProfileSpace& space, const Group& group, std::size_t rank);
-
-/// Up to `most` deviations of one group, with their numbers if its chart uses them.
+/// Up to `most` deviations of one group.
 Rows deviation_table(const arise::ProfileSpace& space, const Group& group, std::size_t most);
 
 std::string equilibrium_caption(const arise::Options& options);
 
+/// What each is worth in all, and below, what each player does and gets in it.
+Rows worth_table(const arise::Result& result, const arise::Options& options);
 Rows equilibrium_table(const arise::io::GameDescription& game, const arise::Result& result,
                        const arise::Options& options, std::size_t most_groups);
 

@@ -20,9 +20,6 @@ namespace arise::detail {
 /// that differ from it by swaps within a role.
 class KnownTable {
  public:
-  /// For an equilibrium that is no copy of a known one.
-  static constexpr int starts = 200;
-
   KnownTable(const ProfileSpace& space, const SampleLog& log, Criterion criterion, double target)
       : space_{space}, log_{log}, criterion_{criterion}, target_{target} {
     for (const auto& [x, record] : log.records()) {
@@ -58,23 +55,11 @@ class KnownTable {
     const auto paid = [&](const Profile& x, Index player) {
       return raw_mean(space_, log_, x, player).value_or(bad);
     };
-    if (known.all.empty() && !is_crowd(space_)) {
-      const Grid grid{space_};
-      const NormalForm game{space_, [&](Index i) {
-                              Eigen::ArrayXd table(grid.size());
-                              for (Index k = 0; k < grid.size(); ++k)
-                                table[k] = paid(grid.profile(k), i);
-                              return table;
-                            }};
-      return equilibrium_near(space_, game, *best_profile(known));
-    }
-    const Crowd crowd{space_};
-    SymmetricSolver solver{crowd, tabulated_by_profile(crowd, paid)};
-    const std::optional<Eigen::VectorXd> p =
-        known.all.empty()
-            ? solver.solve(filled_vector(crowd.size(), 1), starts, Random{0}).p
-            : another_equilibrium(known, crowd, solver, std::nullopt, starts, Random{0});
-    return p ? std::optional{MixedProfile{space_, crowd.strategies(*p)}} : std::nullopt;
+    const KnownGame game = KnownGame::of_profiles(space_, paid);
+    if (known.all.empty())
+      return game.equilibrium(std::nullopt, KnownGame::usual_starts, Random{0});
+    const auto p = another_equilibrium(known, game, KnownGame::thorough / 10, Random{0});
+    return p ? std::optional{MixedProfile{space_, game.crowd().strategies(*p)}} : std::nullopt;
   }
 
  private:

@@ -4,9 +4,8 @@
 #include <utility>
 
 #include <arise/engine/form.hpp>
-#include <arise/search/crowd_model.hpp>
-#include <arise/search/known_game.hpp>
 #include <arise/search/other_equilibria.hpp>
+#include <arise/search/predicted_game.hpp>
 
 namespace arise::detail {
 
@@ -38,12 +37,9 @@ class MixedForm final : public Form {
                                                     double /*target*/) const override {
     const MixedProfile own = rule.answer(state).profile;
     if (state.known.all.empty()) return own;
-    const Crowd crowd{state.posterior.space()};
-    const auto loss = [&](const Eigen::VectorXd& p) {
-      return paired_bound(state.gains({crowd.space(), crowd.strategies(p)}), 0);
-    };
-    return has_copy(state.known, crowd, crowd.stacked(own.strategies()), loss) ? std::nullopt
-                                                                               : std::optional{own};
+    const KnownGame game = predicted_game(state);
+    if (has_copy(state.known, game, game.crowd().stacked(own.strategies()))) return std::nullopt;
+    return own;
   }
 
   [[nodiscard]] std::optional<Profile> successor(const LossCheck& /*check*/,

@@ -15,7 +15,7 @@ namespace arise::detail {
 class ModelErrors {
  public:
   ModelErrors(const Posterior& posterior, const Findings& found, const MixedProfile& x)
-      : misfit_{x.is_pure() ? pure_misfit : mixed_misfit} {
+      : misfit_{misfit_at(x)} {
     if (!posterior.shares_noise()) return;
     std::map<Seed, double> uses;
     for (const Call& call : found.log.calls()) uses[call.query.seed] += call.outcome ? 1 : 0;
@@ -52,9 +52,6 @@ class ModelErrors {
     return 2.5 * spread / std::pow(seeds + 1, 2);
   }
 
-  /// A fitted kernel smooths over the kinks at one profile. A mixture averages those out.
-  static constexpr double pure_misfit = 2;
-  static constexpr double mixed_misfit = 1.25;
   /// Values range over about this many of their standard deviations.
   static constexpr double unseen_utility = 4;
 

@@ -102,8 +102,8 @@ inline void describe_model(Result& result, const MixedProfile& x, const Posterio
   for (const std::vector<Index>& twins : found.space.twins(x.likeliest())) {
     Gains own = gains(posterior, x, twins[0]);
     errors.widen(own, x, twins[0]);
-    result.model_loss.lower += static_cast<double>(twins.size()) * std::max(own.top(-2), 0.0);
-    result.model_loss.upper += static_cast<double>(twins.size()) * own.top(2);
+    result.model_loss.lower += static_cast<double>(twins.size()) * std::max(own.top(-3), 0.0);
+    result.model_loss.upper += static_cast<double>(twins.size()) * own.top(3);
     PlayerSummary player = expected_utility(posterior, x, twins[0]);
     player.utility *= found.stated.minimise ? -1 : 1;
     player.standard_error = errors.of_utility(player.standard_error);

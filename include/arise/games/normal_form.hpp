@@ -19,15 +19,17 @@ class NormalForm {
  public:
   /// `utility(i)` gives u_i at each position of `Grid{space}`.
   template <std::invocable<Index> Utility>
-  NormalForm(const ProfileSpace& space, const Utility& utility) : tables_(space.players()) {
+  NormalForm(const ProfileSpace& space, const Utility& utility)
+      : tables_(space.players()), ranges_(space.players()) {
     for (Index i = 0; i < space.players(); ++i) {
       sizes_.push_back(space.actions(i).size());
       firsts_.push_back(space.first_of_role(i));
       if (firsts_[i] != i) continue;
       representatives_.push_back(i);
       Eigen::ArrayXd& table = tables_[i] = utility(i);
-      table -= table.minCoeff();
-      if (const double range = table.maxCoeff(); range > 0) table /= range;
+      ranges_[i] = {table.minCoeff(), table.maxCoeff()};
+      table -= ranges_[i].lower;
+      if (ranges_[i].width() > 0) table /= ranges_[i].width();
     }
   }
 
@@ -61,6 +63,11 @@ class NormalForm {
       source = &values;
     }
     return *source;
+  }
+
+  /// A representative's expected utility for each action, in the game's own units.
+  [[nodiscard]] Eigen::VectorXd utilities(const Strategies& strategies, Index player) const {
+    return ranges_[player].lower + ranges_[player].width() * expected(strategies, player, player);
   }
 
   /// A representative's best action, and what it gains.
@@ -112,6 +119,7 @@ class NormalForm {
   std::vector<Index> firsts_;
   std::vector<Index> representatives_;
   std::vector<Eigen::ArrayXd> tables_;
+  std::vector<Interval> ranges_;
 };
 
 }  // namespace arise::detail

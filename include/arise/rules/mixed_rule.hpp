@@ -38,9 +38,6 @@ class MixedRule {
   /// earlier leader with a lower bound is the better answer.
   [[nodiscard]] MixedProfile safer(const SearchState& state, const Nominee& nominee) const;
 
-  /// Where every equilibrium of the means is known, a random mixture, which leads the search on.
-  [[nodiscard]] MixedProfile lead_by_roles(const SearchState& state, bool look_around) const;
-
   /// A crowd's call teaches every action in it, so the players draw from the leader, and a
   /// few try the other actions that may gain.
   Profile near_leader(const SearchState& state, Random& random);

@@ -9,7 +9,7 @@
 #include <arise/rules/mixed_rule.hpp>
 #include <arise/search/candidates.hpp>
 #include <arise/search/crowd_model.hpp>
-#include <arise/search/known_game.hpp>
+#include <arise/search/predicted_game.hpp>
 #include <arise/search/sharpen.hpp>
 
 namespace arise {
@@ -22,7 +22,8 @@ struct MixedTuning {
       3;  // an action this many standard errors from a gain has little appeal
   static constexpr int period = 8;       // rounds between costly new starts
   static constexpr int explore_run = 2;  // rounds that favour untried actions, then as many not
-  static constexpr int starts = 8;       // for a crowd's equilibrium, or one that is not yet known
+  static constexpr int starts = 4;       // for a crowd's equilibrium
+  static constexpr double listing_work = 1e8;  // a tenth of a second at the most
   static constexpr double lead_growth =
       1.04;  // one call moves a crowd's leader too little to solve again
   static constexpr double explorers =
@@ -30,14 +31,19 @@ struct MixedTuning {
   static constexpr double least_appeal = 0.05;  // the model may be wrong to dismiss an action
 };
 
-/// The game of the means. Where the simulator seems not to work, everyone does badly.
-inline NormalForm predicted_game(const SearchState& state) {
-  const Posterior& posterior = state.posterior;
-  return {posterior.space(), [&](Index i) -> Eigen::ArrayXd {
-            const Eigen::ArrayXd& means = posterior.means(i);
-            return state.where_working(posterior.grid(), means)
-                .max(2 * means.minCoeff() - means.maxCoeff());
-          }};
+/// An equilibrium of the means that is not yet known: the last leader's, while that lasts, or else
+/// one from their list. Where there is none, a random mixture leads the search on.
+inline MixedProfile new_leader(const SearchState& state, const KnownGame& game,
+                               const std::optional<MixedProfile>& last, bool looks_around) {
+  const Crowd& crowd = game.crowd();
+  Random random = state.random;
+  std::optional<Eigen::VectorXd> p =
+      last ? game.follow(crowd.stacked(last->strategies())) : std::nullopt;
+  if (p && has_copy(state.known, game, *p)) p.reset();
+  if (!p && looks_around)
+    p = another_equilibrium(state.known, game, MixedTuning::listing_work, random);
+  if (!p) p = crowd.normalised(crowd.counts(random_counts(crowd.space(), random)));
+  return {crowd.space(), crowd.strategies(*p)};
 }
 
 }  // namespace detail
@@ -58,14 +64,12 @@ ARISE_DECL Answer MixedRule::answer(const SearchState& state) const {
 }
 
 ARISE_DECL MixedRule::Nominee MixedRule::lead(const SearchState& state, bool look_around) const {
-  const ProfileSpace& space = state.posterior.space();
-  if (detail::is_crowd(space) || !state.known.all.empty()) {
-    MixedProfile x = lead_by_roles(state, look_around);
-    return {x, state.gains(x)};
-  }
-  const MixedProfile x = detail::equilibrium_near(
-      space, detail::predicted_game(state),
-      leader_.likeliest().empty() ? detail::shortlist(state).front().profile : leader_);
+  const detail::KnownGame game = detail::predicted_game(state);
+  std::optional<MixedProfile> start;
+  if (!leader_.likeliest().empty()) start = leader_;
+  const MixedProfile x = state.known.all.empty()
+                             ? game.equilibrium(start, detail::MixedTuning::starts, state.random)
+                             : detail::new_leader(state, game, start, look_around);
   return {x, state.gains(x)};
 }
 
@@ -74,31 +78,6 @@ ARISE_DECL MixedProfile MixedRule::safer(const SearchState& state, const Nominee
   return detail::paired_bound(state.gains(safest_), 1) < detail::paired_bound(nominee.gains, 1)
              ? safest_
              : nominee.play;
-}
-
-ARISE_DECL MixedProfile MixedRule::lead_by_roles(const SearchState& state, bool look_around) const {
-  const ProfileSpace& space = state.posterior.space();
-  const detail::Crowd crowd{space};
-  detail::CrowdUtilities utilities;
-  if (detail::is_crowd(space)) {
-    utilities = detail::predicted_utilities(state.posterior, crowd);
-  } else {
-    utilities = detail::tabulated_by_profile(crowd, [&](const Profile& x, Index i) {
-      return state.posterior.means(i)[state.posterior.grid().position(x)];
-    });
-  }
-  detail::SymmetricSolver solver{crowd, std::move(utilities)};
-  const Eigen::VectorXd start = leader_.strategies().empty()
-                                    ? detail::filled_vector(crowd.size(), 1)
-                                    : crowd.stacked(leader_.strategies());
-  Random random = state.random;
-  if (state.known.all.empty())
-    return {space,
-            crowd.strategies(solver.solve(start, detail::MixedTuning::starts / 2, random).p)};
-  const std::optional<Eigen::VectorXd> other = another_equilibrium(
-      state.known, crowd, solver, start, look_around ? detail::MixedTuning::starts : 2, random);
-  return {space, crowd.strategies(other.value_or(
-                     crowd.normalised(crowd.counts(detail::random_counts(space, random)))))};
 }
 
 ARISE_DECL Profile MixedRule::near_leader(const SearchState& state, Random& random) {

@@ -113,7 +113,7 @@ struct Result {
   std::optional<Interval> forecast{};
   /// The likeliest number in that range, once it has an upper end.
   std::optional<double> calls_to_target{};
-  /// Where the model alone puts the profile's loss, with each gain at two errors; from `Arise`,
+  /// Where the model alone puts the profile's loss, at 3 standard errors; from `Arise`,
   /// between LCB_f and UCB_f. It can be confidently wrong.
   Interval model_loss{0, infinity};
   /// The deviations from `profile` that no call has tried or that only failed.

@@ -21,6 +21,8 @@ struct Regime {
   double memory;
   /// Two equilibria differ if the loss between them rises by this share of the target.
   double ridge;
+  /// But not if they are mixtures whose probabilities are all this near.
+  double blur;
   /// The best of a continuous player's scouted actions that a check takes on.
   Index most_handed_over;
   /// A sample takes a call of each situation. Past this many, a crowd's are drawn instead.
@@ -46,6 +48,7 @@ inline constexpr Regime exact_regime{.settles = true,
                                      .first_look = 0,
                                      .memory = infinity,
                                      .ridge = 0,
+                                     .blur = 1e-6,
                                      .most_handed_over = std::numeric_limits<int>::max(),
                                      .most_summed = 1500};
 
@@ -54,6 +57,7 @@ inline constexpr Regime noisy_regime{.settles = false,
                                      .first_look = 24,
                                      .memory = 2,
                                      .ridge = 0.5,
+                                     .blur = 0.05,
                                      .most_handed_over = 3,
                                      .most_summed = 4};
 

@@ -46,13 +46,13 @@ inline Situations thinned(Situations all) {
   return few;
 }
 
-/// It refers to both its arguments.
+/// It refers to the posterior.
 inline CrowdUtilities predicted_utilities(const Posterior& posterior, const Crowd& crowd) {
-  const auto payoffs = [&](Index player, const Eigen::MatrixXd& counts) {
+  const auto payoffs = [&posterior, crowd](Index player, const Eigen::MatrixXd& counts) {
     return posterior.means_against(crowd, player, counts);
   };
   if (is_summed(crowd)) return tabulated(crowd, payoffs);
-  return [&crowd, payoffs](const Eigen::VectorXd& p) {
+  return [crowd, payoffs](const Eigen::VectorXd& p) {
     Eigen::VectorXd all(0);
     for (const Crowd::Role& role : crowd.roles()) {
       const Situations faced = crowd.quadrature(role.first(), p);

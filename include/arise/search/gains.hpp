@@ -34,6 +34,10 @@ std::vector<Gains> gains(const Posterior& posterior, const MixedProfile& x,
 
 namespace detail {
 
+/// How much the model understates its errors at `x`. A fitted kernel smooths over the kinks at one
+/// profile, and a mixture averages those out.
+inline double misfit_at(const MixedProfile& x) { return x.is_pure() ? 2 : 1.25; }
+
 /// B(x) = Σ_i max_a (mean + z·deviation) of the gains at x. A negative z gives a lower bound.
 inline double paired_bound(const std::vector<Gains>& at, double z) {
   double total = 0;

@@ -1,108 +1,173 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <Eigen/Core>
 
-#include <arise/core/random.hpp>
-#include <arise/core/ranking.hpp>
 #include <arise/games/normal_form.hpp>
-#include <arise/search/barrier_path.hpp>
-#include <arise/search/lemke_howson.hpp>
-#include <arise/space/mixed_profile.hpp>
+#include <arise/run/criterion.hpp>
+#include <arise/search/enumeration.hpp>
+#include <arise/search/symmetric_equilibrium.hpp>
+#include <arise/search/table_equilibrium.hpp>
+#include <arise/space/lines.hpp>
 
-// Equilibria of games whose tables are known. Players of one role get one strategy.
 namespace arise::detail {
 
-/// Gains are shares of a player's range.
-struct EquilibriumTuning {
-  static constexpr double negligible_gain = 1e-11;  // rounding
-  static constexpr Index pivot_paths = 256;      // after these, a barrier path is the better hope
-  static constexpr Index pivots = 20;            // allowed at first, even in a tiny game
-  static constexpr Index pivots_a_label = 4;     // and these: most paths are shorter
-  static constexpr int crowd_starts = 200;       // Newton's method may stall, and a start is cheap
-  static constexpr int barrier_paths = 8;        // the first nearly always serves
-  static constexpr int barrier_steps = 2000;     // ends a path that has fallen into a loop
-  static constexpr double first_barrier = 0.01;  // above this τ, no point is worth checking
-  static constexpr double last_barrier = 1e-10;  // below it, τ² is lost in rounding
-  static constexpr double full_support = 1e-8;   // a penalty: each action played costs calls
+/// A finite game whose expected utilities cost nothing to know, and the one solver for such games.
+/// Each role has one mixture, and a vector has an entry for each role and action, as in `Crowd`.
+class KnownGame {
+ public:
+  struct Listing {
+    std::vector<Eigen::VectorXd> equilibria{};
+    /// The random starts behind the list. With none, it has every extreme equilibrium.
+    int starts = 0;
+    bool has_continuum = false;
+  };
+
+  /// `utility(i)` gives u_i at each position of `Grid{space}`.
+  KnownGame(const ProfileSpace& space, const std::function<Eigen::ArrayXd(Index)>& utility)
+      : crowd_{space},
+        table_{std::make_shared<const NormalForm>(space, utility)},
+        utilities_{[table = table_, crowd = crowd_](const Eigen::VectorXd& p) {
+          const Strategies strategies = crowd.strategies(p);
+          Eigen::VectorXd all(0);
+          for (const Index i : table->representatives())
+            all = joined(all, table->utilities(strategies, i));
+          return all;
+        }},
+        work_{overhead + space.size() * static_cast<double>(crowd_.roles().size())} {}
+
+  /// One that has too many profiles for a table.
+  KnownGame(Crowd crowd, CrowdUtilities utilities)
+      : crowd_{std::move(crowd)}, utilities_{std::move(utilities)}, work_{crowd_work} {}
+
+  /// From one player's utility at a profile.
+  static KnownGame of_profiles(const ProfileSpace& space,
+                               const std::function<double(const Profile&, Index)>& utility) {
+    if (is_crowd(space)) return {Crowd{space}, tabulated_by_profile(Crowd{space}, utility)};
+    const Grid grid{space};
+    return {space, [&](Index i) {
+              Eigen::ArrayXd table(grid.size());
+              for (Index k = 0; k < grid.size(); ++k) table[k] = utility(grid.profile(k), i);
+              return table;
+            }};
+  }
+
+  [[nodiscard]] const Crowd& crowd() const { return crowd_; }
+  [[nodiscard]] const CrowdUtilities& utilities() const { return utilities_; }
+
+  /// Roughly, the operations that `utilities` takes.
+  [[nodiscard]] double work() const { return work_; }
+
+  [[nodiscard]] double loss(const Eigen::VectorXd& p, Criterion criterion = Criterion::loss) const {
+    const Eigen::VectorXd gains = crowd_.gains(p, utilities_(p));
+    double total = 0;
+    for (const Crowd::Role& role : crowd_.roles())
+      total = with_gain(criterion, total, gains.segment(role.offset, role.actions).maxCoeff(),
+                        static_cast<double>(role.members.size()));
+    return total;
+  }
+
+  /// One equilibrium, near `start` where that can be. Without a table it may take other `starts`,
+  /// and is the best of those.
+  [[nodiscard]] MixedProfile equilibrium(const std::optional<MixedProfile>& start, int starts,
+                                         Random random) const {
+    const ProfileSpace& space = crowd_.space();
+    if (table_) return equilibrium_near(space, *table_, start ? *start : least_loss());
+    const Eigen::VectorXd from =
+        start ? crowd_.stacked(start->strategies()) : filled_vector(crowd_.size(), 1);
+    return {space,
+            crowd_.strategies(SymmetricSolver{crowd_, utilities_}.solve(from, starts, random).p)};
+  }
+
+  /// The one that Newton's method reaches from `p`, stable or not, if it does.
+  [[nodiscard]] std::optional<Eigen::VectorXd> follow(const Eigen::VectorXd& p) const {
+    SymmetricSolver solver{crowd_, utilities_};
+    const SymmetricSolver::Point end = solver.solve(p, 0, Random{0});
+    return solver.is_solved(end) ? std::optional{end.p} : std::nullopt;
+  }
+
+  /// All of them if two players can be enumerated within about this many operations, and otherwise
+  /// those that random starts find. Those of the fewest actions come first.
+  [[nodiscard]] Listing equilibria(double most_work, Random random) const {
+    Listing found;
+    bool is_complete = false;
+    if (table_ && table_->players() == 2) {
+      const Enumeration all{*table_, most_work / branch_work};
+      for (const auto& [key, each] : all.equilibria)
+        found.equilibria.push_back(crowd_.stacked(each));
+      is_complete = all.is_complete;
+      found.has_continuum = all.has_continuum;
+    }
+    if (!is_complete) explore(found, most_work, random);
+    std::reverse(found.equilibria.begin(), found.equilibria.end());
+    sort_stably(found.equilibria, [](const Eigen::VectorXd& p, const Eigen::VectorXd& q) {
+      return (p.array() > 0).count() < (q.array() > 0).count();
+    });
+    return found;
+  }
+
+  /// Enough for a list that takes some seconds at the worst.
+  static constexpr double thorough = 1e10;
+  /// Newton's method may stall, and a start is cheap.
+  static constexpr int usual_starts = 200;
+
+ private:
+  /// Of any evaluation, of a crowd's, and of a branch of an enumeration.
+  static constexpr double overhead = 3e3;
+  static constexpr double crowd_work = 3e5;
+  static constexpr double branch_work = 2e3;
+  static constexpr int fewest_starts = 4;
+  static constexpr int most_starts = 2000;
+
+  /// The pure profile of least loss in the scaled tables, in which players of one role act alike.
+  [[nodiscard]] MixedProfile least_loss() const {
+    const Grid grid{crowd_.space()};
+    Eigen::ArrayXd loss = filled_array(grid.size());
+    for (const Index i : table_->representatives())
+      loss += line_gains(grid, table_->table(i), table_->table(i), i);
+    return grid.profile(argmin(loss));
+  }
+
+  /// The starts take turns: one follows the dynamics to a stable equilibrium, one goes to any, and
+  /// one is a pure profile, which may be an equilibrium only by a tie.
+  void explore(Listing& found, double most_work, Random random) const {
+    constexpr double same = 1e-5;
+    double spent = 0;
+    SymmetricSolver solver{crowd_, [&](const Eigen::VectorXd& p) {
+                             spent += work_ + std::pow(crowd_.size(), 2);
+                             return utilities_(p);
+                           }};
+    const auto add = [&](const Eigen::VectorXd& p) {
+      const auto is_it = [&](const Eigen::VectorXd& q) {
+        return (p - q).cwiseAbs().maxCoeff() < same;
+      };
+      if (std::none_of(found.equilibria.begin(), found.equilibria.end(), is_it))
+        found.equilibria.push_back(p);
+    };
+    if (table_) add(crowd_.stacked(equilibrium(std::nullopt, 0, random).strategies()));
+    for (int& k = found.starts; k < fewest_starts || (k < most_starts && spent < most_work / 4);
+         ++k) {
+      Eigen::VectorXd pure = filled_vector(crowd_.size());
+      for (const Crowd::Role& role : crowd_.roles())
+        pure[role.offset + random.below(role.actions)] = 1;
+      const SymmetricSolver::Point end =
+          k % 3 == 2 ? solver.solve(pure, 0, random) : solver.explore(random, k % 3 == 0);
+      if (solver.is_solved(end)) add(end.p);
+    }
+  }
+
+  Crowd crowd_;
+  /// Null for a crowd.
+  std::shared_ptr<const NormalForm> table_;
+  CrowdUtilities utilities_;
+  double work_;
 };
-
-/// Of the strategies on offer, keeps those that check out best.
-struct BestChecked {
-  const NormalForm& game;
-  Strategies strategies{};
-  double gain = infinity;
-
-  void offer(Strategies offered, double penalty = 0) {
-    const double checked = game.greatest_gain(offered) + penalty;
-    if (checked >= gain && !strategies.empty()) return;
-    gain = checked;
-    strategies = std::move(offered);
-  }
-};
-
-/// By pivoting for two players, and otherwise, or if that fails its check, along barrier paths.
-inline Strategies solve_whole(const NormalForm& game) {
-  using Tuning = EquilibriumTuning;
-  BestChecked best{game};
-  // A game's paths differ hugely in length. So each attempt takes another label, last ones first,
-  // and every 2ᵏ-th may go 2ᵏ times as far.
-  for (Index k = 1;
-       game.players() == 2 && k <= Tuning::pivot_paths && best.gain > Tuning::negligible_gain;
-       ++k) {
-    const Index labels = game.size(0) + game.size(1);
-    std::optional<Strategies> found =
-        lemke_howson(game, (k - 1) * (labels - 1) % labels,
-                     (k & -k) * (Tuning::pivots + Tuning::pivots_a_label * labels));
-    if (found) best.offer(std::move(*found));
-  }
-  Random random{0};
-  for (int attempt = 0;
-       attempt < Tuning::barrier_paths &&
-       best.gain > (attempt == 0 ? Tuning::negligible_gain : 2 * Tuning::full_support);
-       ++attempt) {
-    BarrierPath path{game, random};
-    best.offer(path.strategies(false), 1);
-    for (int step = 0; step < Tuning::barrier_steps && best.gain > Tuning::negligible_gain &&
-                       path.barrier() > Tuning::last_barrier && path.advance();
-         ++step) {
-      if (path.barrier() > Tuning::first_barrier) continue;
-      best.offer(path.strategies(true));
-      best.offer(path.strategies(false), Tuning::full_support);
-    }
-  }
-  return best.strategies;
-}
-
-/// Solves the game of the actions that `start` plays, adds the best responses to that, and so on.
-/// So it finds small supports, near `start` where it can, and never works on a whole large table.
-inline MixedProfile equilibrium_near(const ProfileSpace& space, const NormalForm& game,
-                                     const MixedProfile& start) {
-  std::vector<std::vector<Index>> kept(game.players());
-  for (const Index i : game.representatives()) kept[i] = start.support(i);
-  Strategies strategies(game.players());
-  for (bool grown = true; grown;) {
-    const Strategies part = solve_whole(game.restricted(kept));
-    for (const Index i : game.representatives()) {
-      strategies[i] = filled_vector(game.size(i));
-      for (Index k = 0; k < part[i].size(); ++k) strategies[i][kept[i][k]] = part[i][k];
-    }
-    grown = false;
-    for (const Index i : game.representatives()) {
-      const auto [action, gain] = game.best_response(strategies, i);
-      if (gain <= EquilibriumTuning::negligible_gain ||
-          std::count(kept[i].begin(), kept[i].end(), action) > 0)
-        continue;
-      kept[i].push_back(action);
-      grown = true;
-    }
-  }
-  for (Index i = 0; i < game.players(); ++i) strategies[i] = strategies[game.first_of_role(i)];
-  return {space, std::move(strategies)};
-}
 
 }  // namespace arise::detail

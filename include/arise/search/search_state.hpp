@@ -29,6 +29,8 @@ struct KnownEquilibria {
   std::vector<MixedProfile> all{};
   /// A ridge rises this far above both ends.
   double ridge = 0;
+  /// Mixtures whose probabilities are all this near are one, whatever lies between.
+  double blur = 0;
 };
 
 class FailingRegion;

@@ -112,16 +112,6 @@ class SymmetricSolver {
     return polished(replicated(random_mixture(random), stable ? Tuning::replicator_steps : 0));
   }
 
-  /// Summed over all the players.
-  [[nodiscard]] double loss(const Eigen::VectorXd& p) const {
-    const Point point = at(p);
-    double total = 0;
-    for (const Crowd::Role& role : crowd_.roles())
-      total += static_cast<double>(role.members.size()) *
-               point.gains.segment(role.offset, role.actions).maxCoeff();
-    return total;
-  }
-
   [[nodiscard]] bool is_solved(const Point& point) const {
     return point.regret <= Tuning::negligible * scale_;
   }
@@ -140,10 +130,8 @@ class SymmetricSolver {
 
   [[nodiscard]] Point at(const Eigen::VectorXd& weights) const {
     Point point{crowd_.normalised(weights)};
-    point.gains = point.utilities = utilities_(point.p);
-    for (const Crowd::Role& role : crowd_.roles())
-      point.gains.segment(role.offset, role.actions).array() -=
-          dot(&point.p[role.offset], &point.utilities[role.offset], role.actions);
+    point.utilities = utilities_(point.p);
+    point.gains = crowd_.gains(point.p, point.utilities);
     point.regret = point.gains.allFinite() ? point.gains.maxCoeff() : infinity;
     return point;
   }

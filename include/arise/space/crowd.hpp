@@ -81,6 +81,14 @@ class Crowd {
     return p;
   }
 
+  /// Each of the `utilities` less that of its role's mixture in `p`.
+  [[nodiscard]] Eigen::VectorXd gains(const Eigen::VectorXd& p, Eigen::VectorXd utilities) const {
+    for (const Role& role : roles_)
+      utilities.segment(role.offset, role.actions).array() -=
+          dot(&p[role.offset], &utilities[role.offset], role.actions);
+    return utilities;
+  }
+
   [[nodiscard]] Eigen::VectorXd counts(const Profile& x) const {
     Eigen::VectorXd out = filled_vector(size_);
     for (Index i = 0; i < x.players(); ++i) ++out[role_of(i).offset + x.indices()[i]];

@@ -41,6 +41,14 @@ inline std::pair<Profile, Index> in_order(const ProfileSpace& space, const Profi
   return {std::move(sorted), seat};
 }
 
+inline std::vector<Index> members_of_role(const ProfileSpace& space, Index player) {
+  std::vector<Index> members;
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_of_role(i) == space.first_of_role(player)) members.push_back(i);
+  }
+  return members;
+}
+
 /// Whether the players of each role all act alike.
 inline bool is_symmetric(const ProfileSpace& space, const Profile& x) {
   for (Index i = 0; i < space.players(); ++i) {
