@@ -10,7 +10,7 @@ if(NOT ARISE_BENCHMARKS)
 endif()
 
 find_package(benchmark REQUIRED)
-foreach(program speed trials crowds scaling)
+foreach(program speed trials crowds scaling sweeps)
   add_executable(arise_${program} ${program}.cpp)
   target_link_libraries(arise_${program} PRIVATE arise_suite arise_tools)
 endforeach()

@@ -378,7 +378,38 @@ def cluster_study(trials: Trials) -> dict[str, str]:
     return {"cluster": table([f"`{game}`" for game in games], [[busy(game) for game in games]])}
 
 
-STUDIES = {"errors": error_study, "cluster": cluster_study, "stops": stop_study, "short": short_study,
+def sweep_study(trials: Trials) -> dict[str, str]:
+    sweeps = Trials(trials.program.with_name("arise_sweeps"), trials.folder, trials.reuse)
+
+    def totals(rows: list[Row]) -> list[str]:
+        calls: dict[str, int] = defaultdict(int)
+        for row in rows:
+            calls[row["seed"]] += int(row["calls"])
+        stopped = [row for row in rows if has_stopped(row)]
+        return [f"{median(calls.values()):,g}", f"{len(stopped)} of {len(rows)}",
+                str(sum(float(row["loss"]) > float(row["epsilon"]) for row in stopped))]
+
+    def misses(rows: list[Row], name: str) -> list[str]:
+        shown = [row for row in rows if row[f"{name}_width"]]
+        return [f"{sum(column(shown, f'{name}_misses')) / sum(column(shown, 'intervals')):.1%}",
+                f"{median(column(shown, f'{name}_width')):.3g}"] if shown else ["", ""]
+
+    costs = [[name, *totals(sweeps.rows(f"caps{apart}", "scarcity", values=[60, 80, 100, 120, 160],
+                                        epsilon=0.5, budget=40_000, apart=apart, seeds=20))]
+             for apart, name in enumerate(["One sweep", "Five separate runs"])]
+    values = {"newsvendor": [10, 11], "sealed": [1.4, 1.6], "merit": [10, 7], "scarcity": [80, 120]}
+    runs = {game: sweeps.rows("outcomes", game, values=values[game], budget=4000, seeds=100)
+            for game in values}
+    runs["bad_days"] = sweeps.rows("outcomes", "bad_days", values=0, budget=1500, seeds=100)
+    return {"sweep calls": table(["Method", "Median calls in all", "Stopped", "False stops"], costs),
+            "sweep intervals": table(
+                ["Game", "Outcomes missed", "Width of the welfare", "Changes missed",
+                 "Width of its change"],
+                [[f"`{game}`", *misses(rows, "outcome"), *misses(rows, "change")]
+                 for game, rows in runs.items()])}
+
+
+STUDIES = {"sweeps": sweep_study, "errors": error_study, "cluster": cluster_study, "stops": stop_study, "short": short_study,
            "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
            "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study,

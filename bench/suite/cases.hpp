@@ -35,8 +35,9 @@ struct NamedCase {
 /// The seed decides a scenario, and the noise is far above the gains that matter.
 const std::vector<NamedCase>& markets();
 
-/// The power market with this cap on its price.
-Case scarcity(double cap);
+/// One of them under another rule: the price in `newsvendor`, the imports for each unit of the
+/// price in `merit`, the cap in `scarcity`, or the third bidder's top value in `sealed`.
+Case market_at(std::string_view name, double value);
 
 /// Small games on which a stopping rule is easily fooled.
 const std::vector<NamedCase>& traps();

@@ -76,17 +76,17 @@ Case market_case(const ProfileSpace& space, const Market& market, Index draws, i
 }
 
 /// Two shops stock a perishable good. Most customers who find one sold out try the other.
-ArrayXd newsvendor(const ArrayXd& stock, const ArrayXd& scenario) {
+ArrayXd newsvendor(const ArrayXd& stock, const ArrayXd& scenario, double price) {
   const double customers = 100 * std::exp(0.4 * normal_quantile(scenario[0]));
   const double share = 0.3 + 0.4 * scenario[1];
   const Eigen::Array2d demand = customers * Eigen::Array2d{share, 1 - share};
   const Eigen::Array2d turned_away = (demand - stock).max(0.0);
-  return 10 * stock.min(demand + 0.7 * turned_away.reverse()) - Eigen::Array2d{3, 5} * stock;
+  return price * stock.min(demand + 0.7 * turned_away.reverse()) - Eigen::Array2d{3, 5} * stock;
 }
 
 /// Four firms mark up the costs of seven plants in a uniform-price power market. The load is
 /// random, each plant is out one time in twenty, and imports rise with the price.
-ArrayXd merit_order(const ArrayXd& markup, const ArrayXd& scenario) {
+ArrayXd merit_order(const ArrayXd& markup, const ArrayXd& scenario, double imports) {
   using Plants = Eigen::Array<double, 7, 1>;
   const Plants cost{12, 22, 25, 38, 33, 45, 55};
   const Plants capacity =
@@ -100,7 +100,7 @@ ArrayXd merit_order(const ArrayXd& markup, const ArrayXd& scenario) {
   double price = 0;
   for (int halving = 1; halving <= 24; ++halving) {
     const double higher = price + std::ldexp(500, -halving);
-    if (output(higher).sum() + 10 * higher < load) price = higher;
+    if (output(higher).sum() + imports * higher < load) price = higher;
   }
   const Plants earned = output(price) * (price - cost);
   ArrayXd profit = ArrayXd::Zero(4);
@@ -144,24 +144,31 @@ NamedCase named(std::string name, const Case& market) {
 
 }  // namespace
 
-Case scarcity(double cap) {
-  const auto market = [cap](const ArrayXd& markup, const ArrayXd& scenario) {
-    return capped_market(markup, scenario, cap);
+Case market_at(std::string_view name, double value) {
+  const auto repeated = ProfileSpace::repeated;
+  const auto with_value = [value](ArrayXd (*market)(const ArrayXd&, const ArrayXd&, double)) {
+    return [=](const ArrayXd& actions, const ArrayXd& scenario) {
+      return market(actions, scenario, value);
+    };
   };
-  return market_case(ProfileSpace::repeated(ActionSet::linspace(1, 2.5, 7), 4), market, 2, 1, 2,
-                     12'000);
+  if (name == "newsvendor")
+    return market_case(repeated(ActionSet::linspace(20, 120, 21), 2), with_value(newsvendor), 2, 10,
+                       10);
+  if (name == "merit")
+    return market_case(repeated(ActionSet{1, 1.15, 1.3, 1.5, 1.75, 2, 2.5}, 4),
+                       with_value(merit_order), 8, 4, 600);
+  if (name == "scarcity")
+    return market_case(repeated(ActionSet::linspace(1, 2.5, 7), 4), with_value(capped_market), 2, 1,
+                       2, 12'000);
+  arise::detail::require(name == "sealed", "there is no market '", name, "' with a parameter");
+  return market_case(repeated(ActionSet::linspace(0.3, 0.9, 13), 3),
+                     sealed_bids(Eigen::Array3d{1, 1, value}), 3, 50, 0.01);
 }
 
 const std::vector<NamedCase>& markets() {
-  const auto repeated = ProfileSpace::repeated;
   static const std::vector<NamedCase> all{
-      named("newsvendor",
-            market_case(repeated(ActionSet::linspace(20, 120, 21), 2), newsvendor, 2, 10, 10)),
-      named("merit", market_case(repeated(ActionSet{1, 1.15, 1.3, 1.5, 1.75, 2, 2.5}, 4),
-                                 merit_order, 8, 4, 600)),
-      named("scarcity", scarcity(120)),
-      named("sealed", market_case(repeated(ActionSet::linspace(0.3, 0.9, 13), 3),
-                                  sealed_bids(Eigen::Array3d{1, 1, 1.4}), 3, 50, 0.01)),
+      named("newsvendor", market_at("newsvendor", 10)), named("merit", market_at("merit", 10)),
+      named("scarcity", market_at("scarcity", 120)), named("sealed", market_at("sealed", 1.4)),
       named("sealed8",
             market_case(ProfileSpace::of_roles({{"bidder", ActionSet::linspace(0.5, 1, 11), 8}}),
                         sealed_bids(ArrayXd::Ones(8)), 8, 200, 0.01, 6000, 1 << 18))};

@@ -77,10 +77,11 @@ class Output(unittest.TestCase):
         Path("sexes.nfg").write_text(SEXES)
         self.assertIn("not looked for (see --equilibria)", self.shown("solve", "sexes.nfg"))
         text = self.shown("solve", "sexes.nfg", "--equilibria", 3, "--report", "page.html")
-        self.assertRegex(text, r"\n1 +0 +6 +Zoë +ring +2\n +Al +ring +4\n2 +0 +5 +Zoë +opéra +3\n")
+        self.assertRegex(text, r"\n1 +0 +1 +6\n2 +0 +1 +5\n")
+        self.assertRegex(text, r"\n1 +Zoë +ring +2\n +Al +ring +4\n2 +Zoë +opéra +3\n")
         self.assertNotIn("±", text.split("one standard error")[1])
         self.assertNotIn("not ruled out", text)
-        table = text[text.index("\n#"):].split("\n\n")[0].splitlines()[1:]
+        table = text[text.rindex("\n#"):].split("\n\n")[0].splitlines()[1:]
         self.assertEqual(len({line.rindex(" ") for line in table}), 1)
         for words in (text, Page("page.html").text):
             self.assertIn("found 2 of the 3 asked for", words)
@@ -124,7 +125,7 @@ class Output(unittest.TestCase):
                           900, "--journal", "run.jsonl", "--report", "page.html", *crowd(1e4))
         for words in (text, Page("page.html").text):
             self.assertRegex(words, r"3\d,\d{3} ± \d")
-            self.assertRegex(words, r"volume: 3\d,\d{3} to 3\d,\d{3}")
+            self.assertRegex(words, r"volume\s*1\D.*\d\s*3\d,\d{3} to 3\d,\d{3}")
             self.assertNotRegex(words, r"\de\+\d|\+/-|± 0(?![.\d])|\b0 to 0(?![.\d])")
         result = json.loads(self.shown("status", "--journal", "run.jsonl", "--json"))
         bound = re.search(r"loss bound +([\d,.]+), by", text)[1]

@@ -155,7 +155,7 @@ class Verdicts(Case):
         self.assertEqual([each["actions"] for each in free["equilibria"]], [first["actions"]])
         found = self.passed("--budget", 3000)["equilibria"]
         self.assertEqual([each["actions"] for each in found], [[a, a] for a in "abc"])
-        self.assertEqual([each["calls"] for each in found], [30] * 3)
+        self.assertEqual([each["calls"] for each in found], [100] * 3)
         listed = table("equilibria")
         self.assertEqual(self.run_verb("verify", "--noise", 0.05)["stop"], "target_reached")
         self.assertEqual((table("equilibria"), status()["equilibria"]), (listed, found))

@@ -128,15 +128,15 @@ Rows track_table(const Points& points, const std::vector<Track>& tracks) {
 }
 
 std::string track_caption(const Points& points, const Options& options) {
-  const auto fewest =
-      std::min_element(points.begin(), points.end(), [](const SweepPoint& a, const SweepPoint& b) {
-        return a.result.outcomes.samples < b.result.outcomes.samples;
-      });
+  const Outcomes* fewest = &points[0].result.outcomes;
+  for (const SweepPoint& point : points) {
+    const Outcomes& own = point.change ? *point.change : point.result.outcomes;
+    if (fewest->samples == 0 || (own.samples > 0 && own.samples < fewest->samples)) fewest = &own;
+  }
   return fmt::format(
       "The outcomes ({}{}). A change is from the value above, on the same seeds. The "
       "near-equilibria are the model's:",
-      grounds_of(fewest->result.outcomes, options),
-      fewest->result.outcomes.samples > 1 ? "; some have more" : "");
+      grounds_of(*fewest, options), fewest->samples > 1 ? "; some have more" : "");
 }
 
 std::string span_warning(const Points& points, const Options& options) {
@@ -179,7 +179,7 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
         spans += fmt::format("{} {} {}\n", value_of(point), point.span->lower, point.span->upper);
       if (k == 0 && point.has_new_answer)
         figure.script +=
-            fmt::format("set arrow from {0}, graph 0 to {0}, graph 1 nohead dt 2 {1}\n",
+            fmt::format("set arrow from {0}, graph 0 to {0}, graph 1 nohead front dt 2 {1}\n",
                         (value_of(point) + value_of((&point)[-1])) / 2, orange);
     }
     const double top = k == 0 ? 0 : welfare_height + panel_height * static_cast<int>((k - 1) / 2);

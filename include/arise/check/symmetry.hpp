@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,19 +25,27 @@ class SymmetryTest {
     const ProfileSpace& space = found.space;
     if (!space.has_shared_roles() && !space.is_constant_sum()) return;
     // The series that are declared to have one mean: by role and position, and the sums.
-    std::map<std::pair<Index, Profile>, std::vector<Series>> groups;
+    std::map<std::pair<Index, std::uint64_t>, std::vector<Series>> groups;
+    const std::vector<double> variances = variances_by_role(found);
     Index room = most_lone_payoffs;
     for (const auto& [x, record] : found.log.records()) {
       if (record.works() && space.is_constant_sum())
-        groups[{sums, {}}].push_back(series(x, {0, 1}, found));
+        groups[{sums, {}}].push_back(series(x, {0, 1}, variances, found));
       if (!record.works() || !space.has_shared_roles()) continue;
       if (record.results.size() == 1 && (room -= space.players()) < 0) continue;
-      for (const std::vector<Index>& twins : space.twins(x)) {
+      const std::vector<std::vector<Index>> all = space.twins(x);
+      // A sum of hashes is the same for every order of a role's players.
+      const auto hash = [&, &y = x](Index i) {
+        return Random(space.first_of_role(i)).stream(y.action(i));
+      };
+      std::uint64_t whole = 0;
+      for (const std::vector<Index>& twins : all) whole += hash(twins[0]).stream(twins.size())();
+      for (const std::vector<Index>& twins : all) {
         std::vector<Series>& group =
-            groups[{space.first_of_role(twins[0]), seen_by(space, x, twins[0])}];
+            groups[{space.first_of_role(twins[0]), whole + hash(twins[0])()}];
         const Index step = 1 + (std::ssize(twins) - 1) / most_twins;
         for (Index t = 0; t < std::ssize(twins); t += step)
-          group.push_back(series(x, {twins[t]}, found));
+          group.push_back(series(x, {twins[t]}, variances, found));
       }
     }
     double bets = 0;
@@ -72,21 +81,33 @@ class SymmetryTest {
   /// In place of a role.
   static constexpr Index sums = Profile::no_index;
 
-  /// The variance is as stated, or else as the repeats at all profiles show it.
   struct Series {
     Profile x;
     std::vector<double> values;
     double variance = 0;
   };
 
+  /// As stated, or else as the repeats of all a role's players show it, at all profiles.
+  static std::vector<double> variances_by_role(const Findings& found) {
+    std::vector<double> each(found.space.players());
+    std::vector<double> freedom = each;
+    for (Index i = 0; i < found.space.players(); ++i) {
+      each[found.space.first_of_role(i)] += found.log.repeats(i).sum;
+      freedom[found.space.first_of_role(i)] += found.log.repeats(i).freedom;
+    }
+    for (std::size_t i = 0; i < each.size(); ++i)
+      each[i] = found.stated.noise ? std::pow(*found.stated.noise, 2)
+                                   : each[i] / std::max(freedom[i], 1.0);
+    return each;
+  }
+
   /// The sum of these players' utilities, in each result at `x`.
-  static Series series(const Profile& x, const std::vector<Index>& players, const Findings& found) {
+  static Series series(const Profile& x, const std::vector<Index>& players,
+                       const std::vector<double>& variances, const Findings& found) {
     const std::vector<Index>& results = found.log.at(x).results;
     Series out{x, std::vector<double>(results.size())};
     for (const Index i : players) {
-      const SampleLog::Scatter& repeats = found.log.repeats(i);
-      out.variance += found.stated.noise ? std::pow(*found.stated.noise, 2)
-                                         : repeats.sum / std::max(repeats.freedom, 1.0);
+      out.variance += variances[found.space.first_of_role(i)];
       for (std::size_t k = 0; k < results.size(); ++k)
         out.values[k] += found.log.outcome(results[k]).utilities[i];
     }

@@ -21,7 +21,8 @@ inline CheckTerms Engine::terms() const {
   const double each = even_gain(terms.criterion, terms.epsilon.value_or(0), space().players());
   terms.unit = each > 0 ? each : noise_unit(posterior_, log_);
   terms.made_under = findings().assumption();
-  terms.calls_before = asked();
+  // Were the calls for earlier equilibria to count, each check would be longer than all before it.
+  terms.calls_before = std::max(asked() - verdicts_.calls_until_last_pass(), 0);
   terms.random = stream(check_stream);
   return terms;
 }

@@ -60,8 +60,13 @@ inline std::optional<MixedProfile> Engine::candidate(const SearchState& state) c
   if (!x || options_.best_bound) return x;
   // A check of several rounds is worth one round's calls of search, in which a spike may show.
   if (!is_quick() && !options_.noise && asked() < round_calls(space(), *x)) return std::nullopt;
-  const double z =
-      ScoutingTuning::z * (is_quick() ? 1 : std::min(search_calls() / std::max(asked(), 1), 1.0));
+  // Each further equilibrium gets its own time, and the more of it the dearer its check.
+  const double patience =
+      verdicts_.passed.empty()
+          ? search_calls() / std::max(asked(), 1)
+          : std::max(search_calls(), CostTuning::search_rounds * round_calls(space(), *x)) /
+                std::max(asked() - bounded_at_, 1);
+  const double z = ScoutingTuning::z * (is_quick() ? 1 : std::min(patience, 1.0));
   return is_bound_due() || believed_loss(*x, state, z) < target ? x : std::nullopt;
 }
 

@@ -90,6 +90,11 @@ class Verdicts {
            });
   }
 
+  /// About how long the run was when it found its latest of several equilibria; 0 before the first.
+  [[nodiscard]] int calls_until_last_pass() const {
+    return passed.empty() || passed.back().evidence.empty() ? 0 : passed.back().evidence.back() + 1;
+  }
+
   /// How many calls the checks that the user asked for rest on.
   [[nodiscard]] int requested_calls() const {
     std::set<int> ids;

@@ -54,7 +54,9 @@ class NormalForm {
       }
       const Index inner = source->size() / (outer * sizes_[i]);
       Eigen::ArrayXd averaged = filled_array(outer * inner);
-      for (Index a = 0; a < sizes_[i]; ++a) {
+      for (Index k = 0; inner == 1 && k < outer; ++k)
+        averaged[k] = dot(strategies[firsts_[i]].data(), &(*source)[k * sizes_[i]], sizes_[i]);
+      for (Index a = 0; inner > 1 && a < sizes_[i]; ++a) {
         const double chance = strategies[firsts_[i]][a];
         for (Index k = 0; chance != 0 && k < outer; ++k)
           add_scaled(&averaged[k * inner], chance, &(*source)[(k * sizes_[i] + a) * inner], inner);

@@ -20,15 +20,19 @@ namespace arise::detail {
 struct SummaryTuning {
   /// Up to this many sites, regression is exact.
   static constexpr Index exact_sites = 224;
+  /// Or up to this many, if the game has no more points than that, and they are named: no other
+  /// point then tells what one is worth.
+  static constexpr Index whole_table = 650;
   /// A summary takes this many more before the next.
   static constexpr Index new_sites = 64;
   /// A point is left out if the kept ones fix its value to this share of its noise variance.
   static constexpr double negligible = 2e-3;
 };
 
-inline bool needs_summary(const Observations& data, Index new_sites = SummaryTuning::new_sites) {
-  return data.size() >
-         std::max(SummaryTuning::exact_sites, data.summary_noise().rows() + new_sites);
+/// The first `exact_sites` need none.
+inline bool needs_summary(const Observations& data, Index exact_sites,
+                          Index new_sites = SummaryTuning::new_sites) {
+  return data.size() > std::max(exact_sites, data.summary_noise().rows() + new_sites);
 }
 
 /// k(X, X) ≈ Φ Φᵀ, by Cholesky's method on the points that are least explained for their noise.

@@ -23,7 +23,7 @@ struct MixedTuning {
   static constexpr int period = 8;       // rounds between costly new starts
   static constexpr int explore_run = 2;  // rounds that favour untried actions, then as many not
   static constexpr int starts = 4;       // for a crowd's equilibrium
-  static constexpr double listing_work = 1e8;  // a tenth of a second at the most
+  static constexpr double listing_work = 2e7;  // about as much as a few rounds
   static constexpr double lead_growth =
       1.04;  // one call moves a crowd's leader too little to solve again
   static constexpr double explorers =
@@ -31,8 +31,9 @@ struct MixedTuning {
   static constexpr double least_appeal = 0.05;  // the model may be wrong to dismiss an action
 };
 
-/// An equilibrium of the means that is not yet known: the last leader's, while that lasts, or else
-/// one from their list. Where there is none, a random mixture leads the search on.
+/// An equilibrium of the means that is not yet known: the last leader's, unless their list has one
+/// of fewer actions, whose check is cheaper. Where there is none, a random mixture leads the search
+/// on.
 inline MixedProfile new_leader(const SearchState& state, const KnownGame& game,
                                const std::optional<MixedProfile>& last, bool looks_around) {
   const Crowd& crowd = game.crowd();
@@ -40,8 +41,10 @@ inline MixedProfile new_leader(const SearchState& state, const KnownGame& game,
   std::optional<Eigen::VectorXd> p =
       last ? game.follow(crowd.stacked(last->strategies())) : std::nullopt;
   if (p && has_copy(state.known, game, *p)) p.reset();
-  if (!p && looks_around)
-    p = another_equilibrium(state.known, game, MixedTuning::listing_work, random);
+  const auto listed =
+      looks_around ? another_equilibrium(state.known, game, MixedTuning::listing_work, random)
+                   : std::nullopt;
+  if (listed && (!p || (listed->array() > 0).count() < (p->array() > 0).count())) p = listed;
   if (!p) p = crowd.normalised(crowd.counts(random_counts(crowd.space(), random)));
   return {crowd.space(), crowd.strategies(*p)};
 }

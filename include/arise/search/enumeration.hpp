@@ -27,8 +27,8 @@ class Enumeration {
   /// A coordination game of n actions has 2ⁿ - 1 equilibria.
   static constexpr std::size_t most_equilibria = 2000;
 
-  Enumeration(const NormalForm& game, double most_branches)
-      : game_{game}, roles_{std::ssize(game.representatives())}, branches_left_{most_branches} {
+  Enumeration(const NormalForm& game, double most_work)
+      : game_{game}, roles_{std::ssize(game.representatives())}, work_left_{most_work} {
     remove_dominated();
     for (Index r = 0; r < roles_; ++r) labels_ += std::ssize(kept_[r]);
     is_complete = labels_ <= most_actions;
@@ -48,6 +48,11 @@ class Enumeration {
 
  private:
   [[nodiscard]] Index other(Index role) const { return roles_ - 1 - role; }
+
+  /// A few pivots of a dictionary.
+  [[nodiscard]] double branch_work() const {
+    return 500 + 3 * static_cast<double>(kept_[0].size() * kept_[other(0)].size());
+  }
 
   [[nodiscard]] double paid(Index role, Index own, Index faced) const {
     return game_.table(role)[role == 0 ? own * game_.size(1) + faced : faced * game_.size(1) + own];
@@ -87,7 +92,8 @@ class Enumeration {
 
   /// `faces[r]` has role r's weights z, and the shortfalls w of the actions that answer them.
   void branch(const std::array<const Face*, 2>& faces, Index depth) {
-    is_complete = is_complete && --branches_left_ >= 0 && equilibria.size() < most_equilibria;
+    is_complete =
+        is_complete && (work_left_ -= branch_work()) >= 0 && equilibria.size() < most_equilibria;
     if (!is_complete) return;
     const Index variables = std::ssize(kept_[0]) + std::ssize(kept_[other(0)]);
     outlooks_.resize(roles_ * variables);
@@ -132,7 +138,7 @@ class Enumeration {
         Eigen::VectorXd& p = mixtures[r].emplace_back(filled_vector(game_.size(r)));
         for (Index a = 0; a < z.size(); ++a) p[kept_[r][a]] = z[a] / z.sum();
       }
-      branches_left_ -= static_cast<double>(mixtures[r].size());
+      work_left_ -= branch_work() * static_cast<double>(mixtures[r].size());
     }
     std::optional<std::vector<double>> first;
     for (const Eigen::VectorXd& p : mixtures[0]) {
@@ -149,7 +155,7 @@ class Enumeration {
 
   const NormalForm& game_;
   Index roles_;
-  double branches_left_;
+  double work_left_;
   std::array<std::vector<Index>, 2> kept_;
   Index labels_ = 0;
   /// The face that each depth has narrowed, and then the whole polytopes.

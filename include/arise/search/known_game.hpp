@@ -79,7 +79,8 @@ class KnownGame {
   [[nodiscard]] MixedProfile equilibrium(const std::optional<MixedProfile>& start, int starts,
                                          Random random) const {
     const ProfileSpace& space = crowd_.space();
-    if (table_) return equilibrium_near(space, *table_, start ? *start : least_loss());
+    double work = 0;
+    if (table_) return equilibrium_near(space, *table_, start ? *start : least_loss(), work);
     const Eigen::VectorXd from =
         start ? crowd_.stacked(start->strategies()) : filled_vector(crowd_.size(), 1);
     return {space,
@@ -99,7 +100,7 @@ class KnownGame {
     Listing found;
     bool is_complete = false;
     if (table_ && table_->players() == 2) {
-      const Enumeration all{*table_, most_work / branch_work};
+      const Enumeration all{*table_, most_work};
       for (const auto& [key, each] : all.equilibria)
         found.equilibria.push_back(crowd_.stacked(each));
       is_complete = all.is_complete;
@@ -119,11 +120,11 @@ class KnownGame {
   static constexpr int usual_starts = 200;
 
  private:
-  /// Of any evaluation, of a crowd's, and of a branch of an enumeration.
+  /// Of any evaluation, and of a crowd's.
   static constexpr double overhead = 3e3;
   static constexpr double crowd_work = 3e5;
-  static constexpr double branch_work = 2e3;
-  static constexpr int fewest_starts = 4;
+
+  static constexpr int fewest_starts = 3;
   static constexpr int most_starts = 2000;
 
   /// The pure profile of least loss in the scaled tables, in which players of one role act alike.
@@ -136,12 +137,15 @@ class KnownGame {
   }
 
   /// The starts take turns: one follows the dynamics to a stable equilibrium, one goes to any, and
-  /// one is a pure profile, which may be an equilibrium only by a tie.
+  /// one is a pure profile. Newton's method takes the cube of a support, so in a large table all
+  /// are pure.
   void explore(Listing& found, double most_work, Random random) const {
     constexpr double same = 1e-5;
+    constexpr Index most_dense = 60;
+    const ProfileSpace& space = crowd_.space();
     double spent = 0;
     SymmetricSolver solver{crowd_, [&](const Eigen::VectorXd& p) {
-                             spent += work_ + std::pow(crowd_.size(), 2);
+                             spent += work_;
                              return utilities_(p);
                            }};
     const auto add = [&](const Eigen::VectorXd& p) {
@@ -151,14 +155,20 @@ class KnownGame {
       if (std::none_of(found.equilibria.begin(), found.equilibria.end(), is_it))
         found.equilibria.push_back(p);
     };
-    if (table_) add(crowd_.stacked(equilibrium(std::nullopt, 0, random).strategies()));
-    for (int& k = found.starts; k < fewest_starts || (k < most_starts && spent < most_work / 4);
-         ++k) {
+    for (int& k = found.starts;
+         k < fewest_starts || (k < most_starts && spent + solver.work < most_work / 4); ++k) {
       Eigen::VectorXd pure = filled_vector(crowd_.size());
       for (const Crowd::Role& role : crowd_.roles())
         pure[role.offset + random.below(role.actions)] = 1;
+      if (table_ && (k % 3 == 0 || crowd_.size() > most_dense)) {
+        const Strategies end =
+            equilibrium_near(space, *table_, {space, crowd_.strategies(pure)}, spent).strategies();
+        if (table_->greatest_gain(end) < 2 * EquilibriumTuning::full_support)
+          add(crowd_.stacked(end));
+        continue;
+      }
       const SymmetricSolver::Point end =
-          k % 3 == 2 ? solver.solve(pure, 0, random) : solver.explore(random, k % 3 == 0);
+          k % 3 == 0 ? solver.solve(pure, 0, random) : solver.explore(random, k % 3 == 1);
       if (solver.is_solved(end)) add(end.p);
     }
   }

@@ -89,6 +89,9 @@ class SymmetricSolver {
   SymmetricSolver(const Crowd& crowd, CrowdUtilities utilities)
       : crowd_{crowd}, utilities_{std::move(utilities)} {}
 
+  /// The operations that its equations have taken so far.
+  mutable double work = 0;
+
   /// The best of up to this many `starts`, the first of which is `start`. Its regret is recomputed.
   Point solve(const Eigen::VectorXd& start, int starts, Random random) {
     const Point even = at(filled_vector(crowd_.size(), 1));
@@ -204,20 +207,28 @@ class SymmetricSolver {
   [[nodiscard]] std::optional<Eigen::VectorXd> indifference(const Eigen::MatrixXd& slopes,
                                                             const Eigen::VectorXd& intercepts,
                                                             const Mask& support) const {
-    const Index unknowns = crowd_.size() + std::ssize(crowd_.roles());
-    Tableau system{unknowns, unknowns};
-    Index value = crowd_.size();
-    for (const Crowd::Role& role : crowd_.roles()) {
-      for (Index a = role.offset; a < role.offset + role.actions; ++a) {
-        for (Index b = 0; support[a] && b < crowd_.size(); ++b) system(a, b) = slopes(a, b);
-        system(a, a) += support[a] ? -Tuning::ridge : 1;
-        system(a, value) = support[a] ? -1 : 0;
-        system(a, unknowns) = support[a] ? -intercepts[a] : 0;
-        system(value, a) = 1;
-      }
-      system(value++, unknowns) = 1;
+    std::vector<Index> places;
+    for (Index a = 0; a < crowd_.size(); ++a) {
+      if (support[a]) places.push_back(a);
     }
-    return system.solve();
+    const Index played = std::ssize(places);
+    const Index unknowns = played + std::ssize(crowd_.roles());
+    work += std::pow(unknowns, 3) / 2 + std::pow(crowd_.size(), 2);
+    Tableau system{unknowns, unknowns};
+    for (Index k = 0, r = 0; k < played; ++k) {
+      while (places[k] >= crowd_.roles()[r].offset + crowd_.roles()[r].actions) ++r;
+      for (Index j = 0; j < played; ++j) system(k, j) = slopes(places[k], places[j]);
+      system(k, k) -= Tuning::ridge;
+      system(k, played + r) = -1;
+      system(k, unknowns) = -intercepts[places[k]];
+      system(played + r, k) = system(played + r, unknowns) = 1;
+    }
+    const std::optional<Eigen::VectorXd> solved = system.solve();
+    if (!solved) return std::nullopt;
+    Eigen::VectorXd all = filled_vector(crowd_.size() + unknowns - played);
+    for (Index k = 0; k < unknowns; ++k)
+      all[k < played ? places[k] : crowd_.size() + k - played] = (*solved)[k];
+    return all;
   }
 
   const Crowd& crowd_;

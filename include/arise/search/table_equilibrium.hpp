@@ -28,7 +28,9 @@ struct EquilibriumTuning {
   static constexpr int barrier_steps = 2000;     // ends a path that has fallen into a loop
   static constexpr double first_barrier = 0.01;  // above this τ, no point is worth checking
   static constexpr double last_barrier = 1e-10;  // below it, τ² is lost in rounding
-  static constexpr double full_support = 1e-8;   // a penalty: each action played costs calls
+  static constexpr double pivoting_work = 500;   // for each profile of a restricted game
+  static constexpr double barrier_work = 2e4;
+  static constexpr double full_support = 1e-8;  // a penalty: each action played costs calls
 };
 
 /// Of the strategies on offer, keeps those that check out best.
@@ -80,13 +82,19 @@ inline Strategies solve_whole(const NormalForm& game) {
 
 /// Solves the game of the actions that `start` plays, adds the best responses to that, and so on.
 /// So it finds small supports, near `start` where it can, and never works on a whole large table.
+/// It adds roughly its operations to `work`.
 inline MixedProfile equilibrium_near(const ProfileSpace& space, const NormalForm& game,
-                                     const MixedProfile& start) {
+                                     const MixedProfile& start, double& work) {
   std::vector<std::vector<Index>> kept(game.players());
   for (const Index i : game.representatives()) kept[i] = start.support(i);
   Strategies strategies(game.players());
   for (bool grown = true; grown;) {
-    const Strategies part = solve_whole(game.restricted(kept));
+    const NormalForm small = game.restricted(kept);
+    const Strategies part = solve_whole(small);
+    const auto cells = static_cast<double>(small.table(0).size());
+    work += space.size() + (game.players() == 2 ? EquilibriumTuning::pivoting_work
+                                                : EquilibriumTuning::barrier_work) *
+                               (cells + 100);
     for (const Index i : game.representatives()) {
       strategies[i] = filled_vector(game.size(i));
       for (Index k = 0; k < part[i].size(); ++k) strategies[i][kept[i][k]] = part[i][k];

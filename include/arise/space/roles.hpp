@@ -79,12 +79,4 @@ inline Profile random_counts(const ProfileSpace& space, Random& random) {
   return x;
 }
 
-/// `x` as `player` sees it: they swap with the first of their role, and the others follow in order.
-inline Profile seen_by(const ProfileSpace& space, const Profile& x, Index player) {
-  const Index first = space.first_of_role(player);
-  return others_in_order(
-      space, ProfileSpace::imitate(ProfileSpace::imitate(x, first, x, player), player, x, first),
-      first);
-}
-
 }  // namespace arise::detail

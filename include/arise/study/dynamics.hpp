@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <Eigen/Core>
 #include <Eigen/Eigenvalues>
@@ -38,18 +39,23 @@ inline Stability stability_at(const KnownGame& game, const Eigen::VectorXd& p) {
   const Eigen::VectorXd paid = game.utilities()(p);
   const Eigen::VectorXd gains = crowd.gains(p, paid);
   const Eigen::MatrixXd slopes = utility_slopes(crowd, game.utilities(), p, paid, p.array() > 0);
-  Eigen::MatrixXd jacobian = filled_matrix(p.size(), p.size());
+  std::vector<Index> played;
+  double fastest = -infinity;
+  Eigen::MatrixXd jacobian = slopes;
   for (Index b = 0; b < p.size(); ++b) {
     jacobian.col(b) = p.cwiseProduct(crowd.gains(p, slopes.col(b)));
-    if (p[b] == 0) jacobian(b, b) = gains[b];
+    if (p[b] > 0) played.push_back(b);
+    if (p[b] == 0) fastest = std::max(fastest, gains[b]);
   }
-  const double scale = std::max(jacobian.cwiseAbs().maxCoeff(), 1e-4 * paid.cwiseAbs().maxCoeff());
+  const double scale = std::max({jacobian.cwiseAbs().maxCoeff(), gains.cwiseAbs().maxCoeff(),
+                                 1e-4 * paid.cwiseAbs().maxCoeff(), 1e-300});
   // Each role's total never changes. This turns its eigenvalue from 0 to -scale.
   for (const Crowd::Role& role : crowd.roles())
     jacobian.block(role.offset, role.offset, role.actions, role.actions).colwise() -=
         scale * p.segment(role.offset, role.actions);
-  const double fastest =
-      Eigen::EigenSolver<Eigen::MatrixXd>{jacobian, false}.eigenvalues().real().maxCoeff();
+  const Eigen::EigenSolver<Eigen::MatrixXd> within{Eigen::MatrixXd{jacobian(played, played)},
+                                                   false};
+  fastest = std::max(fastest, within.eigenvalues().real().maxCoeff());
   if (std::abs(fastest) <= rounding * scale) return Stability::neutral;
   return fastest < 0 ? Stability::stable : Stability::unstable;
 }

@@ -77,7 +77,7 @@ inline void observe(Observations& data, const Dataset& dataset, Observations::Si
 
 /// All the ordinary results, summarised as they come if there are many.
 template <Kernel K>
-Observations regression_data(const Dataset& dataset, const Prior<K>& prior) {
+Observations regression_data(const Dataset& dataset, const Prior<K>& prior, Index exact_sites) {
   std::vector<Index> order(dataset.results.size());
   std::iota(order.begin(), order.end(), 0);
   // Repeats must meet before a summary to collapse, and so must the calls of one seed to pair.
@@ -86,10 +86,10 @@ Observations regression_data(const Dataset& dataset, const Prior<K>& prior) {
   });
   Observations data;
   for (const Index k : order) {
-    if (needs_summary(data, SummaryTuning::exact_sites)) data = summary(prior, data);
+    if (needs_summary(data, exact_sites, SummaryTuning::exact_sites)) data = summary(prior, data);
     observe(data, dataset, dataset.results[k], prior.sharing.has_value());
   }
-  return needs_summary(data) ? summary(prior, data) : data;
+  return needs_summary(data, exact_sites) ? summary(prior, data) : data;
 }
 
 /// How many of the latest results a fit takes with their seeds: none if they share no seed.

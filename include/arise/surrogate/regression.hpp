@@ -56,7 +56,7 @@ struct Regression {
     if (!process.prior().sharing) result.seed.reset();
     const Index before = process.data().size();
     std::optional<RankOneUpdate> update = process.add(point.at, result);
-    const bool summarises = needs_summary(process.data());
+    const bool summarises = needs_summary(process.data(), exact_sites(process.prior()));
     if (summarises) process = {process.prior(), summary(process.prior(), process.data())};
     if (summarises || process.data().size() > before) index_sites(calls, summarises ? 0 : before);
     return summarises ? std::nullopt : update;
@@ -80,7 +80,7 @@ struct Regression {
 
   /// Starts afresh from the dataset, so that the outcome depends on that and on `prior` alone.
   void rebuild(Prior<K> prior, const std::vector<Profile>& calls) {
-    Observations data = regression_data(dataset, prior);
+    Observations data = regression_data(dataset, prior, exact_sites(prior));
     kernel.set_kernel(prior.kernel);
     process = {std::move(prior), std::move(data)};
     index_sites(calls, 0);
@@ -104,6 +104,14 @@ struct Regression {
   }
 
  private:
+  [[nodiscard]] Index exact_sites(const Prior<K>& prior) const {
+    const auto is_named = [](const Block& block) { return block.kind == Block::Kind::category; };
+    const bool is_table =
+        !prior.sharing && encoding().space().size() <= SummaryTuning::whole_table &&
+        std::all_of(encoding().blocks().begin(), encoding().blocks().end(), is_named);
+    return is_table ? SummaryTuning::whole_table : SummaryTuning::exact_sites;
+  }
+
   /// Brings the sites into step with the process, from site `first` on.
   void index_sites(const std::vector<Profile>& calls, Index first) {
     const Observations& data = process.data();
