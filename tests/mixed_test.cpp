@@ -26,6 +26,13 @@ double loss_by_definition(const FormulaGame& game, const Strategies& strategies)
   return loss;
 }
 
+/// `x` as `player` sees it in a game of one role: they go first, and the others follow in order.
+Profile seen_by(const ProfileSpace& space, const Profile& x, Index player) {
+  const Profile swapped =
+      ProfileSpace::imitate(ProfileSpace::imitate(x, 0, x, player), player, x, 0);
+  return detail::others_in_order(space, swapped, 0);
+}
+
 /// Payoffs in [0, 1]. With few `levels`, ties make the game degenerate.
 FormulaGame table_game(Index players, Index most_actions, Index levels, bool one_role,
                        Random& random) {
@@ -44,7 +51,7 @@ FormulaGame table_game(Index players, Index most_actions, Index levels, bool one
   const VectorXd first = table.col(0);
   for (Index k = 0; one_role && k < grid.size(); ++k) {
     for (Index i = 0; i < players; ++i)
-      table(k, i) = first[grid.position(detail::seen_by(space, grid.profile(k), i))];
+      table(k, i) = first[grid.position(seen_by(space, grid.profile(k), i))];
   }
   return games::payoff_table(space, table);
 }

@@ -1,7 +1,8 @@
 """An agent-based market: two shops on a street each set the price of a coffee.
 
 Shoppers have a home, a thirst and habits. Each day they weigh price, walk and the queue that they
-met last time, and buy from one shop or from neither. A shop's utility is its profit a day.
+met last time, and buy from one shop or from neither. A shop's utility is its profit a day,
+after a tax on each cup that a sweep may set.
 """
 
 import json
@@ -36,9 +37,9 @@ class Shopper:
             self.remembered_queue[shop] = queues[shop] if here else fading
 
 
-def daily_profits(prices: list[float], rng: random.Random) -> list[float]:
+def daily_sales(prices: list[float], rng: random.Random) -> list[float]:
     shoppers = [Shopper((k + 0.5) / SHOPPERS, 3 + 2 * (k * 0.618 % 1)) for k in range(SHOPPERS)]
-    profits = [0.0, 0.0]
+    cups = [0.0, 0.0]
     for _ in range(DAYS):
         choices = [shopper.choose(prices, rng) for shopper in shoppers]
         sales = [choices.count(shop) for shop in (0, 1)]
@@ -46,16 +47,19 @@ def daily_profits(prices: list[float], rng: random.Random) -> list[float]:
         for shopper, choice in zip(shoppers, choices):
             shopper.remember(choice, queues)
         for shop in (0, 1):
-            profits[shop] += sales[shop] * (prices[shop] - UNIT_COSTS[shop]) / DAYS
-    return profits
+            cups[shop] += sales[shop] / DAYS
+    return cups
 
 
 def main() -> None:
     for line in sys.stdin:
         query = json.loads(line)
         prices = [action[0] for action in query["actions"]]
-        utilities = daily_profits(prices, random.Random(query["seed"]))
-        print(json.dumps({"id": query["id"], "utilities": utilities}), flush=True)
+        tax = query.get("parameters", {}).get("tax", 0)
+        cups = daily_sales(prices, random.Random(query["seed"]))
+        profits = [cups[shop] * (prices[shop] - UNIT_COSTS[shop] - tax) for shop in (0, 1)]
+        reply = {"id": query["id"], "utilities": profits, "measures": {"cups": sum(cups)}}
+        print(json.dumps(reply), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 HEADERS = Path(__file__).resolve().parents[2] / "include" / "arise"
 
 # When this test fails, raise state_layout and add its digest. Never change an earlier one.
-DIGESTS = {5: "98259b966c15b5cf", 6: "5f120a31da11afc1"}
+DIGESTS = {5: "98259b966c15b5cf", 6: "5f120a31da11afc1", 7: "c1d464e842e6eb72"}
 
 
 def block_at(text, start):

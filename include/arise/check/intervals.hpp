@@ -44,8 +44,10 @@ struct Series {
       }
       return centre + side * bet.upper_bound(2 / delta, bet.mean());
     };
-    return has_range ? Interval{std::max(end(-1), range.lower), std::min(end(1), range.upper)}
-                     : Interval{end(-1), end(1)};
+    const Interval both{end(-1), end(1)};
+    if (has_range) return {std::max(both.lower, range.lower), std::min(both.upper, range.upper)};
+    // Equal values leave only the allowance for rounding.
+    return moments.scatter == 0 && both.width() < 1e3 * rounding ? Interval{centre, centre} : both;
   }
 };
 

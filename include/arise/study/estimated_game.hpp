@@ -72,7 +72,10 @@ class EstimatedGame {
         raw->add(call.query.profile, (options.minimise ? -1 : 1) * call.outcome->utilities);
     }
     detail::require(!seen.empty(), "no simulator call has succeeded, so there is no estimate yet");
-    const auto has_enough = [&](const auto& entry) { return entry.second.calls >= enough; };
+    if (raw && space.is_constant_sum() && space.has_shared_roles()) add_even_matches(*raw);
+    const auto has_enough = [&](const auto& entry) {
+      return entry.second.calls >= enough || entry.second.calls == 0;
+    };
     const auto has_no_seed = [](const Call& call) { return call.query.seed >= first_foreign_seed; };
     // A table that was imported with one number a cell is as known as it was in its file.
     const bool is_known =
@@ -200,6 +203,16 @@ class EstimatedGame {
       }
     }
     return all;
+  }
+
+  /// Two players of one role who act alike get half of their constant sum each, with no call.
+  static void add_even_matches(PayoffTable& table) {
+    double half = 0;
+    for (const auto& [counts, cell] : table.cells())
+      half += cell.means.mean() / static_cast<double>(table.cells().size());
+    for (Index a = 0; a < table.crowd().size(); ++a) {
+      if (!table.cells().contains({{a, 2}})) table.set({{a, 2}}, a, half, 0);
+    }
   }
 
   /// Each cell keeps its number of calls.
