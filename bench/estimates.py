@@ -36,8 +36,8 @@ def serve(seed: int) -> None:
 
 def as_csv(paid: Matrix) -> str:
     names = [f"s{k}" for k in range(len(paid))]
-    return "\n".join(",".join(map(str, row)) for row in [
-        ["", *names], *([name, *row] for name, row in zip(names, paid))])
+    rows = [["", *names], *([name, *map(str, row)] for name, row in zip(names, paid))]
+    return "\n".join(map(",".join, rows))
 
 
 def output(program: Path, file: str, content: str, *words: object) -> Any:

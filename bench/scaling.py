@@ -128,8 +128,9 @@ def known_table(bench: Bench) -> dict[str, float]:
     draws = random.Random(0)
     payoffs = " ".join(f"{draws.random():.6f}" for _ in range(3 * 50**3))
     (bench.folder / "g.nfg").write_text(f'NFG 1 R "" {{ "a" "b" "c" }} {{ 50 50 50 }}\n{payoffs}')
-    return {f"A known table of 50³ profiles, {form} (s)": bench.cost("solve", "g.nfg", *words).seconds
-            for form, words in {"pure": [], "mixed": ["--mixed"]}.items()}
+    return {f"A known table of 50³ profiles, {form} (s)":
+            bench.cost("solve", "g.nfg", "--rule", rule).seconds
+            for form, rule in {"pure": "deviation", "mixed": "mixed"}.items()}
 
 
 def many_players(bench: Bench) -> dict[str, float]:

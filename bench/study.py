@@ -401,7 +401,8 @@ def sweep_study(trials: Trials) -> dict[str, str]:
     runs = {game: sweeps.rows("outcomes", game, values=values[game], budget=4000, seeds=100)
             for game in values}
     runs["bad_days"] = sweeps.rows("outcomes", "bad_days", values=0, budget=1500, seeds=100)
-    return {"sweep calls": table(["Method", "Median calls in all", "Stopped", "False stops"], costs),
+    return {"sweep calls": table(["Method", "Median calls in all", "Stopped", "False stops"],
+                                 costs),
             "sweep intervals": table(
                 ["Game", "Outcomes missed", "Width of the welfare", "Changes missed",
                  "Width of its change"],
@@ -409,7 +410,8 @@ def sweep_study(trials: Trials) -> dict[str, str]:
                  for game, rows in runs.items()])}
 
 
-STUDIES = {"sweeps": sweep_study, "errors": error_study, "cluster": cluster_study, "stops": stop_study, "short": short_study,
+STUDIES = {"sweeps": sweep_study, "errors": error_study, "cluster": cluster_study,
+           "stops": stop_study, "short": short_study,
            "loss": loss_study, "simulators": simulator_study,
            "markets": market_study, "traps": trap_study, "reach": reach_study,
            "mixed": mixed_study, "crowds": crowd_study, "equilibria": equilibria_study,

@@ -173,19 +173,18 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
   for (std::size_t k = 0; k < tracks.size(); ++k) {
     std::string bars;
     std::string spans;
+    std::string changes;
     for (const SweepPoint& point : points) {
       bars += error_bar(value_of(point), tracks[k].of(point.result.outcomes));
       if (k == 0 && point.span)
         spans += fmt::format("{} {} {}\n", value_of(point), point.span->lower, point.span->upper);
-      if (k == 0 && point.has_new_answer)
-        figure.script +=
-            fmt::format("set arrow from {0}, graph 0 to {0}, graph 1 nohead front dt 2 {1}\n",
-                        (value_of(point) + value_of((&point)[-1])) / 2, orange);
+      if (point.has_new_answer)
+        changes += fmt::format("{} 1\n", (value_of(point) + value_of((&point)[-1])) / 2);
     }
     const double top = k == 0 ? 0 : welfare_height + panel_height * static_cast<int>((k - 1) / 2);
     const double own = k == 0 ? welfare_height : panel_height;
     figure.script +=
-        fmt::format("set origin {},{}; set size {},{}; set ylabel {}; {}\n",
+        fmt::format("set origin {},{}; set size {},{}; set ylabel {}; set y2range [0:1]; {}\n",
                     k > 0 && k % 2 == 0 ? 0.5 : 0.0, 1 - (top + own) / height, k == 0 ? 1.0 : 0.5,
                     own / height, figure.label(tracks[k].name), k == 0 ? "" : "unset key");
     figure.add(spans, fmt::format("using 1:2:3 with filledcurves fs solid 0.2 noborder {} title "
@@ -193,10 +192,8 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
                                   grey));
     figure.add(bars,
                fmt::format("with yerrorlines pt 7 ps 0.7 {} title 'the answer, by samples'", blue));
-    if (std::any_of(points.begin(), points.end(),
-                    [](const SweepPoint& each) { return each.has_new_answer; }))
-      figure.add(bars.substr(0, bars.find('\n') + 1),
-                 fmt::format("with lines dt 2 {} title 'the answer changes'", orange));
+    figure.add(changes,
+               fmt::format("axes x1y2 with impulses dt 2 {} title 'the answer changes'", orange));
     figure.plot();
   }
   figure.script += "unset multiplot\n";
