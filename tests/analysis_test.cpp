@@ -202,4 +202,9 @@ TEST_CASE("a game that is written out reads back the same") {
   CHECK(io::write_payoffs(rows.game, io::to_table(rows)) == by_counts);
 }
 
+TEST_CASE("a known game refuses utilities of the wrong shape") {
+  const ProfileSpace space = ProfileSpace::repeated(ActionSet{0, 1}, 2);
+  CHECK_THROWS_WITH((EstimatedGame{space, MatrixXd::Zero(2, 2)}), mentions("each of 4 profiles"));
+}
+
 }  // namespace testing

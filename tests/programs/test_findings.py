@@ -101,9 +101,21 @@ class Sweeps(InFolder):
         self.assertEqual([point["strategies"][0] for point in points], [[1, 0, 0], [0, 0, 1]])
         self.within(120, points[1]["welfare_change"], 0.3)
 
-    def test_no_value_starves_another(self):
+    def test_a_value_that_cannot_pay_for_a_check_finds_its_own_answer(self):
         points = json.loads(self.done(*sweep("0.25,0.5,0.75", "--budget", 450)))["points"]
         self.assertEqual([point["evaluations"] for point in points], [150] * 3)
+        self.assertEqual([point["indices"] for point in points], [[1, 1], [2, 2], [3, 3]])
+        self.assertEqual([point["welfare_span"] for point in points], [None] * 3)
+        self.assertIn("No answer is shown", self.done("status", "--journal", "aims"))
+
+    def test_measuring_can_pass_over_failing_seeds(self):
+        failing = '    if day > 1.7: paid = [float("nan")] * 2\n    print(json.dumps('
+        Path("aims.py").write_text(AIMS.replace("    print(json.dumps(", failing))
+        (point,) = json.loads(self.done(*sweep("0.5", "--skip-failing-seeds")))["points"]
+        measured = json.loads(self.done("measure", "game.json", "--journal", "aims/aim=0.5.jsonl",
+                                        "--budget", 300, "--json", *SIMULATOR))
+        self.assertGreater(measured["failures"], point["failures"])
+        self.assertGreater(measured["samples"], point["samples"] + 100)
 
     def test_a_bad_value_is_refused_before_any_call(self):
         for values, cause in [("1,1.0", "repeated"), ("1,x", '"x"'), ("1,inf", "inf"), ("", '""')]:
@@ -130,9 +142,33 @@ class Estimates(InFolder):
         counts = "x count,y count,x utility,y utility\n3,0,0,\n2,1,1,0.5\n1,2,2,0.5\n0,3,,0.5\n"
         self.assertEqual(self.mixture(self.analysed(counts)), [0.75, 0.25])
 
-    def test_a_table_with_a_gap_is_refused_with_its_place(self):
+    def test_a_cycle_with_clear_margins_always_survives(self):
+        cycle = self.analysed("a,b,wins,losses\nx,y,700,300\ny,z,600,400\nz,x,650,350\n")
+        self.assertEqual(cycle["equilibria"][0]["survival"], 1)
+
+    def test_a_few_unanimous_matches_are_no_certainty(self):
+        for wins in (1, 5):
+            few = self.analysed("a,b,wins,losses\n" + "".join(
+                f"{pair},{wins},0\n" for pair in ("x,y", "y,z", "z,x")))
+            lower, upper = few["equilibria"][0]["intervals"][0][0]
+            self.assertGreater(upper - lower, 0.1)
+
+    def test_stated_errors_survive_an_import(self):
+        table = self.analysed("x count,y count,x utility,y utility,x error,y error\n"
+                              "2,0,-1,,0.2,\n1,1,2,0,0.2,0.2\n0,2,,1,,0.2\n")
+        self.done("import", "table.csv", "--journal", "run.jsonl")
+        self.assertEqual(table["source"], "samples")
+        self.assertEqual(json.loads(self.done("analyse", "run.jsonl", "--json")), table)
+
+    def test_an_unknown_column_is_named(self):
+        Path("table.csv").write_text("player,opponent,wins,losses,byes\nx,y,1,2,3\n")
+        self.assertIn('ignored the column "byes"', arise("analyse", "table.csv").errors)
+
+    def test_an_ambiguous_or_incomplete_table_is_refused(self):
         for table, cause in [(",a,b\na,1,\nb,0,1\n", "line 2"),
-                             ("a,b,wins,losses\nr,s,1,2\ns,p,2,1\n", "p")]:
+                             ("a,b,wins,losses\nr,s,1,2\ns,p,2,1\n", '1 × "r", 1 × "p"'),
+                             (',a,b\na,"3,2","0,0"\nb,"0,0","2,3"\n', "both players"),
+                             ("a,b,wins,losses\nr,s,1,2\ns,r,2,1\n", "twice")]:
             Path("table.csv").write_text(table)
             self.refused(cause, "analyse", "table.csv")
 

@@ -12,6 +12,7 @@
 
 #include "analysis_views.hpp"
 #include "common/wording.hpp"
+#include "display.hpp"
 #include "game_figures.hpp"
 #include "outcomes.hpp"
 #include "presentation.hpp"
@@ -48,7 +49,7 @@ Estimate read_estimate(const Request& request) {
                   "analyse needs either a file or --journal");
   if (request.game.empty() ||
       (std::filesystem::is_regular_file(request.game) && is_journal(request.game))) {
-    const std::string path = request.game + request.journal;
+    const std::string path = request.game.empty() ? request.journal : request.game;
     detail::require(std::filesystem::exists(path), "there is no journal ", path);
     detail::require(!request.minimises,
                     "a journal knows whether its values are costs; leave out --minimise");
@@ -63,6 +64,8 @@ Estimate read_estimate(const Request& request) {
               {game.description.space, *game.table, minimise}};
     detail::require(game.rows.has_value(),
                     "it has no payoffs; give a journal, a .nfg file or a table");
+    for (const std::string& heading : game.rows->ignored_columns)
+      fmt::print(stderr, "arise: ignored the column {}\n", printable(io::excerpt(heading)));
     return {game.description,
             {.minimise = minimise},
             EstimatedGame{io::to_table(*game.rows), minimise}};
@@ -117,7 +120,8 @@ std::optional<Triangle> usual_triangle(const ProfileSpace& space, const Analysed
       use += (each.basin + 1e-3) * each.strategies[i].array();
     double tie_break = 1e-9;
     for (const Gain& gain : found.ranking) {
-      if (gain.player == i) use[gain.profile.index(i)] += tie_break *= 0.99;
+      tie_break *= 0.99;
+      if (gain.player == i) use[gain.profile.index(i)] += tie_break;
     }
     std::vector<Index> best = least(-use, 3);
     std::sort(best.begin(), best.end());

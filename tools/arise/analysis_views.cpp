@@ -32,7 +32,7 @@ std::string analysis_sentence(const Analysed& found) {
   const std::size_t count = analysis.equilibria.size();
   const std::string listed = fmt::format(
       "{} {}{}", tools::whole(static_cast<Index>(count)), count == 1 ? "equilibrium" : "equilibria",
-      found.game.space.has_shared_roles() ? " with one strategy for each role" : "");
+      found.game.space.has_shared_roles() ? " in which interchangeable players mix alike" : "");
   return (analysis.is_complete()
               ? fmt::format("The {} has {}, and the list is complete{}.", game, listed,
                             analysis.has_continuum ? ", apart from mixtures of some of these" : "")
@@ -108,8 +108,9 @@ Rows ranking_table(const Analysed& found, const std::vector<Gain>& gains, Index 
   double scale = 0;
   for (const Gain& gain : gains) scale = std::max(scale, std::abs(gain.gain));
   Index rank = 0;
+  Index player = -1;
   for (const Gain& gain : gains) {
-    rank = &gain == gains.data() || (&gain)[-1].player != gain.player ? 1 : rank + 1;
+    rank = std::exchange(player, gain.player) == gain.player ? rank + 1 : 1;
     if (rank > most) continue;
     const double shown = std::abs(gain.gain) < 1e-9 * std::max(scale, 1e-3) ? 0 : gain.gain;
     rows.push_back({rank == 1 ? role_label(found.game, gain.player) : "", std::to_string(rank),
@@ -137,7 +138,7 @@ io::Json analysis_json(const Analysed& found) {
     io::Json& own =
         out["equilibria"].emplace_back(io::Json{{"strategies", nullptr},
                                                 {"utilities", io::to_json(each.utilities)},
-                                                {"stable", each.stability == Stability::stable},
+
                                                 {"stability", name(each.stability)},
                                                 {"basin", each.basin},
                                                 {"survival", io::to_json(each.survival)},
@@ -181,9 +182,10 @@ std::string first_as_option(const Analysed& found) {
     if (found.game.space.first_of_role(i) == i)
       by_role.push_back(found.analysis.equilibria[0].strategies[i]);
   }
-  return by_role.empty()
-             ? ""
-             : "To check equilibrium 1, give arise audit --strategies " + as_option(by_role);
+  return by_role.empty() ? ""
+                         : "To check equilibrium 1 with a simulator, give arise audit or verify "
+                           "the option --strategies " +
+                               as_option(by_role);
 }
 
 }  // namespace

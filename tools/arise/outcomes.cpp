@@ -48,12 +48,12 @@ bool is_wide(std::optional<Interval> span, const Outcomes& outcomes, const Optio
 }
 
 std::string span_sentence(Interval span, const Outcomes& outcomes, const Options& options) {
-  return fmt::format("By the model, the answers within the target have a {} of {}.{}",
-                     welfare_word(options),
-                     span.width() > 0 ? tools::describe(span) : tools::number(span.lower),
-                     is_wide(span, outcomes, options)
-                         ? " That is wide: a tighter target is needed to settle the outcome."
-                         : "");
+  return fmt::format(
+      "By the model, the answers within the target have a {} of {}.{}", welfare_word(options),
+      span.width() > 0 ? tools::describe(span) : tools::number(span.lower),
+      is_wide(span, outcomes, options) ? " That is wide: a tighter target is needed to settle the "
+                                         "outcome, unless the game has several equilibria."
+                                       : "");
 }
 
 }  // namespace command

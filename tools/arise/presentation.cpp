@@ -84,7 +84,7 @@ void print_tables(const io::GameDescription& game, const Result& result, const O
   };
   fmt::print("{}\n\n{}", printable(verdict_sentence(game, result, options)),
              printable_table(summary(game, result, options)));
-  print(printable(equilibrium_caption(options)), worth_table(result, options));
+  print(printable(equilibrium_caption(result, options)), worth_table(result, options));
   print("Who plays what in each:", equilibrium_table(game, result, options, most_groups));
   const std::vector<Group> shown = most_tempted(groups, most_groups);
   if (result.equilibria.empty())

@@ -39,7 +39,8 @@ std::string equilibrium_section(const io::GameDescription& game, const Result& r
   if (result.thoroughness.empty()) return "";
   std::string html = "<h2>Equilibria</h2>\n" + paragraph("The search " + result.thoroughness + '.');
   if (result.equilibria.empty()) return html;
-  html += paragraph(equilibrium_caption(options)) + html_table(worth_table(result, options)) +
+  html += paragraph(equilibrium_caption(result, options)) +
+          html_table(worth_table(result, options)) +
           html_table(equilibrium_table(game, result, options, most_report_groups));
   const std::optional<Figure> figure = welfare_chart(result, options);
   return figure ? html + chart(*figure) : html;

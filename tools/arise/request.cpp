@@ -192,6 +192,8 @@ void add_finding_verbs(CLI::App& app, Request& request) {
   sweep.add_option("--over", request.over, "The parameter and its values, as in cap=60,80,100")
       ->required();
   add_search(sweep, request);
+  for (const char* other : {"--equilibria", "--rank-by", "--best-bound"})
+    sweep.remove_option(sweep.get_option(other));
   add_running(sweep, request);
   add_figures(sweep, request);
   sweep.get_option("--journal")->required()->description("A folder, with a journal for each value");

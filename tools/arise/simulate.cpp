@@ -160,6 +160,8 @@ int measure(const Request& request) {
   check_report_path(request);
   Display display{game.description};
   std::optional<io::Journal> journal;
+  detail::require(!std::filesystem::is_directory(request.journal), request.journal,
+                  " is a folder; to measure one value of a sweep, name its journal in there");
   detail::require(reopen(journal, request, game), "there is no journal ", request.journal);
   const io::History& history = journal->history();
   const io::Json settings = history.settings();

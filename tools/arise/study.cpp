@@ -58,7 +58,7 @@ io::CallsTable read_table(const std::string& path, const io::GameDescription& ga
     static_cast<void>(detail::CallsHeader{text, game});
   } catch (const InvalidInput&) {
     if (const std::optional<io::PayoffRows> rows = io::read_payoffs(text))
-      return {io::to_calls(*rows, game), {}};
+      return {io::to_calls(*rows, game), rows->ignored_columns};
   }
   return io::read_calls(text, game);
 }

@@ -34,7 +34,9 @@ struct Folder {
 };
 
 std::optional<double> number_in(const std::string& word) {
-  const io::Json value = io::Json::parse(word, nullptr, /*allow_exceptions=*/false);
+  const io::Json value =
+      io::Json::parse(detail::json_spelling(detail::folded(word), '.').value_or(""), nullptr,
+                      /*allow_exceptions=*/false);
   return value.is_number() ? std::optional{value.get<double>() + 0.0} : std::nullopt;
 }
 
@@ -87,7 +89,8 @@ io::Json kept_settings(const Folder& folder) {
   for (const auto& [value, path] : folder.journals) {
     if (fs::is_empty(path)) continue;
     io::Json settings = io::Journal{path, io::Journal::Access::read}.history().settings();
-    for (const char* key : {"budget", "answer", "parameters"}) settings.erase(key);
+    for (const char* key : {"budget", "answer", "parameters", "equilibria", "rank_by"})
+      settings.erase(key);
     if (!settings.empty()) return settings;
   }
   return io::Json::object();
@@ -136,6 +139,13 @@ int sweep(const Request& request) {
                   " holds a sweep over ", folder.parameter, "; give this one a folder of its own");
   Search search = settle_search(request, game, kept_settings(folder));
   io::at_place("--over", [&, &given = values] { require_sweepable(given, search.options); });
+  if (!std::is_sorted(values.begin(), values.end()))
+    fmt::print(stderr, "arise: a sweep takes its values in increasing order\n");
+  for (const auto& [value, path] : folder.journals) {
+    if (std::count(values.begin(), values.end(), value) == 0)
+      fmt::print(stderr, "arise: the sweep also has {}; move that file to leave it out\n",
+                 printable(path.string()));
+  }
   for (const double value : values)
     folder.journals.try_emplace(
         value, fs::path{request.journal} / (parameter + '=' + io::csv_number(value) + ".jsonl"));
@@ -204,7 +214,7 @@ int sweep_status(const Request& request) {
 
 int export_sweep(const Request& request) {
   const StoredSweep stored = read_sweep(request.journal);
-  fmt::print("{}", sweep_csv(stored.game, stored.points));
+  fmt::print("{}", sweep_csv(stored.game, stored.points, stored.options));
   return exit_code::done;
 }
 

@@ -80,20 +80,30 @@ std::string values_where(const Points& points,
 }
 
 std::string sweep_sentence(const Points& points, const Options& options) {
-  const std::string misses = values_where(
-      points, [&](const SweepPoint& each) { return !meets_target(each.result, options); });
-  const std::string changes =
-      values_where(points, [](const SweepPoint& each) { return each.has_new_answer; });
   const std::string target = fmt::format("a {} of at most {}", name(options.criterion()),
                                          tools::in_full(*options.target()));
+  const auto missing = [&](bool for_calls) {
+    const std::string values = values_where(points, [&](const SweepPoint& each) {
+      const Stop stop = each.result.stop;
+      return !meets_target(each.result, options) &&
+             (stop == Stop::budget_spent || stop == Stop::running) == for_calls;
+    });
+    if (values.empty()) return std::string{};
+    return fmt::format("No answer is shown to have {} at {}; {}. ", target, values,
+                       for_calls ? "a greater --budget goes on from here"
+                                 : "arise status on that value's journal says why");
+  };
+  if (const std::string misses = missing(true) + missing(false); !misses.empty())
+    return misses + "The outcomes there may be far from those of an equilibrium.";
+  const bool has_proviso = std::any_of(points.begin(), points.end(), [](const SweepPoint& each) {
+    return each.result.check && each.result.check->rarest > 0.0;
+  });
+  const std::string changes =
+      values_where(points, [](const SweepPoint& each) { return each.has_new_answer; });
   return fmt::format(
-      "{} {}",
-      misses.empty()
-          ? fmt::format("Every answer has been checked to have {}, each with an error rate of {}%.",
-                        target, tools::in_full(100 * options.delta))
-          : fmt::format(
-                "The answer is not shown to have {} at {}; a greater --budget goes on from here.",
-                target, misses),
+      "Every answer has been checked to have {}, each with an error rate of {}%{}. {}", target,
+      tools::in_full(100 * options.delta),
+      has_proviso ? ", if no gain comes from rare or skewed outcomes" : "",
       changes.empty() ? "One answer serves for all the values."
                       : "The answer changes at " + changes + '.');
 }
@@ -139,19 +149,28 @@ std::string track_caption(const Points& points, const Options& options) {
       grounds_of(*fewest, options), fewest->samples > 1 ? "; some have more" : "");
 }
 
-std::string span_warning(const Points& points, const Options& options) {
+std::string warning_of(const Points& points, const Options& options) {
+  const auto is_unmoved = [](const SweepPoint& each) {
+    return each.change && each.change->welfare.lower == 0 && each.change->welfare.upper == 0;
+  };
+  if (points.size() > 1 && std::all_of(points.begin() + 1, points.end(), is_unmoved))
+    return fmt::format(
+        "No value changed the {} on any seed. Does the simulator read \"{}\" in the query's "
+        "\"parameters\"?",
+        welfare_word(options), parameter_of(points));
   const std::string wide = values_where(points, [&](const SweepPoint& each) {
     return is_wide(each.span, each.result.outcomes, options);
   });
   if (wide.empty()) return "";
   return fmt::format(
       "At {}, answers within the target differ widely in {}: a tighter target is needed to settle "
-      "it.",
+      "it, unless the game has several equilibria.",
       wide, welfare_word(options));
 }
 
 /// A panel for each outcome, two abreast after the welfare's. Nothing if no point has an interval.
-std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> tracks) {
+std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> tracks,
+                                  const Options& options) {
   constexpr std::size_t most_panels = 13;
   constexpr int welfare_height = 340;
   constexpr int panel_height = 220;
@@ -173,13 +192,16 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
   for (std::size_t k = 0; k < tracks.size(); ++k) {
     std::string bars;
     std::string spans;
+    std::string unchecked;
     std::string changes;
+    double before = 0;
     for (const SweepPoint& point : points) {
-      bars += error_bar(value_of(point), tracks[k].of(point.result.outcomes));
+      (meets_target(point.result, options) ? bars : unchecked) +=
+          error_bar(value_of(point), tracks[k].of(point.result.outcomes));
       if (k == 0 && point.span)
         spans += fmt::format("{} {} {}\n", value_of(point), point.span->lower, point.span->upper);
-      if (point.has_new_answer)
-        changes += fmt::format("{} 1\n", (value_of(point) + value_of((&point)[-1])) / 2);
+      if (point.has_new_answer) changes += fmt::format("{} 1\n", (value_of(point) + before) / 2);
+      before = value_of(point);
     }
     const double top = k == 0 ? 0 : welfare_height + panel_height * static_cast<int>((k - 1) / 2);
     const double own = k == 0 ? welfare_height : panel_height;
@@ -192,6 +214,9 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
                                   grey));
     figure.add(bars,
                fmt::format("with yerrorlines pt 7 ps 0.7 {} title 'the answer, by samples'", blue));
+    figure.add(
+        unchecked,
+        fmt::format("with yerrorbars pt 6 ps 0.7 {} title 'not shown to meet the target'", grey));
     figure.add(changes,
                fmt::format("axes x1y2 with impulses dt 2 {} title 'the answer changes'", orange));
     figure.plot();
@@ -205,7 +230,7 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
 void present_sweep(const Request& request, const io::GameDescription& game, const Points& points,
                    const Options& options) {
   const std::vector<Track> tracks = tracks_of(game, points, options);
-  const std::string warning = span_warning(points, options);
+  const std::string warning = warning_of(points, options);
   if (request.json) {
     int calls = 0;
     for (const SweepPoint& point : points) calls += point.result.evaluations;
@@ -217,7 +242,7 @@ void present_sweep(const Request& request, const io::GameDescription& game, cons
                printable_table(track_table(points, tracks)),
                warning.empty() ? "" : '\n' + warning + '\n');
   }
-  const std::vector<Figure> figures = sweep_figures(points, tracks);
+  const std::vector<Figure> figures = sweep_figures(points, tracks, options);
   if (!request.report.empty()) {
     const bool are_checked = std::all_of(points.begin(), points.end(), [&](const SweepPoint& each) {
       return meets_target(each.result, options);
@@ -236,11 +261,12 @@ void present_sweep(const Request& request, const io::GameDescription& game, cons
   save_figures(request.figures, figures);
 }
 
-std::string sweep_csv(const io::GameDescription& game, const Points& points) {
+std::string sweep_csv(const io::GameDescription& game, const Points& points,
+                      const Options& options) {
   std::vector<std::string> answers(points.size());
   std::transform(points.begin(), points.end(), answers.begin(),
                  [&](const SweepPoint& each) { return answer_at(game, each); });
-  return io::write_sweep(game, points, answers);
+  return io::write_sweep(game, points, answers, options.minimise);
 }
 
 }  // namespace command

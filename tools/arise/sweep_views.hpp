@@ -15,6 +15,6 @@ void present_sweep(const Request& request, const arise::io::GameDescription& gam
                    const std::vector<arise::SweepPoint>& points, const arise::Options& options);
 
 std::string sweep_csv(const arise::io::GameDescription& game,
-                      const std::vector<arise::SweepPoint>& points);
+                      const std::vector<arise::SweepPoint>& points, const arise::Options& options);
 
 }  // namespace command

@@ -172,9 +172,14 @@ Rows deviation_table(const ProfileSpace& space, const Group& group, std::size_t 
   return rows;
 }
 
-std::string equilibrium_caption(const Options& options) {
+std::string equilibrium_caption(const Result& result, const Options& options) {
+  const std::string key = options.rank_by.value_or("");
+  const bool has_measure =
+      !result.equilibria.empty() &&
+      result.equilibria[0].measures.contains(key.substr(key.starts_with('-') ? 1 : 0));
+  const std::string order = has_measure ? "ranked by " + key : "as they were found";
   return fmt::format("The equilibria, {} (any range is a {}% interval from fresh samples):",
-                     options.rank_by ? "ranked by " + *options.rank_by : "best first",
+                     options.rank_by ? order : "best first",
                      tools::in_full(100 * (1 - options.delta)));
 }
 

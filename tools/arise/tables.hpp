@@ -57,7 +57,7 @@ Rows gain_table(const arise::ProfileSpace& space, const std::vector<Group>& grou
 /// Up to `most` deviations of one group.
 Rows deviation_table(const arise::ProfileSpace& space, const Group& group, std::size_t most);
 
-std::string equilibrium_caption(const arise::Options& options);
+std::string equilibrium_caption(const arise::Result& result, const arise::Options& options);
 
 /// What each is worth in all, and below, what each player does and gets in it.
 Rows worth_table(const arise::Result& result, const arise::Options& options);

@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -69,6 +70,16 @@ inline io::PayoffRows read_matrix(Sheet& sheet) {
   }
   // Win rates that are rounded to two places may sum to 0.99 or 1.01.
   const bool is_constant = sums.width() >= 0 && sums.width() <= 0.025 * largest;
+  const auto could_be_pairs = [&](const io::CsvRow& row) {
+    return std::all_of(columns.begin(), columns.end(), [&](std::size_t at) {
+      return row.cells[at].find(',') != std::string::npos;
+    });
+  };
+  sheet.require_at(sheet.rows[0], columns[0],
+                   is_constant || !sheet.is_comma_separated ||
+                       !std::all_of(sheet.rows.begin(), sheet.rows.end(), could_be_pairs),
+                   "may be one decimal or both players' payoffs; write decimals with a point, or "
+                   "give two different players as a .nfg file");
   io::PayoffRows out{duel_of(names)};
   for (Index a = 0; a < size; ++a) {
     for (Index b = 0; b < size; ++b) {
@@ -91,8 +102,9 @@ inline std::optional<std::array<std::optional<std::size_t>, 3>> match_columns(
   std::array<std::optional<std::size_t>, 3> found;
   for (std::size_t at = 0; at < row.cells.size(); ++at) {
     const std::string key = heading_key(row.cells[at]);
-    const std::array kinds{is_among(key, {"wins", "won"}), is_among(key, {"losses", "lost"}),
-                           is_among(key, {"ties", "draws", "tied", "drawn"})};
+    const std::array kinds{is_among(key, {"wins", "win", "won"}),
+                           is_among(key, {"losses", "loss", "lost"}),
+                           is_among(key, {"ties", "tie", "tied", "draws", "draw", "drawn"})};
     const auto kind =
         static_cast<std::size_t>(std::find(kinds.begin(), kinds.end(), true) - kinds.begin());
     if (kind == kinds.size()) continue;
@@ -122,10 +134,25 @@ inline std::pair<std::size_t, std::size_t> side_columns(const Sheet& sheet,
     if (others.contains(own) && others.contains(rival)) return {others[own], others[rival]};
   }
   require(
-      places.size() == 2 && !others.contains("opponent"), "line ", sheet.header.line,
+      places.size() == 2, "line ", sheet.header.line,
       ": it is not clear which two columns name the sides of a match; head them \"a\" and \"b\", "
       "where the wins are those of a");
+  if (heading_key(sheet.header.cells[places[0]]) == "opponent") return {places[1], places[0]};
   return {places[0], places[1]};
+}
+
+/// Whether every result stands twice, as it does in a table that has each pair from both sides.
+inline bool is_mirrored(const Sheet& sheet, std::size_t own, std::size_t rival, std::size_t wins,
+                        std::size_t losses) {
+  std::multiset<std::tuple<std::string, std::string, double, double>> rows;
+  std::multiset<std::tuple<std::string, std::string, double, double>> mirrors;
+  for (const io::CsvRow& row : sheet.rows) {
+    const auto [a, b] = std::pair{folded(row.cells[own]), folded(row.cells[rival])};
+    if (a == b) continue;
+    rows.emplace(a, b, sheet.count(row, wins), sheet.count(row, losses));
+    mirrors.emplace(b, a, sheet.count(row, losses), sheet.count(row, wins));
+  }
+  return !rows.empty() && rows == mirrors;
 }
 
 /// A win pays 1, a loss 0 and a tie a half, and so does a strategy against itself.
@@ -145,7 +172,13 @@ inline io::PayoffRows read_matches(Sheet& sheet) {
       names.add(row.cells[at]);
     }
   }
-  io::PayoffRows out{duel_of(names)};
+  require(!is_mirrored(sheet, own, rival, counted[0], counted[1]),
+          "every result stands twice, once from each side, and would count twice; keep one row of "
+          "each pair");
+  std::vector<std::size_t> used = counted;
+  used.insert(used.end(), {own, rival});
+  io::PayoffRows out{
+      .game = duel_of(names), .most_variance = 0.25, .ignored_columns = sheet.headings_but(used)};
   const ProfileSpace space = out.game.space = out.game.space.with_constant_sum();
   for (const io::CsvRow& row : sheet.rows) {
     const Index a = names.add(row.cells[own]);
@@ -232,7 +265,9 @@ inline io::PayoffRows read_counts(Sheet& sheet) {
     roles.push_back(
         {role_names.all[roles.size()], ActionSet::named(actions), members(sheet.rows[0], role)});
   }
-  io::PayoffRows out{game_of_roles(roles), {}, columns[0].is_cost};
+  io::PayoffRows out{.game = game_of_roles(roles),
+                     .has_costs = columns[0].is_cost,
+                     .ignored_columns = sheet.headings_but(numeric)};
   for (const io::CsvRow& row : sheet.rows) {
     std::vector<Index> actions;
     std::vector<double> paid;

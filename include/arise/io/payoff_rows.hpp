@@ -28,6 +28,9 @@ struct PayoffRows {
   std::vector<Row> rows{};
   /// Its columns are headed "cost".
   bool has_costs = false;
+  /// That of one call at most, if the rows are samples of a known range.
+  double most_variance = 0;
+  std::vector<std::string> ignored_columns{};
 };
 
 /// The profile by its actions' names, such as "2 × rock, 1 × paper".
@@ -43,8 +46,12 @@ inline std::string counts_in_words(const ProfileSpace& space, const Profile& x) 
 inline PayoffTable to_table(const PayoffRows& given) {
   const ProfileSpace& space = given.game.space;
   PayoffTable table{space};
-  for (const PayoffRows::Row& row : given.rows)
+  for (PayoffRows::Row row : given.rows) {
+    // A short run of wins is no certainty: allow for one more call of the greatest variance.
+    if (given.most_variance > 0 && row.calls > 0)
+      row.outcome.variances.setConstant(space.players(), given.most_variance / row.calls);
     table.add(row.profile, row.outcome, std::max(row.calls, 1.0));
+  }
   if (const std::optional<Profile> gap = table.gap()) {
     throw InvalidInput{
         detail::text("it has no result for ", counts_in_words(space, *gap), ", and lacks ",

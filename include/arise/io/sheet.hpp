@@ -21,7 +21,8 @@ namespace arise::detail {
 /// A CSV table from its header on, whose complaints give the line, the column and the cell.
 class Sheet {
  public:
-  Sheet(std::string_view table, char separator, int header_line) : numbers_{separator} {
+  Sheet(std::string_view table, char separator, int header_line)
+      : is_comma_separated{separator == ','}, numbers_{separator} {
     io::CsvReader reader{table, separator};
     while (header.line < header_line) header = reader.next().value();
     reader.be_strict();
@@ -39,6 +40,17 @@ class Sheet {
 
   io::CsvRow header;
   std::vector<io::CsvRow> rows;
+  bool is_comma_separated;
+
+  /// The headings of all the other columns.
+  [[nodiscard]] std::vector<std::string> headings_but(const std::vector<std::size_t>& used) const {
+    std::vector<std::string> others;
+    for (std::size_t at = 0; at < header.cells.size(); ++at) {
+      if (!folded(header.cells[at]).empty() && std::count(used.begin(), used.end(), at) == 0)
+        others.push_back(header.cells[at]);
+    }
+    return others;
+  }
 
   /// Before any number is read: these columns have them all.
   void note_numbers(const std::vector<std::size_t>& columns) {

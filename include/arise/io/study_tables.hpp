@@ -135,7 +135,7 @@ inline Json to_json(const ProfileSpace& space, const std::vector<SweepPoint>& po
 
 /// A row for each outcome of each point. `answers` has each point's answer in words.
 inline std::string write_sweep(const GameDescription& game, const std::vector<SweepPoint>& points,
-                               const std::vector<std::string>& answers) {
+                               const std::vector<std::string>& answers, bool has_costs = false) {
   std::vector<std::string> headings;
   for (const auto& [name, value] : points.at(0).parameters) headings.push_back(csv_text(name));
   headings.insert(
@@ -162,14 +162,15 @@ inline std::string write_sweep(const GameDescription& game, const std::vector<Sw
            csv_number(result.regret_bound.value_or(infinity)), std::to_string(result.evaluations)});
       text += csv_line(cells);
     };
-    add_row("welfare", result.outcomes.welfare, change.welfare, point.span.value_or(Interval{}));
+    add_row(has_costs ? "total cost" : "welfare", result.outcomes.welfare, change.welfare,
+            point.span.value_or(Interval{}));
     if (result.profile.empty()) continue;
     for (const std::vector<Index>& twins : game.space.twins(result.profile)) {
       const Index i = twins[0];
       // A change is of a whole role.
       const bool is_role = std::ssize(twins) == std::ssize(detail::members_of_role(game.space, i));
       add_row((is_role && twins.size() > 1 ? game.space.role(i) : detail::player_labels(game)[i]) +
-                  " utility",
+                  (has_costs ? " cost" : " utility"),
               result.outcomes.utilities[i], is_role ? change.utilities[i] : Interval{}, {});
     }
     for (const auto& [name, interval] : result.outcomes.measures)

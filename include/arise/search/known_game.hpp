@@ -90,7 +90,7 @@ class KnownGame {
   /// The one that Newton's method reaches from `p`, stable or not, if it does.
   [[nodiscard]] std::optional<Eigen::VectorXd> follow(const Eigen::VectorXd& p) const {
     SymmetricSolver solver{crowd_, utilities_};
-    const SymmetricSolver::Point end = solver.solve(p, 0, Random{0});
+    const SymmetricSolver::Point end = solver.follow(p);
     return solver.is_solved(end) ? std::optional{end.p} : std::nullopt;
   }
 

@@ -107,6 +107,14 @@ class SymmetricSolver {
     return best;
   }
 
+  /// From an equilibrium of a game that differs a little. Its support is the best first guess.
+  Point follow(const Eigen::VectorXd& start) {
+    Point near = solve(start, 0, Random{0});
+    const std::optional<Eigen::VectorXd> kept = linear_equilibrium(at(start), start.array() > 0);
+    if (Point same = kept ? polished(at(*kept)) : Point{}; is_solved(same)) return same;
+    return is_solved(near) ? near : solve(start, 1, Random{0});
+  }
+
   /// From a random start: a `stable` one, where the replicator dynamics lead, or else any.
   Point explore(Random& random, bool stable) {
     scale_ = std::max(at(filled_vector(crowd_.size(), 1)).gains.cwiseAbs().maxCoeff(),
@@ -162,7 +170,8 @@ class SymmetricSolver {
 
   [[nodiscard]] Point polished(Point point) const {
     for (int step = 0; step < Tuning::newton_steps && !is_solved(point); ++step) {
-      const std::optional<Eigen::VectorXd> target = linear_equilibrium(point);
+      const std::optional<Eigen::VectorXd> target =
+          linear_equilibrium(point, point.p.array() + point.gains.array() / scale_ > 0);
       std::optional<Point> better;
       for (double share = 1; target && !better && share > Tuning::shortest_step; share /= 2) {
         if (Point next = at(share * *target + (1 - share) * point.p); next.regret < point.regret)
@@ -176,12 +185,12 @@ class SymmetricSolver {
 
   /// An equilibrium of the game as it is to first order at `point`. Actions leave the support while
   /// one has a negative chance, and join it while one gains.
-  [[nodiscard]] std::optional<Eigen::VectorXd> linear_equilibrium(const Point& point) const {
+  [[nodiscard]] std::optional<Eigen::VectorXd> linear_equilibrium(const Point& point,
+                                                                  Mask support) const {
     const Mask moves = point.p.array() > 0 || point.gains.array() > 0;
     const Eigen::MatrixXd slopes =
         utility_slopes(crowd_, utilities_, point.p, point.utilities, moves) / scale_;
     const Eigen::VectorXd intercepts = point.gains / scale_ - multiply(slopes, point.p);
-    Mask support = point.p.array() + point.gains.array() / scale_ > 0;
     std::optional<Eigen::VectorXd> found;
     for (Index change = 0; change <= 2 * crowd_.size(); ++change) {
       found = indifference(slopes, intercepts, support);

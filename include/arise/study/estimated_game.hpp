@@ -33,7 +33,7 @@ class EstimatedGame {
     table_ = [kept] { return *kept; };
     const auto is_uncertain = [](const auto& entry) {
       const PayoffTable::Cell& cell = entry.second;
-      return cell.variances.size() > 0 ? cell.variances.maxCoeff() > 0 : cell.calls > 1;
+      return cell.calls > 1 || (cell.variances.array() > 0).any();
     };
     if (std::none_of(table.cells().begin(), table.cells().end(), is_uncertain)) return;
     source_ = Source::samples;
@@ -45,7 +45,7 @@ class EstimatedGame {
   /// A known game, with a row of utilities for each position of `Grid{space}`.
   EstimatedGame(const ProfileSpace& space, const Eigen::MatrixXd& utilities, bool minimise = false)
       : sign_{minimise ? -1.0 : 1.0},
-        game_{(require_mixable(space), space),
+        game_{fitting(space, utilities),
               [&](Index i) -> Eigen::ArrayXd { return sign_ * utilities.col(i); }} {
     table_ = [space, utilities] {
       PayoffTable table{space};
@@ -69,7 +69,8 @@ class EstimatedGame {
     std::set<std::pair<Profile, std::optional<Seed>>> seen;
     for (const Call& call : solver.calls()) {
       if (call.outcome && seen.emplace(call.query.profile, call.shared_seed()).second && raw)
-        raw->add(call.query.profile, (options.minimise ? -1 : 1) * call.outcome->utilities);
+        raw->add(call.query.profile,
+                 {(options.minimise ? -1 : 1) * call.outcome->utilities, call.outcome->variances});
     }
     detail::require(!seen.empty(), "no simulator call has succeeded, so there is no estimate yet");
     if (raw && space.is_constant_sum() && space.has_shared_roles()) add_even_matches(*raw);
@@ -77,13 +78,13 @@ class EstimatedGame {
       return entry.second.calls >= enough || entry.second.calls == 0;
     };
     const auto has_no_seed = [](const Call& call) { return call.query.seed >= first_foreign_seed; };
-    // A table that was imported with one number a cell is as known as it was in its file.
-    const bool is_known =
+    // A table that was imported with one row a cell is as it was in its file.
+    const bool is_whole =
         options.noise ? options.noise == 0.0
                       : raw && !raw->pooled_variance() &&
                             std::all_of(solver.calls().begin(), solver.calls().end(), has_no_seed);
     if (raw && !raw->gap() &&
-        (is_known || std::all_of(raw->cells().begin(), raw->cells().end(), has_enough)))
+        (is_whole || std::all_of(raw->cells().begin(), raw->cells().end(), has_enough)))
       return EstimatedGame{*raw, options.minimise};
     auto model = std::make_shared<Posterior>(solver.posterior());
     if (options.minimise) model->negate();
@@ -164,6 +165,17 @@ class EstimatedGame {
                     "the players of one role must act alike");
     return x.strategies().empty() ? crowd.normalised(crowd.counts(x.likeliest()))
                                   : crowd.stacked(x.strategies());
+  }
+
+  static const ProfileSpace& fitting(const ProfileSpace& space, const Eigen::MatrixXd& utilities) {
+    require_mixable(space);
+    detail::require(static_cast<double>(utilities.rows()) == space.size() &&
+                        utilities.cols() == space.players(),
+                    "the utilities are ", utilities.rows(), " by ", utilities.cols(),
+                    "; they need a row for each of ", space.size(),
+                    " profiles and a column for each of ", space.players(), " players");
+    detail::require(utilities.allFinite(), "a utility is not finite");
+    return space;
   }
 
   static detail::KnownGame means_of(const PayoffTable& table, double sign) {

@@ -31,6 +31,10 @@ struct Measured : Outcomes {
 
 namespace detail {
 
+inline int measuring_calls(const Options& options) {
+  return options.noise == 0.0 ? 0 : usual_samples;
+}
+
 template <Study S>
 const AnySolver& solver_of(const S& study) {
   if constexpr (requires { study.solver(); }) {
@@ -40,7 +44,7 @@ const AnySolver& solver_of(const S& study) {
   }
 }
 
-/// The first `seeds` measuring calls of `x` that have neither a result nor a pending query, up to
+/// The first `seeds` measuring calls of `x` that are not made, pending or given up, up to
 /// `most` of them.
 inline std::vector<Query> unmeasured(const AnySolver& solver, const MixedProfile& x, int most,
                                      int seeds) {
@@ -48,8 +52,10 @@ inline std::vector<Query> unmeasured(const AnySolver& solver, const MixedProfile
     most = std::min(most, had.each.empty() && x.is_pure() ? 1 : 0);
   std::set<std::pair<Seed, Profile>> made;
   for (const Query& query : solver.pending()) made.emplace(query.seed, query.profile);
+  std::map<std::pair<Seed, Profile>, int> failures;
   for (const Call& call : solver.calls()) {
-    if (!call.has_failed()) made.emplace(call.query.seed, call.query.profile);
+    const std::pair key{call.query.seed, call.query.profile};
+    if (!call.has_failed() || ++failures[key] >= FailurePolicy::most_outages) made.insert(key);
   }
   std::vector<Query> lacking;
   for (int k = 0; k < seeds && std::ssize(lacking) < most; ++k) {
@@ -89,7 +95,11 @@ class Measuring {
 
   void tell(int id, const Outcome& outcome) {
     study_.tell(id, outcome);
-    if (outcome.fault()) ask_again(id);
+    if (outcome.fault()) {
+      ask_again(id);
+    } else {
+      lost_in_a_row_ = 0;
+    }
   }
 
   void fail(int id, const std::string& message) {
@@ -107,9 +117,15 @@ class Measuring {
   void ask_again(int id) {
     const auto call = asked_.find(id);
     if (call == asked_.end()) return;
-    due_[call->second.id] = call->second;
-    is_broken_ = is_broken_ || ++failures_[call->second.id] >= FailurePolicy::most_outages;
+    if (++failures_[call->second.id] < FailurePolicy::most_outages) {
+      due_[call->second.id] = call->second;
+    } else if (!options().skip_failing_seeds || ++lost_in_a_row_ >= most_lost) {
+      is_broken_ = true;
+    }
   }
+
+  /// So many seeds in a row are not lost by chance.
+  static constexpr int most_lost = 4;
 
   S& study_;
   MixedProfile x_;
@@ -119,6 +135,7 @@ class Measuring {
   std::map<int, int> failures_;
   /// By the query's id.
   std::map<int, Query> asked_;
+  int lost_in_a_row_ = 0;
   bool is_broken_ = false;
 };
 

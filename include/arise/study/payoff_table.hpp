@@ -29,7 +29,7 @@ class PayoffTable {
     double calls = 0;
     /// One for each entry of its counts.
     Eigen::VectorXd means{};
-    /// Σ (y - mean)(y - mean)ᵀ over the calls.
+    /// Σ (y - mean)(y - mean)ᵀ over the calls. An estimate from elsewhere has none.
     Eigen::MatrixXd scatter{};
     /// Those of the means, if they are stated.
     Eigen::VectorXd variances{};
@@ -64,11 +64,14 @@ class PayoffTable {
     }
     Cell& cell =
         cells_.try_emplace(counts, Cell{0, paid, detail::filled_matrix(size, size)}).first->second;
-    // Several calls show their own scatter.
-    cell.variances = cell.calls == 0 && outcome.variances.size() > 0 ? stated : Eigen::VectorXd{};
+
     const Eigen::VectorXd step = paid - cell.means;
     const double before = std::exchange(cell.calls, cell.calls + calls);
     cell.means += calls / cell.calls * step;
+    stated *= calls;
+    if (cell.variances.size() > 0) stated += before * before * cell.variances;
+    if (cell.variances.size() + outcome.variances.size() > 0)
+      cell.variances = stated / (cell.calls * cell.calls);
     for (Index k = 0; k < size; ++k)
       cell.scatter.col(k) += before * calls / cell.calls * step[k] * step;
   }
@@ -76,6 +79,7 @@ class PayoffTable {
   /// Sets one entry of a cell to an estimate from elsewhere.
   void set(const Counts& counts, Index action, double mean, double variance) {
     Cell& cell = cells_[counts];
+    cell.scatter.resize(0, 0);
     cell.means.conservativeResize(std::ssize(counts));
     cell.variances.conservativeResize(std::ssize(counts));
     cell.means[place(counts, action)] = mean;
@@ -99,24 +103,32 @@ class PayoffTable {
     }
   }
 
-  /// Of one call, over all the cells that have several. Nothing if none has.
+  /// Of one call, over all the cells that have several. Nothing if none has. If no result has ever
+  /// varied, a next one may still differ as much as the cells do.
   [[nodiscard]] std::optional<double> pooled_variance() const {
     double scatter = 0;
     double freedom = 0;
+    Interval means{infinity, -infinity};
     for (const auto& [counts, cell] : cells_) {
       scatter += cell.scatter.trace();
+      for (const double mean : cell.means) detail::widen(means, mean);
       freedom += std::max(cell.calls - 1, 0.0) * static_cast<double>(counts.size());
     }
-    return freedom > 0 ? std::optional{scatter / freedom} : std::nullopt;
+    if (freedom == 0) return std::nullopt;
+    return scatter > 0 ? scatter / freedom : std::pow(means.width() / 2, 2);
   }
 
   /// Of a cell's means. One more call of the `pooled` variance keeps a few equal results from
   /// passing for exact.
   static Eigen::MatrixXd covariance(const Cell& cell, double pooled) {
-    if (cell.variances.size() > 0) return cell.variances.asDiagonal();
+    const bool is_stated = cell.variances.size() > 0;
+    if (is_stated && (cell.calls <= 1 || cell.scatter.size() == 0))
+      return cell.variances.asDiagonal();
     Eigen::MatrixXd out = cell.scatter;
     out.diagonal().array() += pooled;
-    return out / (cell.calls * cell.calls);
+    out /= cell.calls * cell.calls;
+    if (is_stated) out.diagonal() = out.diagonal().cwiseMax(cell.variances);
+    return out;
   }
 
   static Counts counts_of(const Eigen::VectorXd& all) {

@@ -23,12 +23,12 @@ namespace arise {
 struct SweepPoint {
   Parameters parameters{};
   Result result{};
-  /// As `welfare_span` gives it.
+  /// As `welfare_span` gives it, once the answer has been checked.
   std::optional<Interval> span{};
   /// The outcomes less those of the point before, from the seeds that both were measured on. The
   /// players of one role have their mean.
   std::optional<Outcomes> change{};
-  /// It is not that of the point before.
+  /// Both it and the point before have an answer, and they differ.
   bool has_new_answer = false;
 };
 
@@ -53,7 +53,7 @@ inline void require_sweepable(const std::vector<double>& values, const Options& 
 /// measuring.
 inline int sweep_budget(const ProfileSpace& space, const Options& options, std::size_t values) {
   const auto count = static_cast<double>(values);
-  const double measuring = options.noise == 0.0 ? 0 : detail::usual_samples;
+  const double measuring = detail::measuring_calls(options);
   if (options.budget == Options::automatic)
     return static_cast<int>(
         std::min<double>(count * (detail::usual_budget(space, options, true) + measuring),
@@ -98,13 +98,17 @@ class Sweep {
   /// others. False if it was interrupted.
   template <Simulator F>
   bool solve(F& simulator) {
-    for (int before = -1; std::exchange(before, spent()) != spent();) {
+    for (int before = -1; before != spent();) {
+      before = spent();
       for (std::size_t k = 0; k < studies_.size(); ++k) {
         if (!is_open(k)) continue;
         const int share = this->share(k);
         if (share <= spent(k)) continue;
         studies_[k].set_budget(share);
-        if (k > 0 && !answer(k - 1).likeliest().empty()) studies_[k].propose(answer(k - 1));
+        // A share that cannot pay for a check would end with the last answer, however wrong.
+        const bool can_check = share >= shortest_check(solver(k).space(), solver(k).options());
+        if (k > 0 && can_check && !answer(k - 1).likeliest().empty())
+          studies_[k].propose(answer(k - 1));
         const Result result = run(studies_[k], simulator);
         if (result.stop == Stop::interrupted) return false;
         answers_[k] = result.answer(solver(k).space());
@@ -157,7 +161,7 @@ class Sweep {
 
   /// The calls in all for value `first`, if it and the open ones after it are to end with as many.
   int share(std::size_t first) {
-    const int measuring = solver(first).options().noise == 0.0 ? 0 : usual_samples;
+    const int measuring = measuring_calls(solver(first).options());
     int free = budget_ - spent();
     std::multiset<int, std::greater<>> rivals;
     for (std::size_t k = 0; k < studies_.size(); ++k) {
@@ -196,7 +200,9 @@ inline std::vector<SweepPoint> sweep_points(const std::deque<AnySolver>& solvers
     SweepPoint& point =
         points.emplace_back(SweepPoint{solver.options().parameters, solver.result()});
     const MixedProfile x = point.result.answer(space);
-    point.span = welfare_span(solver, x);
+    if (point.result.stop == Stop::target_reached ||
+        point.result.stop == Stop::target_reached_on_sample || point.result.stop == Stop::exhausted)
+      point.span = welfare_span(solver, x);
     const auto [before, earlier] =
         std::exchange(last, {x, x.likeliest().empty() ? Samples{} : solver.samples(x)});
     if (x.likeliest().empty() || before.likeliest().empty()) continue;
