@@ -91,24 +91,30 @@ def mixture_table(programs: list[Path]) -> str:
         utilities = [sum(u * q for u, q in zip(row, p)) for row in paid]
         return max(utilities) - sum(u * q for u, q in zip(utilities, p))
 
+    def nearest(true: Matrix, p: list[float]) -> int | None:
+        gaps = [max(abs(a - b) for a, b in zip(p, q)) for q in true]
+        return gaps.index(min(gaps)) if min(gaps) <= 0.1 else None
+
     game = json.dumps({"players": [{"count": 2, "actions": [f"s{k}" for k in range(20)]}]})
     rows: list[list[str]] = []
     for seed in range(1000):
         paid = random_matrix(20, seed)
-        count = len(output(programs[0], "t.csv", as_csv(paid), "analyse")["equilibria"])
-        if count < 5:
+        true = [each["strategies"][0]
+                for each in output(programs[0], "t.csv", as_csv(paid), "analyse")["equilibria"]]
+        if len(true) < 5:
             continue
-        rows.append([str(count)])
+        rows.append([str(len(true))])
         for program in programs:
             found = output(program, "game.json", game, "solve", "--mixed", "--regret", 0.05,
                            "--equilibria", 10, "--budget", 20_000, "--seed", seed, "--",
                            sys.executable, Path(__file__).resolve(), "--serve", seed)["equilibria"]
             false = sum(regret(paid, each["strategies"][0]) > 0.05 for each in found)
-            rows[-1].append(f"{len(found)}, {false}")
+            met = {nearest(true, each["strategies"][0]) for each in found} - {None}
+            rows[-1].append(f"{len(found)}, {len(met)}, {false}")
         print(rows[-1], flush=True)
-        if len(rows) == 6:
+        if len(rows) == 4:
             break
-    return table(["Its equilibria", "Checked, and false", "The last release"][:len(rows[0])], rows)
+    return table(["Its equilibria", "Now", "The last release"][:len(rows[0])], rows)
 
 
 def main() -> None:

@@ -40,7 +40,7 @@ std::optional<VectorXd> equalising(const MatrixXd& paid, unsigned rows, unsigned
   }
   system.row(size).head(size).setOnes();
   const VectorXd solved = system.partialPivLu().solve(VectorXd::Unit(size + 1, size));
-  const VectorXd q = solved.head(size);
+  VectorXd q = solved.head(size);
   if (q.minCoeff() < -1e-10 || detail::multiply(paid, q).maxCoeff() > solved[size] + 1e-10)
     return std::nullopt;
   return q;
@@ -169,8 +169,7 @@ TEST_CASE("each form of table reads the same however it was saved") {
         "\uFEFFWin rates;;\r\n;;\r\nvs;Rock;Paper\r\npaper ;0,8;\r\nrock;-;0,2\r\n",
         "a,b,wins,losses,ties\nrock,paper,1,7,2\n",
         "Date\tOpponent\tPlayer\tWon\tLost\n1\tpaper\trock\t1\t5\n2\trock\tpaper\t3\t1\n",
-        "rock count,paper count,rock utility,paper "
-        "utility\n2,0,0.5,\n1,1,0.1,0.9\n1,1,0.3,0.7\n,2,,0.5\n"})
+        "r count,p count,r utility,p utility\n2,0,0.5,\n1,1,0.1,0.9\n1,1,0.3,0.7\n,2,,0.5\n"})
     CHECK(gap(paid(text), Vector2d{0.2, 0.5}) < 1e-12);
   CHECK_THROWS_WITH(paid(",a,b\na,1,\nb,0,1\n"),
                     mentions("line 2, column \"b\": the empty cell is needed"));

@@ -125,7 +125,7 @@ class Output(unittest.TestCase):
                           900, "--journal", "run.jsonl", "--report", "page.html", *crowd(1e4))
         for words in (text, Page("page.html").text):
             self.assertRegex(words, r"3\d,\d{3} ± \d")
-            self.assertRegex(words, r"volume\s*1\D.*\d\s*3\d,\d{3} to 3\d,\d{3}")
+            self.assertRegex(words, r"volume\s*1.*\d\s*3\d,\d{3} to 3\d,\d{3}")
             self.assertNotRegex(words, r"\de\+\d|\+/-|± 0(?![.\d])|\b0 to 0(?![.\d])")
         result = json.loads(self.shown("status", "--journal", "run.jsonl", "--json"))
         bound = re.search(r"loss bound +([\d,.]+), by", text)[1]

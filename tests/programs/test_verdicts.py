@@ -158,7 +158,11 @@ class Verdicts(Case):
         self.assertEqual([each["calls"] for each in found], [100] * 3)
         listed = table("equilibria")
         self.assertEqual(self.run_verb("verify", "--noise", 0.05)["stop"], "target_reached")
-        self.assertEqual((table("equilibria"), status()["equilibria"]), (listed, found))
+        # The check's samples go into the intervals of the one that it checked.
+        after = status()["equilibria"]
+        self.assertEqual((table("equilibria")[2:], after[1:]), (listed[2:], found[1:]))
+        self.assertEqual(after[0]["actions"], found[0]["actions"])
+        self.assertGreater(after[0]["samples"], found[0]["samples"])
 
         Path("tempting").touch()
         self.assertEqual(self.run_verb("verify", "--profile", "1,1")["stop"], "refuted")
