@@ -25,8 +25,8 @@ void Pulse::watch() {
   long seen = 0;
   int seconds = 0;
   while (!ended_.wait_for(lock, std::chrono::seconds{1}, [&] { return has_ended_; })) {
-    const long ended = ended_waits_;
-    seconds = waits_ > 0 || std::exchange(seen, ended) != ended ? 0 : seconds + 1;
+    const long ended = ended_waits;
+    seconds = waits > 0 || std::exchange(seen, ended) != ended ? 0 : seconds + 1;
     if (seconds == first_word || (seconds > 0 && seconds % period == 0))
       std::fputs(fmt::format("{}arise: still working, after {} s\n",
                              isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", seconds)

@@ -13,12 +13,12 @@ class Pulse {
  public:
   /// A wait for a simulator, which has its own progress line.
   struct Rest {
-    Rest() { ++waits_; }
+    Rest() { ++waits; }
     Rest(const Rest&) = delete;
     Rest& operator=(const Rest&) = delete;
     ~Rest() {
-      --waits_;
-      ++ended_waits_;
+      --waits;
+      ++ended_waits;
     }
   };
 
@@ -30,8 +30,8 @@ class Pulse {
  private:
   void watch();
 
-  static inline std::atomic<int> waits_ = 0;
-  static inline std::atomic<long> ended_waits_ = 0;
+  static inline std::atomic<int> waits = 0;
+  static inline std::atomic<long> ended_waits = 0;
   std::mutex mutex_;
   std::condition_variable ended_;
   bool has_ended_ = false;
