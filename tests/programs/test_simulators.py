@@ -139,7 +139,7 @@ class Input(Case):
                            arise("--help").output.lower().split("subcommands:")[1], re.M)
         self.assertIn("tell", verbs)
         needed = {"tell": ["--id=0"], "withdraw": ["--id=0"], "export": ["calls"],
-                  "import": ["game.json", "calls.csv"]}
+                  "import": ["game.json", "calls.csv"], "sweep": ["game.json", "--over=a=1"]}
         for verb in verbs:
             options = re.findall(r"^ +(--[\w-]+) [A-Z]{3}", arise(verb, "--help").output, re.M)
             self.assertIn("--journal", options)

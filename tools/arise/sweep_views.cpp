@@ -168,6 +168,33 @@ std::string warning_of(const Points& points, const Options& options) {
       wide, welfare_word(options));
 }
 
+void add_series(Figure& figure, const Points& points, const Track& track, bool has_span,
+                const Options& options) {
+  std::string bars;
+  std::string spans;
+  std::string unchecked;
+  std::string changes;
+  double before = 0;
+  for (const SweepPoint& point : points) {
+    (meets_target(point.result, options) ? bars : unchecked) +=
+        error_bar(value_of(point), track.of(point.result.outcomes));
+    if (has_span && point.span)
+      spans += fmt::format("{} {} {}\n", value_of(point), point.span->lower, point.span->upper);
+    if (point.has_new_answer) changes += fmt::format("{} 1\n", (value_of(point) + before) / 2);
+    before = value_of(point);
+  }
+  figure.add(spans, fmt::format("using 1:2:3 with filledcurves fs solid 0.2 noborder {} title "
+                                "'near-equilibria, by the model'",
+                                grey));
+  figure.add(bars,
+             fmt::format("with yerrorlines pt 7 ps 0.7 {} title 'the answer, by samples'", blue));
+  figure.add(
+      unchecked,
+      fmt::format("with yerrorbars pt 6 ps 0.7 {} title 'not shown to meet the target'", grey));
+  figure.add(changes,
+             fmt::format("axes x1y2 with impulses dt 2 {} title 'the answer changes'", orange));
+}
+
 /// A panel for each outcome, two abreast after the welfare's. Nothing if no point has an interval.
 std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> tracks,
                                   const Options& options) {
@@ -190,35 +217,13 @@ std::vector<Figure> sweep_figures(const Points& points, std::vector<Track> track
                   point_style, figure.label(parameter_of(points)), value_of(points[0]) - margin,
                   value_of(points.back()) + margin);
   for (std::size_t k = 0; k < tracks.size(); ++k) {
-    std::string bars;
-    std::string spans;
-    std::string unchecked;
-    std::string changes;
-    double before = 0;
-    for (const SweepPoint& point : points) {
-      (meets_target(point.result, options) ? bars : unchecked) +=
-          error_bar(value_of(point), tracks[k].of(point.result.outcomes));
-      if (k == 0 && point.span)
-        spans += fmt::format("{} {} {}\n", value_of(point), point.span->lower, point.span->upper);
-      if (point.has_new_answer) changes += fmt::format("{} 1\n", (value_of(point) + before) / 2);
-      before = value_of(point);
-    }
     const double top = k == 0 ? 0 : welfare_height + panel_height * static_cast<int>((k - 1) / 2);
     const double own = k == 0 ? welfare_height : panel_height;
     figure.script +=
         fmt::format("set origin {},{}; set size {},{}; set ylabel {}; set y2range [0:1]; {}\n",
                     k > 0 && k % 2 == 0 ? 0.5 : 0.0, 1 - (top + own) / height, k == 0 ? 1.0 : 0.5,
                     own / height, figure.label(tracks[k].name), k == 0 ? "" : "unset key");
-    figure.add(spans, fmt::format("using 1:2:3 with filledcurves fs solid 0.2 noborder {} title "
-                                  "'near-equilibria, by the model'",
-                                  grey));
-    figure.add(bars,
-               fmt::format("with yerrorlines pt 7 ps 0.7 {} title 'the answer, by samples'", blue));
-    figure.add(
-        unchecked,
-        fmt::format("with yerrorbars pt 6 ps 0.7 {} title 'not shown to meet the target'", grey));
-    figure.add(changes,
-               fmt::format("axes x1y2 with impulses dt 2 {} title 'the answer changes'", orange));
+    add_series(figure, points, tracks[k], k == 0, options);
     figure.plot();
   }
   figure.script += "unset multiplot\n";
