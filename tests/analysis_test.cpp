@@ -117,6 +117,9 @@ TEST_CASE("stability and basins agree with their closed forms") {
   CHECK(analyse(known_duel(hands_with_stakes(2, 1))).equilibria.at(0).basin > 0.97);
   CHECK(analyse(known_duel(hands_with_stakes(1, 1))).equilibria.at(0).stability ==
         Stability::neutral);
+  // Orbits that start near the centre stay near it, and never arrive.
+  for (std::uint64_t seed = 0; seed < 8; ++seed)
+    CHECK(analyse(known_duel(hands_with_stakes(1, 1)), 0.05, seed).equilibria.at(0).basin == 0);
   CHECK(analyse(known_duel(hands_with_stakes(1, 2))).equilibria.at(0).stability ==
         Stability::unstable);
 
@@ -167,7 +170,10 @@ TEST_CASE("each form of table reads the same however it was saved") {
   for (const char* text :
        {",rock,paper\nrock,0.5,0.2\npaper,0.8,0.5\n",
         "\uFEFFWin rates;;\r\n;;\r\nvs;Rock;Paper\r\npaper ;0,8;\r\nrock;-;0,2\r\n",
+        ",rock,paper,remarks\nrock,0.5,0.2,slow\npaper,0.8,0.5,\n",
         "a,b,wins,losses,ties\nrock,paper,1,7,2\n",
+        "Winner,A,B\nDraw,rock,paper\ntie,paper,rock\nPaper,rock,paper\npaper,paper,rock\n"
+        "paper,rock,paper\nrock,rock,rock\n",
         "Date\tOpponent\tPlayer\tWon\tLost\n1\tpaper\trock\t1\t5\n2\trock\tpaper\t3\t1\n",
         "r count,p count,r utility,p utility\n2,0,0.5,\n1,1,0.1,0.9\n1,1,0.3,0.7\n,2,,0.5\n"})
     CHECK(gap(paid(text), Vector2d{0.2, 0.5}) < 1e-12);
@@ -178,6 +184,10 @@ TEST_CASE("each form of table reads the same however it was saved") {
                     mentions("no result for 1 × \"x\", 1 × \"z\""));
   CHECK_THROWS_WITH(paid("day,x,y,wins,losses\n1,x,y,1,2\n"),
                     mentions("not clear which two columns"));
+  CHECK_THROWS_WITH(paid(",a,b,c\na,1,0,1\nb,0,1,1\n"), mentions("heads a column but no row"));
+  CHECK_THROWS_WITH(paid("a,b,wins,games\nb,c,1,2\n"), mentions("lost or tied"));
+  CHECK_THROWS_WITH(paid("a,b,winner\nx,y,x\nx,y,z\n"),
+                    mentions("line 3, column \"winner\": \"z\" is neither side"));
   CHECK_THROWS_WITH(paid("a,b,wins,losses\nx,y,0.6,0.4\n"), mentions("is not a count"));
   CHECK_THROWS_WITH(paid("a count,b count,a utility,b utility\n2,0,1,\n1,2,1,1\n"),
                     mentions("add up to 3"));

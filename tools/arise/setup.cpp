@@ -61,7 +61,8 @@ LoadedGame read_unsolved(const std::string& path, const std::string& text) {
   detail::require(
       rows.has_value(),
       "it is no table of payoffs. A matrix names the same strategies above its columns and "
-      "before its rows; match counts are headed a, b, wins, losses; and a table by counts has "
+      "before its rows; match results are headed a, b, wins, losses or a, b, winner; and a table "
+      "by counts has "
       "the columns \"NAME count\" and \"NAME utility\" for each strategy");
   return {.description = rows->game, .rows = std::move(rows)};
 }

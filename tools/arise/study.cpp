@@ -105,7 +105,8 @@ int export_table(const Request& request) {
     detail::require(!result.equilibria.empty(),
                     "the journal lists no checked equilibrium; solve with --equilibria, a target "
                     "and enough budget");
-    fmt::print("{}", io::write_equilibria(history.game(), result.equilibria));
+    fmt::print("{}",
+               io::write_equilibria(history.game(), result.equilibria, solver.options().minimise));
     return exit_code::done;
   }
   detail::require(!result.profile.empty(), "the journal has no result yet, and so no gains");

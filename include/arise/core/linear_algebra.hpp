@@ -22,6 +22,13 @@ namespace arise::detail {
   return out;
 }
 
+/// The lower triangle of a aᵀ.
+inline Eigen::MatrixXd lower_square(const MatrixView& a) {
+  Eigen::MatrixXd out = filled_matrix(a.rows(), a.rows());
+  add_product(out, Panels{a}, a, 1, Entries::lower);
+  return out;
+}
+
 /// a v
 [[gnu::noinline]] inline Eigen::VectorXd multiply(const Eigen::MatrixXd& a,
                                                   const Eigen::VectorXd& v) {

@@ -177,14 +177,18 @@ inline void add_panel_product(double* to, Index to_stride, double sign, const do
   });
 }
 
+/// Of a symmetric product, only the lower triangle may be wanted.
+enum class Entries : char { all, lower };
+
 /// out += sign·a bᵀ
 [[gnu::noinline]] inline void add_product(Eigen::Ref<Eigen::MatrixXd> out, const Panels& a,
-                                          const MatrixView& b, double sign = 1) {
+                                          const MatrixView& b, double sign = 1,
+                                          Entries wanted = Entries::all) {
   constexpr Index deepest = 256;  // a panel stays in the first cache, and b in the second
   constexpr Index widest = 96;
   for (Index k = 0; k < a.columns(); k += deepest) {
     for (Index j = 0; j < b.rows(); j += widest) {
-      for (Index p = 0; p < a.count(); ++p) {
+      for (Index p = wanted == Entries::lower ? j / Panels::strip() : 0; p < a.count(); ++p) {
         add_panel_product(&out(p * Panels::strip(), j), out.outerStride(), sign, a.at(p, k),
                           a.height(p), b.data() + k * b.outerStride() + j, b.outerStride(),
                           std::min(widest, b.rows() - j), std::min(deepest, a.columns() - k));

@@ -110,7 +110,7 @@ Evidence evidence(const Prior<K>& prior, const Observations& data, Gram& gram) {
   const auto count = static_cast<Index>(prior.hyperparameters().size());
   Evidence out{0, filled_vector(count)};
   if (data.size() == 0) return out;
-  const Eigen::MatrixXd values = gram.evaluate(prior.kernel);
+  const Eigen::MatrixXd& values = gram.evaluate(prior.kernel);
   std::optional<Factorisation> factor = factorise(values, prior, data);
   if (!factor) return {-infinity, out.gradient};
 

@@ -46,7 +46,8 @@ class Observations {
 
   Observations() = default;
 
-  /// Sites that stand for earlier data, and whose errors have this covariance. They come first.
+  /// Sites that stand for earlier data, and the lower triangle of their errors' covariance. They
+  /// come first.
   Observations(Eigen::MatrixXd points, std::vector<Site> sites, Eigen::MatrixXd noise)
       : points_{std::move(points)}, sites_{std::move(sites)}, summary_noise_{std::move(noise)} {}
 

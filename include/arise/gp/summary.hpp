@@ -73,7 +73,7 @@ Observations summary(const Prior<K>& prior, const Observations& data,
   const Eigen::MatrixXd gram = kernels::matrix(prior.kernel, data.points(), data.points());
   Eigen::MatrixXd noise = gram;
   const auto [root, kept] = pivoted_root(gram, add_noise(noise, prior, data), most_sites);
-  noise -= multiply_transposed(root, root);
+  add_product(noise, Panels{root}, root, -1, Entries::lower);
 
   const Index count = std::ssize(kept);
   Eigen::MatrixXd points(count, data.points().cols());
@@ -91,7 +91,7 @@ Observations summary(const Prior<K>& prior, const Observations& data,
   Eigen::MatrixXd precision;
   if (cholesky(noise)) {
     whiten(noise, white);
-    precision = multiply_transposed(white, white);
+    precision = lower_square(white);
   }
   // If rounding has spoilt either matrix, the kept points only keep their own data.
   if (precision.size() == 0 || !cholesky(precision))
@@ -100,7 +100,7 @@ Observations summary(const Prior<K>& prior, const Observations& data,
   const Eigen::VectorXd values = multiply(
       spread,
       solve_lower(precision, multiply(white, solve_lower(noise, residuals(data, prior.shift)))));
-  const Eigen::MatrixXd covariance = prior.amplitude() * multiply_transposed(spread, spread);
+  const Eigen::MatrixXd covariance = prior.amplitude() * lower_square(spread);
   for (Index k = 0; k < count; ++k) {
     sites[k].sample.mean = prior.shift + values[k];
     sites[k].variance = covariance(k, k) + prior.amplitude() * noise_floor(gram(kept[k], kept[k]));

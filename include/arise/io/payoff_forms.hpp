@@ -1,37 +1,20 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
-#include <map>
-#include <numeric>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
+#include <arise/io/match_results.hpp>
 #include <arise/io/payoff_rows.hpp>
 #include <arise/io/sheet.hpp>
 
-// The three forms in which people keep payoffs: a matrix, match counts, and a table by counts.
+// The three forms in which people keep payoffs: a matrix, match results, and a table by counts.
 namespace arise::detail {
-
-inline io::GameDescription game_of_roles(const std::vector<ProfileSpace::Role>& roles) {
-  io::GameDescription game{ProfileSpace::of_roles(roles)};
-  for (const ProfileSpace::Role& role : roles) {
-    for (Index k = 1; k <= role.count; ++k)
-      game.names.push_back(role.count > 1 ? text(role.name, ' ', k) : role.name);
-  }
-  return game;
-}
-
-inline io::GameDescription duel_of(const Names& strategies) {
-  return game_of_roles({{"player", ActionSet::named(strategies.all), 2}});
-}
 
 /// A strategy gets half of a constant sum against itself, so that cell may be empty.
 inline io::PayoffRows read_matrix(Sheet& sheet) {
@@ -40,12 +23,20 @@ inline io::PayoffRows read_matrix(Sheet& sheet) {
   std::size_t corner = 0;
   while (!is_label(corner)) ++corner;
   Names names;
-  std::vector<std::size_t> columns(headings.size() - corner - 1);
-  std::iota(columns.begin(), columns.end(), corner + 1);
-  for (const std::size_t at : columns)
-    sheet.require_at(sheet.header, at,
-                     !name_in(headings[at]).empty() && names.add(headings[at]) + corner + 1 == at,
-                     "is not a new strategy's name");
+  std::vector<std::size_t> columns;
+  for (std::size_t at = corner + 1; at < headings.size(); ++at) {
+    // A column of remarks has no number, and no row.
+    if (std::none_of(sheet.rows.begin(), sheet.rows.end(), [&](const io::CsvRow& row) {
+          return looks_like_value(folded(row.cells[at])) ||
+                 is_same_name(row.cells[corner], headings[at]);
+        }))
+      continue;
+    sheet.require_at(
+        sheet.header, at,
+        !name_in(headings[at]).empty() && names.add(headings[at]) == std::ssize(columns),
+        "is not a new strategy's name");
+    columns.push_back(at);
+  }
   sheet.note_numbers(columns);
   const Index size = std::ssize(columns);
   Eigen::MatrixXd paid = filled_matrix(size, size, std::nan(""));
@@ -80,7 +71,9 @@ inline io::PayoffRows read_matrix(Sheet& sheet) {
                        !std::all_of(sheet.rows.begin(), sheet.rows.end(), could_be_pairs),
                    "may be one decimal or both players' payoffs; write decimals with a point, or "
                    "give two different players as a .nfg file");
-  io::PayoffRows out{duel_of(names)};
+  std::vector<std::size_t> used = columns;
+  used.push_back(corner);
+  io::PayoffRows out{.game = duel_of(names.all), .ignored_columns = sheet.headings_but(used)};
   for (Index a = 0; a < size; ++a) {
     for (Index b = 0; b < size; ++b) {
       const bool is_implied = a == b && std::isnan(paid(a, b)) && is_constant;
@@ -93,110 +86,6 @@ inline io::PayoffRows read_matrix(Sheet& sheet) {
                             1, rows[a]->line});
     }
   }
-  return out;
-}
-
-/// Where the wins, the losses and the ties are, if a row heads match counts.
-inline std::optional<std::array<std::optional<std::size_t>, 3>> match_columns(
-    const io::CsvRow& row) {
-  std::array<std::optional<std::size_t>, 3> found;
-  for (std::size_t at = 0; at < row.cells.size(); ++at) {
-    const std::string key = heading_key(row.cells[at]);
-    const std::array kinds{is_among(key, {"wins", "win", "won"}),
-                           is_among(key, {"losses", "loss", "lost"}),
-                           is_among(key, {"ties", "tie", "tied", "draws", "draw", "drawn"})};
-    const auto kind =
-        static_cast<std::size_t>(std::find(kinds.begin(), kinds.end(), true) - kinds.begin());
-    if (kind == kinds.size()) continue;
-    require(!found[kind], "line ", row.line, ": the column ", io::excerpt(row.cells[at]),
-            " means the same as an earlier one; delete or rename one");
-    found[kind] = at;
-  }
-  return found[0] && found[1] ? std::optional{found} : std::nullopt;
-}
-
-/// The column of the side whose wins are counted, and that of its opponent.
-inline std::pair<std::size_t, std::size_t> side_columns(const Sheet& sheet,
-                                                        const std::vector<std::size_t>& counted) {
-  std::map<std::string, std::size_t> others;
-  std::vector<std::size_t> places;
-  for (std::size_t at = 0; at < sheet.header.cells.size(); ++at) {
-    const std::string key = heading_key(sheet.header.cells[at]);
-    if (!key.empty() && std::count(counted.begin(), counted.end(), at) == 0)
-      others[key] = places.emplace_back(at);
-  }
-  for (const auto& [own, rival] :
-       std::vector<std::pair<std::string, std::string>>{{"a", "b"},
-                                                        {"player", "opponent"},
-                                                        {"strategy", "opponent"},
-                                                        {"player a", "player b"},
-                                                        {"player 1", "player 2"}}) {
-    if (others.contains(own) && others.contains(rival)) return {others[own], others[rival]};
-  }
-  require(
-      places.size() == 2, "line ", sheet.header.line,
-      ": it is not clear which two columns name the sides of a match; head them \"a\" and \"b\", "
-      "where the wins are those of a");
-  if (heading_key(sheet.header.cells[places[0]]) == "opponent") return {places[1], places[0]};
-  return {places[0], places[1]};
-}
-
-/// Whether every result stands twice, as it does in a table that has each pair from both sides.
-inline bool is_mirrored(const Sheet& sheet, std::size_t own, std::size_t rival, std::size_t wins,
-                        std::size_t losses) {
-  std::multiset<std::tuple<std::string, std::string, double, double>> rows;
-  std::multiset<std::tuple<std::string, std::string, double, double>> mirrors;
-  for (const io::CsvRow& row : sheet.rows) {
-    const auto [a, b] = std::pair{folded(row.cells[own]), folded(row.cells[rival])};
-    if (a == b) continue;
-    rows.emplace(a, b, sheet.count(row, wins), sheet.count(row, losses));
-    mirrors.emplace(b, a, sheet.count(row, losses), sheet.count(row, wins));
-  }
-  return !rows.empty() && rows == mirrors;
-}
-
-/// A win pays 1, a loss 0 and a tie a half, and so does a strategy against itself.
-inline io::PayoffRows read_matches(Sheet& sheet) {
-  const auto results = match_columns(sheet.header).value();
-  std::vector<std::size_t> counted;
-  for (const std::optional<std::size_t>& at : results) {
-    if (at) counted.push_back(*at);
-  }
-  const auto [own, rival] = side_columns(sheet, counted);
-  sheet.note_numbers(counted);
-  Names names;
-  for (const io::CsvRow& row : sheet.rows) {
-    for (const std::size_t at : {own, rival}) {
-      sheet.require_at(row, at, !name_in(row.cells[at]).empty(),
-                       "is not a strategy; fill it in, or delete the row");
-      names.add(row.cells[at]);
-    }
-  }
-  require(!is_mirrored(sheet, own, rival, counted[0], counted[1]),
-          "every result stands twice, once from each side, and would count twice; keep one row of "
-          "each pair");
-  std::vector<std::size_t> used = counted;
-  used.insert(used.end(), {own, rival});
-  io::PayoffRows out{
-      .game = duel_of(names), .most_variance = 0.25, .ignored_columns = sheet.headings_but(used)};
-  const ProfileSpace space = out.game.space = out.game.space.with_constant_sum();
-  for (const io::CsvRow& row : sheet.rows) {
-    const Index a = names.add(row.cells[own]);
-    const Index b = names.add(row.cells[rival]);
-    for (std::size_t kind = 0; kind < counted.size() && a != b; ++kind) {
-      sheet.require_at(row, counted[kind], kind == 2 || sheet.number(row, counted[kind]),
-                       "is not a count; write 0 for none");
-      const double paid = std::array{1.0, 0.0, 0.5}[kind];
-      if (const double calls = sheet.count(row, counted[kind]); calls > 0)
-        out.rows.push_back(
-            {space.profile({std::min(a, b), std::max(a, b)}),
-             a < b ? Eigen::Vector2d{paid, 1 - paid} : Eigen::Vector2d{1 - paid, paid}, calls,
-             row.line});
-    }
-  }
-  for (Index a = 0; a < std::ssize(names.all); ++a)
-    out.rows.push_back(
-        {space.profile({a, a}), {Eigen::Vector2d{0.5, 0.5}, Eigen::Vector2d{0, 0}}, 0});
   return out;
 }
 
@@ -304,10 +193,9 @@ inline bool heads_matrix(const io::CsvRow& header, const io::CsvRow& next) {
   std::size_t corner = 0;
   while (folded(next.cells[corner]).empty()) ++corner;
   return corner + 1 < header.cells.size() &&
-         std::any_of(header.cells.begin() + static_cast<Index>(corner) + 1, header.cells.end(),
-                     [&](const std::string& cell) {
-                       return folded(name_in(cell)) == folded(name_in(next.cells[corner]));
-                     }) &&
+         std::any_of(
+             header.cells.begin() + static_cast<Index>(corner) + 1, header.cells.end(),
+             [&](const std::string& cell) { return is_same_name(cell, next.cells[corner]); }) &&
          (folded(header.cells[corner]).empty() || !looks_like_value(folded(header.cells[corner])));
 }
 
@@ -315,7 +203,7 @@ inline bool heads_matrix(const io::CsvRow& header, const io::CsvRow& next) {
 
 namespace arise::io {
 
-/// A matrix, match counts or a table by counts, as docs/formats.md describes them, in UTF-8 as a
+/// A matrix, match results or a table by counts, as docs/formats.md describes them, in UTF-8 as a
 /// spreadsheet saves it. Nothing if no row heads any of those.
 inline std::optional<PayoffRows> read_payoffs(std::string_view text) {
   constexpr int most_title_rows = 20;
@@ -332,11 +220,11 @@ inline std::optional<PayoffRows> read_payoffs(std::string_view text) {
       const CsvRow row = *std::exchange(next, reader.next());
       if (!next || row.cells.size() < 2) continue;
       const std::vector<detail::CountColumns> counts = detail::count_columns(row);
-      if (detail::match_columns(row)) {
-        first = {row.line, separator, detail::read_matches};
-      } else if (std::any_of(counts.begin(), counts.end(),
-                             [](const detail::CountColumns& each) { return each.paid; })) {
+      if (std::any_of(counts.begin(), counts.end(),
+                      [](const detail::CountColumns& each) { return each.paid; })) {
         first = {row.line, separator, detail::read_counts};
+      } else if (detail::MatchColumns{row}.are_present()) {
+        first = {row.line, separator, detail::read_matches};
       } else if (detail::heads_matrix(row, *next)) {
         first = {row.line, separator, detail::read_matrix};
       }

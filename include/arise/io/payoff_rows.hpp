@@ -12,6 +12,23 @@
 #include <arise/io/calls_table.hpp>
 #include <arise/study/payoff_table.hpp>
 
+namespace arise::detail {
+
+inline io::GameDescription game_of_roles(const std::vector<ProfileSpace::Role>& roles) {
+  io::GameDescription game{ProfileSpace::of_roles(roles)};
+  for (const ProfileSpace::Role& role : roles) {
+    for (Index k = 1; k <= role.count; ++k)
+      game.names.push_back(role.count > 1 ? text(role.name, ' ', k) : role.name);
+  }
+  return game;
+}
+
+inline io::GameDescription duel_of(const std::vector<std::string>& strategies) {
+  return game_of_roles({{"player", ActionSet::named(strategies), 2}});
+}
+
+}  // namespace arise::detail
+
 // Results that come as a table of payoffs, and what they are as a game and as calls.
 namespace arise::io {
 

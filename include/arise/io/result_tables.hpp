@@ -51,16 +51,18 @@ inline std::string write_gains(const GameDescription& game, const std::vector<Ga
 /// `Result::equilibria` as CSV: a row for each action that is played, by a player or by the players
 /// of one role who act alike.
 inline std::string write_equilibria(const GameDescription& game,
-                                    const std::vector<CheckedEquilibrium>& equilibria) {
+                                    const std::vector<CheckedEquilibrium>& equilibria,
+                                    bool has_costs = false) {
   const ProfileSpace& space = game.space;
   std::set<std::string> measures;
   for (const CheckedEquilibrium& found : equilibria)
     for (const auto& measure : found.measures) measures.insert(measure.first);
-  std::vector<std::string> headings{"equilibrium",   "player",        "count",
-                                    "action",        "probability",   "utility lower",
-                                    "utility upper", "welfare lower", "welfare upper"};
-  for (const std::string& name : measures)
-    headings.insert(headings.end(), {"measure " + name + " lower", "measure " + name + " upper"});
+  std::vector<std::string> outcomes{has_costs ? "cost" : "utility",
+                                    has_costs ? "total cost" : "welfare"};
+  for (const std::string& name : measures) outcomes.push_back("measure " + name);
+  std::vector<std::string> headings{"equilibrium", "player", "count", "action", "probability"};
+  for (const std::string& name : outcomes)
+    headings.insert(headings.end(), {name + " lower", name + " upper"});
   headings.insert(headings.end(), {"loss bound", "regret bound"});
 
   std::string text = csv_line(headings);

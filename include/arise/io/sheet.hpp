@@ -111,6 +111,10 @@ inline std::string name_in(std::string_view cell) {
   return io::from_csv_text(cell);
 }
 
+inline bool is_same_name(std::string_view a, std::string_view b) {
+  return folded(name_in(a)) == folded(name_in(b));
+}
+
 /// Numbers names as they first come. Two that differ only in letter case are one.
 class Names {
  public:

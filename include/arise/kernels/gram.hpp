@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -28,34 +30,38 @@ class Gram {
     }
   }
 
-  /// The lower triangle. `kernel` may differ from the first in its hyperparameters only.
+  /// The lower triangle, which lasts until the next evaluation. `kernel` may differ from the first
+  /// in its hyperparameters only.
   template <Kernel K>
-  Eigen::MatrixXd evaluate(const K& kernel) {
+  const Eigen::MatrixXd& evaluate(const K& kernel) {
     const auto* const product = as_product(kernel);
     for (Index i = 0; i < std::ssize(factors_); ++i) {
       const Pairs& pairs = factors_[i].pairs;
       factors_[i].table = product != nullptr ? product->factors()[i].kernel.derivatives(pairs)
                                              : kernels::derivatives(kernel, pairs);
     }
-    return values_ = product_without(nullptr);
+    multiply_out(values_, nullptr);
+    return values_;
   }
 
   /// Σ weights·∂k/∂θ over the pairs of points, for each hyperparameter θ at the last evaluation.
   [[nodiscard]] std::vector<double> gradient(const Eigen::VectorXd& weights) const {
-    const auto weighted = [&](Eigen::MatrixXd values) {
+    const auto weighted = [&](const Eigen::MatrixXd& values) {
+      Eigen::VectorXd terms = weights;
       for (Index j = 0; j < count_; ++j)
-        multiply_by(&values(j, j), &weights[Pairs::place(j, j, count_)], count_ - j);
-      return values;
+        multiply_by(&terms[Pairs::place(j, j, count_)], &values(j, j), count_ - j);
+      return terms;
     };
-    const Eigen::MatrixXd whole = weighted(values_);
+    const Eigen::VectorXd whole = weighted(values_);
+    Eigen::MatrixXd rest;
     std::vector<double> out;
     for (const Factor& factor : factors_) {
       const Eigen::Map<const Eigen::ArrayXd> own{factor.table.data(), factor.table.rows()};
       // Dividing a factor out of the whole is cheaper than multiplying the others, if it can be
       // done.
       const bool divisible = own.abs().minCoeff() > 1e-100;
-      Eigen::VectorXd others =
-          divisible ? pooled(factor, whole) : pooled(factor, weighted(product_without(&factor)));
+      if (!divisible) multiply_out(rest, &factor);
+      Eigen::VectorXd others = divisible ? pooled(factor, whole) : pooled(factor, weighted(rest));
       if (divisible) others.array() /= own;
       for (Index c = 1; c < factor.table.cols(); ++c)
         out.push_back(dot(others.data(), &factor.table(0, c), others.size()));
@@ -66,49 +72,53 @@ class Gram {
  private:
   struct Factor {
     Pairs pairs;
-    /// For each point, the number of its action; and for each action, the points that have it.
-    std::vector<Index> slot;
+    /// For each action, the points that have it.
     std::vector<std::vector<Index>> members;
+    /// For each action in turn, and each point from its first member on, where their pair is.
+    std::vector<std::uint32_t> places{};
     Eigen::MatrixXd table{};
-
-    /// Where the pair of two actions is.
-    [[nodiscard]] Index place(Index a, Index b) const {
-      return Pairs::place(std::max(a, b), std::min(a, b), std::ssize(members));
-    }
   };
 
   void add_factor(const Eigen::MatrixXd& points) {
     DistinctRows distinct = distinct_rows(points);
     std::vector<std::vector<Index>> members(distinct.rows.rows());
     for (Index j = 0; j < count_; ++j) members[distinct.slot[j]].push_back(j);
-    factors_.push_back(
-        {Pairs{std::move(distinct.rows)}, std::move(distinct.slot), std::move(members)});
+    Factor& factor = factors_.emplace_back(Factor{Pairs{std::move(distinct.rows)}, members});
+    for (Index a = 0; a < std::ssize(members); ++a) {
+      for (Index i = members[a][0]; i < count_; ++i) {
+        const auto [first, second] = std::minmax(a, distinct.slot[i]);
+        factor.places.push_back(
+            static_cast<std::uint32_t>(Pairs::place(second, first, std::ssize(members))));
+      }
+    }
   }
 
-  /// The points of one action have one column of a factor between them.
-  [[nodiscard]] Eigen::MatrixXd product_without(const Factor* skipped) const {
-    Eigen::MatrixXd out = filled_matrix(count_, count_);
+  /// The product of all factors but one. The points of one action have one column between them.
+  void multiply_out(Eigen::MatrixXd& out, const Factor* skipped) const {
+    if (out.size() == 0) out = filled_matrix(count_, count_);
     for (Index j = 0; j < count_; ++j) fill(&out(j, j), 1, count_ - j);
     Eigen::VectorXd column(count_);
     for (const Factor& factor : factors_) {
-      for (Index a = 0; a < std::ssize(factor.members) && &factor != skipped; ++a) {
-        for (Index i = factor.members[a][0]; i < count_; ++i)
-          column[i] = factor.table(factor.place(factor.slot[i], a));
-        for (const Index j : factor.members[a]) multiply_by(&out(j, j), &column[j], count_ - j);
+      if (&factor == skipped) continue;
+      const std::uint32_t* place = factor.places.data();
+      for (const std::vector<Index>& points : factor.members) {
+        for (Index i = points[0]; i < count_; ++i) column[i] = factor.table(*place++);
+        for (const Index j : points) multiply_by(&out(j, j), &column[j], count_ - j);
       }
     }
-    return out;
   }
 
-  /// The lower triangle of `weights`, summed for each pair of actions.
-  [[nodiscard]] Eigen::VectorXd pooled(const Factor& factor, const Eigen::MatrixXd& weights) const {
+  /// One term for each pair of points, summed for each pair of actions.
+  [[nodiscard]] Eigen::VectorXd pooled(const Factor& factor, const Eigen::VectorXd& terms) const {
     Eigen::VectorXd out = filled_vector(factor.pairs.size());
     Eigen::VectorXd column(count_);
-    for (Index a = 0; a < std::ssize(factor.members); ++a) {
-      const Index first = factor.members[a][0];
-      fill(&column[first], 0, count_ - first);
-      for (const Index j : factor.members[a]) add_scaled(&column[j], 1, &weights(j, j), count_ - j);
-      for (Index i = first; i < count_; ++i) out[factor.place(factor.slot[i], a)] += column[i];
+    const std::uint32_t* place = factor.places.data();
+    for (const std::vector<Index>& points : factor.members) {
+      const Index first = points[0];
+      std::copy_n(&terms[Pairs::place(first, first, count_)], count_ - first, &column[first]);
+      for (const Index j : std::span{points}.subspan(1))
+        add_scaled(&column[j], 1, &terms[Pairs::place(j, j, count_)], count_ - j);
+      for (Index i = first; i < count_; ++i) out[*place++] += column[i];
     }
     return out;
   }

@@ -29,7 +29,7 @@ struct Situations;
 /// and a draw all have this form. `Posterior::evaluate` computes one, until the next fit.
 struct Expansion {
   Index player = 0;
-  Sites sites{};
+  std::shared_ptr<const Sites> sites{};
   Eigen::VectorXd weights{};
   double offset = 0;
   /// Or else it is a covariance.

@@ -18,16 +18,16 @@ namespace detail {
 /// Cov(f(·), Σ_k w_k f(z_k)) for each column w of `weights`. The z_k are the last of the `sites`,
 /// after those of the process.
 inline std::vector<Expansion> covariance_functions(const GaussianProcess<AnyKernel>& process,
-                                                   const Sites& sites,
-                                                   const Eigen::MatrixXd& weights) {
+                                                   Sites sites, const Eigen::MatrixXd& weights) {
   const Eigen::MatrixXd cross = process.against_sites(sites.points.bottomRows(weights.rows()));
+  const auto shared = std::make_shared<const Sites>(std::move(sites));
   std::vector<Expansion> functions;
   Eigen::VectorXd against(cross.cols());
   for (Index k = 0; k < weights.cols(); ++k) {
     for (Index j = 0; j < cross.cols(); ++j)
       against[j] = -dot(&cross(0, j), &weights(0, k), weights.rows());
     functions.push_back(
-        {.sites = sites,
+        {.sites = shared,
          .weights = process.prior().amplitude() * joined(process.solve(against), weights.col(k))});
   }
   return functions;
@@ -177,13 +177,13 @@ ARISE_DECL detail::Expansion Posterior::covariance_with(Index player,
   std::vector<Profile> profiles(terms.size());
   std::transform(terms.begin(), terms.end(), profiles.begin(),
                  [](const Term& term) { return term.profile; });
-  const detail::Sites sites =
-      regression(player).sites.with(regression(player).encoding(), profiles, player);
+  detail::Sites sites =
+      regression(player).sites->with(regression(player).encoding(), profiles, player);
   Eigen::MatrixXd weights = levels(player, sites.points.bottomRows(std::ssize(terms)), profiles);
   for (Index k = 0; k < weights.size(); ++k)
     weights(k) = weights(k) < infinity ? 0 : terms[k].weight;
   detail::Expansion function =
-      std::move(detail::covariance_functions(process(player), sites, weights).front());
+      std::move(detail::covariance_functions(process(player), std::move(sites), weights).front());
   function.player = player;
   return function;
 }
@@ -193,7 +193,7 @@ ARISE_DECL std::vector<detail::Expansion> Posterior::draws(Index player,
                                                            Index count, Random& random) const {
   const Regression& own = regression(player);
   std::vector<detail::Expansion> functions =
-      detail::draws(own.process, own.sites.with(own.encoding(), anchors, player), count, random);
+      detail::draws(own.process, own.sites->with(own.encoding(), anchors, player), count, random);
   for (detail::Expansion& function : functions) function = as_utility(player, std::move(function));
   return functions;
 }
@@ -204,7 +204,7 @@ ARISE_DECL std::vector<detail::Expansion> Posterior::draw(const std::vector<Prof
   for (const Regression& each : regressions_) {
     const Index first = each.encoding().view().player;
     const detail::Expansion drawn =
-        detail::draws(each.process, each.sites.with(each.encoding(), anchors, first), 1, random)
+        detail::draws(each.process, each.sites->with(each.encoding(), anchors, first), 1, random)
             .front();
     functions[first] = as_utility(first, drawn);
     if (space_.is_constant_sum()) functions[1] = as_utility(1, drawn);
@@ -216,7 +216,7 @@ ARISE_DECL Eigen::ArrayXd Posterior::evaluate(const detail::Expansion& function,
                                               std::optional<Index> viewer) const {
   const Index player = viewer.value_or(function.player);
   return with_levels(player, over,
-                     regression(player).kernel.sum(over, player, function.sites, function.weights,
+                     regression(player).kernel.sum(over, player, *function.sites, function.weights,
                                                    function.offset),
                      function.is_utility);
 }

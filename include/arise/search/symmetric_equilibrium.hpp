@@ -94,11 +94,7 @@ class SymmetricSolver {
 
   /// The best of up to this many `starts`, the first of which is `start`. Its regret is recomputed.
   Point solve(const Eigen::VectorXd& start, int starts, Random random) {
-    const Point even = at(filled_vector(crowd_.size(), 1));
-    Point best = at(start);
-    scale_ = std::max({even.gains.cwiseAbs().maxCoeff(), best.gains.cwiseAbs().maxCoeff(),
-                       1e-4 * even.utilities.cwiseAbs().maxCoeff(), 1e-300});
-    best = polished(std::move(best));
+    Point best = polished(begin_at(start));
     for (int k = 0; k < starts && !is_solved(best); ++k) {
       Point next = polished(replicated(k == 0 ? start : random_mixture(random),
                                        k % 2 == 0 ? Tuning::replicator_steps : 0));
@@ -109,10 +105,10 @@ class SymmetricSolver {
 
   /// From an equilibrium of a game that differs a little. Its support is the best first guess.
   Point follow(const Eigen::VectorXd& start) {
-    Point near = solve(start, 0, Random{0});
-    const std::optional<Eigen::VectorXd> kept = linear_equilibrium(at(start), start.array() > 0);
+    const std::optional<Eigen::VectorXd> kept =
+        linear_equilibrium(begin_at(start), start.array() > 0);
     if (Point same = kept ? polished(at(*kept)) : Point{}; is_solved(same)) return same;
-    return is_solved(near) ? near : solve(start, 1, Random{0});
+    return solve(start, 1, Random{0});
   }
 
   /// From a random start: a `stable` one, where the replicator dynamics lead, or else any.
@@ -144,6 +140,15 @@ class SymmetricSolver {
     point.utilities = utilities_(point.p);
     point.gains = crowd_.gains(point.p, point.utilities);
     point.regret = point.gains.allFinite() ? point.gains.maxCoeff() : infinity;
+    return point;
+  }
+
+  /// Sets the units too.
+  Point begin_at(const Eigen::VectorXd& start) {
+    const Point even = at(filled_vector(crowd_.size(), 1));
+    Point point = at(start);
+    scale_ = std::max({even.gains.cwiseAbs().maxCoeff(), point.gains.cwiseAbs().maxCoeff(),
+                       1e-4 * even.utilities.cwiseAbs().maxCoeff(), 1e-300});
     return point;
   }
 

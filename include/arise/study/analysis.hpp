@@ -50,8 +50,10 @@ struct AnalysisTuning {
   static constexpr double most_orbits = 500;
   static constexpr double fewest_orbits = 50;
   static constexpr double orbit_work = 3e9;
-  /// An orbit has arrived once it is this near. One that has not in these steps is circling.
+  /// An orbit has arrived once it is this near, and this share of its first distance. One that has
+  /// not in these steps is circling.
   static constexpr double arrival = 0.01;
+  static constexpr double approach = 0.1;
   static constexpr int orbit_steps = 400;
   static constexpr double orbit_tolerance = 0.004;
   /// Enough for five beyond each end of a 95% interval.
@@ -77,12 +79,14 @@ inline void share_basins(Analysis& analysis, const KnownGame& game, Random rando
   for (int k = 0; k < analysis.orbits && !ends.empty(); ++k) {
     Eigen::VectorXd start(game.crowd().size());
     for (double& each : start) each = 1e-12 - std::log(1 - random.uniform());
-    Orbit orbit{game, game.crowd().normalised(start), Tuning::orbit_tolerance};
+    start = game.crowd().normalised(std::move(start));
+    Orbit orbit{game, start, Tuning::orbit_tolerance};
     auto end = ends.end();
     for (int step = 0; step < Tuning::orbit_steps && end == ends.end(); ++step) {
       if (!orbit.advance()) break;
       end = std::find_if(ends.begin(), ends.end(), [&](const auto& each) {
-        return distance(each.first, orbit.p) < Tuning::arrival;
+        const double left = distance(each.first, orbit.p);
+        return left < Tuning::arrival && left < Tuning::approach * distance(each.first, start);
       });
     }
     if (end != ends.end()) *end->second += 1;

@@ -207,9 +207,10 @@ inline std::vector<SweepPoint> sweep_points(const std::deque<AnySolver>& solvers
         std::exchange(last, {x, x.likeliest().empty() ? Samples{} : solver.samples(x)});
     if (x.likeliest().empty() || before.likeliest().empty()) continue;
     point.has_new_answer = x != before;
-    std::vector<std::vector<Index>> roles(space.players());
-    for (Index i = 0; i < space.players(); ++i) roles[space.first_of_role(i)].push_back(i);
-    std::erase(roles, std::vector<Index>{});
+    std::vector<std::vector<Index>> roles;
+    for (Index i = 0; i < space.players(); ++i) {
+      if (space.first_of_role(i) == i) roles.push_back(detail::members_of_role(space, i));
+    }
     point.change = detail::outcomes_of(detail::differences(last.second, earlier), roles,
                                        solver.options().delta);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <utility>
 #include <vector>
@@ -8,6 +9,7 @@
 
 #include <arise/core/types.hpp>
 #include <arise/gp/observations.hpp>
+#include <arise/kernels/equal_rows.hpp>
 
 namespace arise::detail {
 
@@ -39,9 +41,13 @@ class Dataset {
 
   /// The number of the point `at`, which is new or not.
   Index locate(const Eigen::VectorXd& at, Index call) {
-    const auto [entry, is_new] = numbers_.try_emplace({at.begin(), at.end()}, std::ssize(points));
-    if (is_new) points.push_back({at, call});
-    return entry->second;
+    const std::uint64_t hash = row_hashes(at.transpose())[0];
+    for (auto [same, end] = numbers_.equal_range(hash); same != end; ++same) {
+      if (points[same->second].at == at) return same->second;
+    }
+    numbers_.emplace(hash, std::ssize(points));
+    points.push_back({at, call});
+    return std::ssize(points) - 1;
   }
 
   void add(const Observations::Site& result) { count(results.emplace_back(result)); }
@@ -61,7 +67,8 @@ class Dataset {
     if (value > fences.upper) ++point.high;
   }
 
-  std::map<std::vector<double>, Index> numbers_;
+  /// By the hash of each point.
+  std::multimap<std::uint64_t, Index> numbers_;
 };
 
 }  // namespace arise::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -165,7 +166,7 @@ struct Sites {
   Eigen::MatrixXd points{};
   /// Site j's action numbers are indices[j·players + i]. An encoding with features has no use for
   /// them.
-  std::vector<Index> indices{};
+  std::vector<std::int32_t> indices{};
 
   [[nodiscard]] Index size() const { return points.rows(); }
 
@@ -174,10 +175,15 @@ struct Sites {
     Sites out = *this;
     out.points = size() > 0 ? stacked(points, encoding.points(profiles, viewer))
                             : encoding.points(profiles, viewer);
-    for (Index k = 0; k < std::ssize(profiles) && !encoding.has_features(); ++k)
-      out.indices.insert(out.indices.end(), profiles[k].indices().begin(),
-                         profiles[k].indices().end());
+    for (const Profile& x : profiles) out.index(encoding, x);
     return out;
+  }
+
+  /// Adds the action numbers of the next site.
+  void index(const Encoding& encoding, const Profile& x) {
+    if (encoding.has_features()) return;
+    indices.reserve(points.rows() * x.players());
+    indices.insert(indices.end(), x.indices().begin(), x.indices().end());
   }
 };
 

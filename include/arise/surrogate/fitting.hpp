@@ -32,6 +32,8 @@ struct FitTuning {
   static constexpr Index most_on_seeds = 120;
   /// Past these many sites, the best start seldom changes, so each fit tries just one.
   static constexpr Index few_sites = 50;
+  /// The starts then differ by many nats, so each is followed only to this, and the best further.
+  static constexpr double rough_tolerance = 1;
   /// A kernel of more factors than this has many hyperparameters, each of which matters little. It
   /// is fitted less finely, and from other starts less often.
   static constexpr std::size_t most_narrow_factors = 4;
@@ -138,8 +140,11 @@ struct KernelSelection {
     current.sharing = has_seeds ? std::optional{current.sharing.value_or(Sharing{})} : std::nullopt;
     FitOptions settings{.priors = options.fitting == Fitting::with_priors};
     if (is_wide) settings.tolerance = FitTuning::wide_tolerance;
-    Fitted<K> best = arise::fit(current, data, settings);
-    settings.restarts = options.restarts;
+    FitOptions trial = settings;
+    if (data.size() > FitTuning::few_sites) trial.tolerance = FitTuning::rough_tolerance;
+    Fitted<K> best = arise::fit(current, data, is_first ? trial : settings);
+    bool is_trial = is_first;
+    trial.restarts = options.restarts;
     // With far more hyperparameters than sites, the evidence cannot tell the starts apart.
     const bool tries_all =
         std::ssize(current.hyperparameters()) <=
@@ -151,15 +156,17 @@ struct KernelSelection {
       if ((!tries_all && k != pick) || (is_first && k == 0 && options.restarts == 0)) continue;
       Prior<K> start{.kernel = starts[k], .shift = current.shift, .scale = current.scale};
       if (has_seeds) start.sharing = Sharing{};
-      Fitted<K> other = arise::fit(std::move(start), data, settings, Random{random()});
+      Fitted<K> other = arise::fit(std::move(start), data, trial, Random{random()});
       if (other.score <= best.score) continue;
       best = std::move(other);
       chosen = k;
+      is_trial = true;
     }
+    if (is_trial && trial.tolerance > settings.tolerance)
+      best = arise::fit(std::move(best.prior), data, settings);
     if (!has_seeds) return best.prior;
     Prior<K> start = best.prior;
     start.sharing.reset();
-    settings.restarts = 0;
     const Fitted<K> unshared = arise::fit(std::move(start), data, settings);
     return best.score > unshared.score + FitTuning::sharing_evidence ? best.prior : unshared.prior;
   }

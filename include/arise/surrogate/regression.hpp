@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -34,8 +35,8 @@ struct Regression {
   KernelSelection<K> selection;
   GaussianProcess<K> process;
   GridKernel<K> kernel;
-  /// Those of the process, with their action numbers.
-  Sites sites;
+  /// Those of the process, with their action numbers. Functions of the process share them.
+  std::shared_ptr<const Sites> sites = std::make_shared<const Sites>();
   int fitted_at = 0;
 
   [[nodiscard]] const Encoding& encoding() const { return kernel.encoding(); }
@@ -58,7 +59,7 @@ struct Regression {
     std::optional<RankOneUpdate> update = process.add(point.at, result);
     const bool summarises = needs_summary(process.data(), exact_sites(process.prior()));
     if (summarises) process = {process.prior(), summary(process.prior(), process.data())};
-    if (summarises || process.data().size() > before) index_sites(calls, summarises ? 0 : before);
+    if (summarises || process.data().size() > before) index_sites(calls);
     return summarises ? std::nullopt : update;
   }
 
@@ -83,19 +84,19 @@ struct Regression {
     Observations data = regression_data(dataset, prior, exact_sites(prior));
     kernel.set_kernel(prior.kernel);
     process = {std::move(prior), std::move(data)};
-    index_sites(calls, 0);
+    index_sites(calls);
   }
 
   /// offset + sign·μ
   [[nodiscard]] Eigen::ArrayXd means(const Grid& over, Index viewer, double sign = 1,
                                      double offset = 0) const {
-    return kernel.sum(over, viewer, sites, sign * process.weights(),
+    return kernel.sum(over, viewer, *sites, sign * process.weights(),
                       offset + sign * process.prior().shift);
   }
 
   [[nodiscard]] Eigen::ArrayXd variances(const Grid& over, Index viewer) const {
     Eigen::ArrayXd out(over.size());
-    kernel.tiles(over, viewer, sites,
+    kernel.tiles(over, viewer, *sites,
                  [&](Index first, const Eigen::VectorXd& diagonal, const Eigen::MatrixXd& cross) {
                    std::copy_n(process.variance_given(diagonal, cross).data(), cross.rows(),
                                &out[first]);
@@ -112,16 +113,13 @@ struct Regression {
     return is_table ? SummaryTuning::whole_table : SummaryTuning::exact_sites;
   }
 
-  /// Brings the sites into step with the process, from site `first` on.
-  void index_sites(const std::vector<Profile>& calls, Index first) {
+  /// Brings the sites into step with the process.
+  void index_sites(const std::vector<Profile>& calls) {
     const Observations& data = process.data();
-    sites.points = data.points();
-    if (encoding().has_features()) return;
-    sites.indices.resize(first * encoding().space().players());
-    for (Index j = first; j < data.size(); ++j) {
-      const std::vector<Index>& indices = calls[dataset.points[data.site(j).label].call].indices();
-      sites.indices.insert(sites.indices.end(), indices.begin(), indices.end());
-    }
+    Sites latest{data.points()};
+    for (Index j = 0; j < data.size(); ++j)
+      latest.index(encoding(), calls[dataset.points[data.site(j).label].call]);
+    sites = std::make_shared<const Sites>(std::move(latest));
   }
 };
 
@@ -140,7 +138,7 @@ struct GridValues {
       return false;
     }
     regression.kernel.sum(
-        *grid, viewer, regression.sites, update->weights, [&](Index first, const Run& change) {
+        *grid, viewer, *regression.sites, update->weights, [&](Index first, const Run& change) {
           if (means.size() > 0)
             add_scaled(&means[first], sign * update->mean_step, change.data(), change.size());
           for_each_pack(
