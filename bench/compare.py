@@ -88,6 +88,12 @@ def fit_table(builds: dict[str, str], botorch: str) -> str:
                   "Its log evidence", "Ours"], rows)
 
 
+def default_fit_table(programs: list[str]) -> str:
+    rows = [[str(calls), *(duration(ours(program, f"hyperparameter_fit/101/{calls}"))
+                           for program in programs)] for calls in (50, 100, 200)]
+    return table(["Observations", "Now", "The last release", "Version 0.1.0"][:len(rows[0])], rows)
+
+
 def growth_table(program: str) -> str:
     rows = []
     for rule, players, actions, calls in [
@@ -126,6 +132,8 @@ def main() -> None:
     parser.add_argument("native", help="arise_speed, built for this processor")
     parser.add_argument("portable", help="arise_speed, built for any")
     parser.add_argument("--botorch", metavar="PYTHON", help="an interpreter that has BoTorch")
+    parser.add_argument("--beside", nargs=2, default=[], metavar=("LAST", "FIRST"),
+                        help="arise_speed of the last release, and of version 0.1.0")
     options = parser.parse_args()
     builds = {"native": options.native, "portable": options.portable}
     peers = {"NumPy": sys.executable, "scikit-learn": sys.executable}
@@ -134,6 +142,7 @@ def main() -> None:
         peers["BoTorch"] = options.botorch
         blocks["fit"] = fit_table(builds, options.botorch)
     blocks |= {"round": round_table(builds, peers), "machine": machine_table(options.native),
+               "default fit": default_fit_table([options.native, *options.beside]),
                "growth": growth_table(options.native), "compile": compile_table()}
     print("\n\n".join(blocks.values()))
     publish(blocks)

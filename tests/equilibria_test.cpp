@@ -50,6 +50,18 @@ TEST_CASE("near-copies of one equilibrium are one, and a search never claims tha
   CHECK_THAT(result.thoroughness, mentions("there may be others"));
 }
 
+TEST_CASE("mixtures are told apart by a rise in loss that is far below the target") {
+  // Between hunting stag always and four times in five, the regret rises only to 0.01.
+  const auto hunters = ProfileSpace::of_roles({{"hunter", ActionSet::named({"stag", "hare"}), 2}});
+  const FormulaGame hunt =
+      games::payoff_table(hunters, matrix_of({{1, 1}, {0, 0.8}, {0.8, 0}, {0.8, 0.8}}), 0.003);
+  std::multiset<long> tenths;
+  for (const CheckedEquilibrium& each :
+       solve_mixed(hunt, {.budget = 2000, .regret = 0.05, .equilibria = 5}).equilibria)
+    tenths.insert(std::lround(10 * each.strategies[0][0]));
+  CHECK(tenths == std::multiset<long>{0, 8, 10});
+}
+
 TEST_CASE("intervals for welfare and measures cover the truth at least as often as they state",
           "[statistics]") {
   const FormulaGame game = battle_of_the_sexes(0.2);

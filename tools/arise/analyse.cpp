@@ -87,15 +87,12 @@ std::vector<Gain> ranked(std::vector<Gain> gains) {
 /// The three strategies that the user named, from the first role that has them all.
 Triangle named_triangle(const ProfileSpace& space, const std::vector<std::string>& names) {
   detail::require(names.size() == 3, "--simplex needs three strategies, as in rock,paper,scissors");
-  const Profile first = space.profile(std::vector<Index>(space.players(), 0));
   std::string missing;
   for (Index i = 0; i < space.players(); ++i) {
     std::vector<Index> actions;
     for (const std::string& name : names) {
       Index a = 0;
-      while (a < space.actions(i).size() &&
-             tools::describe(space, space.deviate(first, i, a), i) != name)
-        ++a;
+      while (a < space.actions(i).size() && tools::describe(space.actions(i), a) != name) ++a;
       detail::require(std::count(actions.begin(), actions.end(), a) == 0, "--simplex names ",
                       io::excerpt(name), " twice");
       if (a < space.actions(i).size()) actions.push_back(a);

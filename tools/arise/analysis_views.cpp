@@ -61,7 +61,6 @@ std::string listing_caption(const Analysed& found) {
 /// The rows of one role's actions: those that it plays, or may.
 Rows played_rows(const Analysed& found, const EstimatedEquilibrium& each, Index player) {
   const ProfileSpace& space = found.game.space;
-  const Profile first = space.profile(std::vector<Index>(space.players(), 0));
   Rows rows;
   for (const Index a : least(-each.strategies[player].array(), each.strategies[player].size())) {
     const double p = each.strategies[player][a];
@@ -69,7 +68,7 @@ Rows played_rows(const Analysed& found, const EstimatedEquilibrium& each, Index 
     if (p == 0 && (each.intervals.empty() || range.upper == 0)) continue;
     rows.push_back({rows.empty() ? role_label(found.game, player) : "",
                     rows.empty() ? tools::number(each.utilities[player], 4) : "",
-                    tools::describe(space, space.deviate(first, player, a), player), percent(p)});
+                    tools::describe(space.actions(player), a), percent(p)});
     if (!is_known(found))
       rows.back().push_back(each.intervals.empty()
                                 ? "-"

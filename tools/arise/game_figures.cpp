@@ -75,12 +75,10 @@ void add_orbits(Figure& figure, const detail::KnownGame& face) {
 std::string action_ticks(Figure& figure, const ProfileSpace& space, Index player) {
   constexpr Index most = 45;
   const Index size = space.actions(player).size();
-  const Profile first = space.profile(std::vector<Index>(space.players(), 0));
   std::string ticks;
   for (Index a = 0; a < size; a += 1 + (size - 1) / most)
-    ticks += fmt::format(
-        "{}{} {}", a > 0 ? ", " : "",
-        figure.label(tools::describe(space, space.deviate(first, player, a), player)), a);
+    ticks += fmt::format("{}{} {}", a > 0 ? ", " : "",
+                         figure.label(tools::describe(space.actions(player), a)), a);
   return fmt::format("({}) font ',{}'", ticks, size > most / 2 ? 10 : 13);
 }
 
@@ -95,11 +93,10 @@ Figure simplex_figure(const EstimatedGame& game, const Analysis& analysis,
   figure.script =
       "unset border; unset tics; unset grid; set size ratio -1; set key top right inside vertical\n"
       "set xrange [-0.12:1.12]; set yrange [-0.08:0.94]\n";
-  const Profile first = space.profile(std::vector<Index>(space.players(), 0));
   for (Index k = 0; k < 3; ++k) {
     const Eigen::Vector2d corner = on_triangle(Eigen::VectorXd::Unit(3, k));
-    const std::string name = tools::describe(
-        space, space.deviate(first, triangle.player, triangle.actions.at(k)), triangle.player);
+    const std::string name =
+        tools::describe(space.actions(triangle.player), triangle.actions.at(k));
     figure.script += fmt::format("set label {} at {},{} center font ',16'\n", figure.label(name),
                                  corner[0], corner[1] + (k == 2 ? 0.045 : -0.05));
   }

@@ -39,14 +39,20 @@ inline std::string coordinate(double value) {
   return text;
 }
 
+inline std::string describe(const Eigen::VectorXd& coordinates) {
+  std::string text;
+  for (const double value : coordinates) text += (text.empty() ? "" : ", ") + coordinate(value);
+  return coordinates.size() > 1 ? "[" + text + "]" : text;
+}
+
+inline std::string describe(const arise::ActionSet& actions, arise::Index number) {
+  return actions.is_named() ? actions.name(number) : describe(actions.action(number));
+}
+
 inline std::string describe(const arise::ProfileSpace& space, const arise::Profile& x,
                             arise::Index player) {
   const arise::ActionSet& actions = space.actions(player);
-  if (actions.is_named()) return actions.name(x.index(player));
-  std::string text;
-  for (const double value : x.action(player))
-    text += (text.empty() ? "" : ", ") + coordinate(value);
-  return actions.dimension() > 1 ? "[" + text + "]" : text;
+  return actions.is_finite() ? describe(actions, x.index(player)) : describe(x.action(player));
 }
 
 /// A player who mixes has several, such as "rock (40%)" and "paper (60%)".
@@ -55,8 +61,7 @@ inline std::vector<std::string> actions_played(const arise::ProfileSpace& space,
   if (!x.mixes(player)) return {describe(space, x.likeliest(), player)};
   std::vector<std::string> actions;
   for (const arise::Index a : x.support(player)) {
-    actions.push_back(fmt::format("{} ({}%)",
-                                  describe(space, space.deviate(x.likeliest(), player, a), player),
+    actions.push_back(fmt::format("{} ({}%)", describe(space.actions(player), a),
                                   number(100 * x.strategies()[player][a])));
   }
   return actions;

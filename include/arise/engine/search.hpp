@@ -77,9 +77,9 @@ struct RunView {
 };
 
 inline KnownEquilibria known_equilibria(const RunView& run) {
-  KnownEquilibria known{
-      .ridge = run.log.rounding() + run.regime.ridge * run.options.target().value_or(0),
-      .blur = run.regime.blur};
+  KnownEquilibria known{.rounding = run.log.rounding(),
+                        .ridge = run.regime.ridge * run.options.target().value_or(0),
+                        .blur = run.regime.blur};
   for (const Verdict& each : run.verdicts.passed) known.all.push_back(each.x);
   return known;
 }

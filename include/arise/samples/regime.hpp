@@ -19,9 +19,9 @@ struct Regime {
   int first_look;
   /// Noise may have wronged a candidate, so its loss is forgotten once the run has grown this much.
   double memory;
-  /// Two equilibria differ if the loss between them rises by this share of the target.
+  /// Two pure equilibria differ if the loss between them rises by this share of the target.
   double ridge;
-  /// But not if they are mixtures whose probabilities are all this near.
+  /// Two mixtures are one if their probabilities are all this near.
   double blur;
   /// The best of a continuous player's scouted actions that a check takes on.
   Index most_handed_over;

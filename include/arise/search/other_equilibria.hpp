@@ -29,7 +29,7 @@ inline bool has_copy(const KnownEquilibria& known, const ProfileSpace& space, co
     for (Index i = 0; i < space.players(); ++i) {
       if (space.actions(i).is_named() && !from.agrees(i, to)) return false;
     }
-    const double ceiling = std::max(loss(from), loss(to)) + known.ridge;
+    const double ceiling = std::max(loss(from), loss(to)) + known.rounding + known.ridge;
     for (int step = 1; step <= copy_steps; ++step) {
       Profile between = from;
       const double share = step / (copy_steps + 1.0);
@@ -45,12 +45,14 @@ inline bool has_copy(const KnownEquilibria& known, const ProfileSpace& space, co
   });
 }
 
+/// `p` is an exact equilibrium of `game`, and a known answer was one of an earlier estimate. Its
+/// loss now is how far noise has moved it, so any rise above that parts the two.
 inline bool has_copy(const KnownEquilibria& known, const KnownGame& game,
                      const Eigen::VectorXd& p) {
   return std::any_of(known.all.begin(), known.all.end(), [&](const MixedProfile& each) {
     const Eigen::VectorXd from = game.crowd().stacked(each.strategies());
     if ((from - p).cwiseAbs().maxCoeff() <= known.blur) return true;
-    const double ceiling = std::max(game.loss(from), game.loss(p)) + known.ridge;
+    const double ceiling = std::max(game.loss(from), game.loss(p)) + known.rounding;
     for (int step = 1; step <= copy_steps; ++step) {
       if (game.loss((from + step / (copy_steps + 1.0) * (p - from)).cwiseMax(0)) > ceiling)
         return false;

@@ -27,7 +27,8 @@ struct Candidate {
 /// loss lies on the straight way between the two, for it is then the same answer, blurred.
 struct KnownEquilibria {
   std::vector<MixedProfile> all{};
-  /// A ridge rises this far above both ends.
+  double rounding = 0;
+  /// Between pure profiles, a ridge rises this far above both ends.
   double ridge = 0;
   /// Mixtures whose probabilities are all this near are one, whatever lies between.
   double blur = 0;
