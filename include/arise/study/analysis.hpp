@@ -50,8 +50,8 @@ struct AnalysisTuning {
   static constexpr double most_orbits = 500;
   static constexpr double fewest_orbits = 50;
   static constexpr double orbit_work = 3e9;
-  /// An orbit has arrived once it is this near, and this share of its first distance. One that has
-  /// not in these steps is circling.
+  /// An orbit has arrived once it is this near. At a neutral equilibrium it must also be within
+  /// this share of its first distance. One that has not in these steps is circling.
   static constexpr double arrival = 0.01;
   static constexpr double approach = 0.1;
   static constexpr int orbit_steps = 400;
@@ -68,10 +68,10 @@ inline double distance(const Eigen::VectorXd& p, const Eigen::VectorXd& q) {
 
 inline void share_basins(Analysis& analysis, const KnownGame& game, Random random) {
   using Tuning = AnalysisTuning;
-  std::vector<std::pair<Eigen::VectorXd, double*>> ends;
+  std::vector<std::pair<Eigen::VectorXd, EstimatedEquilibrium*>> ends;
   for (EstimatedEquilibrium& each : analysis.equilibria) {
     if (each.stability != Stability::unstable)
-      ends.emplace_back(game.crowd().stacked(each.strategies), &each.basin);
+      ends.emplace_back(game.crowd().stacked(each.strategies), &each);
   }
   analysis.orbits =
       static_cast<int>(std::clamp(Tuning::orbit_work / game.work() / Tuning::orbit_steps,
@@ -86,12 +86,13 @@ inline void share_basins(Analysis& analysis, const KnownGame& game, Random rando
       if (!orbit.advance()) break;
       end = std::find_if(ends.begin(), ends.end(), [&](const auto& each) {
         const double left = distance(each.first, orbit.p);
-        return left < Tuning::arrival && left < Tuning::approach * distance(each.first, start);
+        return left < Tuning::arrival && (each.second->stability == Stability::stable ||
+                                          left < Tuning::approach * distance(each.first, start));
       });
     }
-    if (end != ends.end()) *end->second += 1;
+    if (end != ends.end()) end->second->basin += 1;
   }
-  for (const auto& [p, basin] : ends) *basin /= analysis.orbits;
+  for (const auto& [p, each] : ends) each->basin /= analysis.orbits;
 }
 
 /// Solves the game near `p` again and again, with its expected utilities there moved by a draw of
