@@ -160,6 +160,45 @@ TEST_CASE("intervals for probabilities cover at about their stated rate", "[stat
   CHECK_THAT(covered.mean, near(0.8, 0.09));
 }
 
+TEST_CASE("an equilibrium that is followed to other payoffs is an equilibrium there") {
+  Random random{0};
+  int arrived = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    const MatrixXd own = uniform_matrix(6, 6, random);
+    const EstimatedGame game =
+        trial % 2 == 0 ? known_duel(own) : known_duel(own, uniform_matrix(6, 6, random));
+    const detail::KnownGame& means = game.means();
+    for (const VectorXd& p : means.equilibria(1e9, random).equilibria) {
+      const VectorXd shift = 0.05 * random.normals(p.size());
+      const std::optional<VectorXd> q = detail::Continuation{means, p}.after(shift);
+      if (!q) continue;
+      ++arrived;
+      CHECK(means.crowd().gains(*q, means.utilities()(*q) + shift).maxCoeff() < 1e-5);
+    }
+  }
+  CHECK(arrived > 80);
+}
+
+TEST_CASE("an equilibrium vanishes only by meeting another") {
+  // If stag pays d less, the mixture has (3 + d) / 4 of it, and meets pure stag at d = 1.
+  const EstimatedGame hunt = known_duel(matrix_of({{4, 0}, {3, 3}}));
+  const detail::Continuation mixed{hunt.means(), Vector2d{0.75, 0.25}};
+  CHECK_THAT(mixed.after(Vector2d{-0.6, 0}).value()[0], near(0.9, 1e-5));
+  CHECK_FALSE(mixed.after(Vector2d{-1.1, 0}));
+  CHECK_FALSE(detail::Continuation{hunt.means(), Vector2d{1, 0}}.after(Vector2d{-1.1, 0}));
+
+  // A tournament has one equilibrium, whatever its payoffs.
+  Random random{0};
+  std::string table = "a,b,wins,losses\n";
+  for (int pair = 0; pair < 20 * 20; ++pair) {
+    const Index wins = 20 + random.below(61);
+    if (pair / 20 < pair % 20)
+      table += detail::text(pair / 20, ',', pair % 20, ',', wins, ',', 100 - wins, '\n');
+  }
+  const Analysis analysis = analyse(EstimatedGame{io::to_table(io::read_payoffs(table).value())});
+  CHECK(analysis.equilibria.at(0).survival == 1.0);
+}
+
 TEST_CASE("each form of table reads the same however it was saved") {
   const auto paid = [](const std::string& text) {
     const io::PayoffRows rows = io::read_payoffs(text).value();
@@ -174,6 +213,8 @@ TEST_CASE("each form of table reads the same however it was saved") {
         "a,b,wins,losses,ties\nrock,paper,1,7,2\n",
         "Winner,A,B\nDraw,rock,paper\ntie,paper,rock\nPaper,rock,paper\npaper,paper,rock\n"
         "paper,rock,paper\nrock,rock,rock\n",
+        "winner,loser\nrock,paper\npaper,rock\npaper,rock\npaper,rock\npaper,rock\n",
+        "vs,deck,wins,losses\nrock,rock,1,1\nrock,paper,8,2\n",
         "Date\tOpponent\tPlayer\tWon\tLost\n1\tpaper\trock\t1\t5\n2\trock\tpaper\t3\t1\n",
         "r count,p count,r utility,p utility\n2,0,0.5,\n1,1,0.1,0.9\n1,1,0.3,0.7\n,2,,0.5\n"})
     CHECK(gap(paid(text), Vector2d{0.2, 0.5}) < 1e-12);
@@ -185,6 +226,12 @@ TEST_CASE("each form of table reads the same however it was saved") {
   CHECK_THROWS_WITH(paid("day,x,y,wins,losses\n1,x,y,1,2\n"),
                     mentions("not clear which two columns"));
   CHECK_THROWS_WITH(paid(",a,b,c\na,1,0,1\nb,0,1,1\n"), mentions("heads a column but no row"));
+  CHECK_THROWS_WITH(paid(",a,b\na,0,0.3\nb,0.7,0\n"), mentions("look like win rates"));
+  CHECK_THROWS_WITH(paid(",a,b\na,,102\nb,100,\n"), mentions("do not all sum to 0, 1 or 100"));
+  CHECK_THROWS_WITH(paid(",a,b\na,,0.3\nb,,\n"), mentions("every cell off the diagonal"));
+  CHECK_THROWS_WITH(paid("home,away,wins,losses\nx,y,1,2\n"), mentions("whose the wins are"));
+  CHECK_THROWS_WITH(paid("a,b,wins,losses\nx,y,3,2\ny,x,2,3\nx,z,4,1\nz,x,1,4\ny,z,5,0\nz,y,1,5\n"),
+                    mentions("would count twice"));
   CHECK_THROWS_WITH(paid("a,b,wins,games\nb,c,1,2\n"), mentions("lost or tied"));
   CHECK_THROWS_WITH(paid("a,b,winner\nx,y,x\nx,y,z\n"),
                     mentions("line 3, column \"winner\": \"z\" is neither side"));

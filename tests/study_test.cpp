@@ -138,6 +138,21 @@ TEST_CASE("the span is that of the profiles within the target") {
   }
 }
 
+TEST_CASE("the span of a mixed answer reaches the other equilibria") {
+  // Matching pays 3 each on one action and 1 on the other, and their mixture pays 3/4.
+  const FormulaGame game =
+      games::payoff_table(entry_space, matrix_of({{3, 3}, {0, 0}, {0, 0}, {1, 1}}));
+  Solver solver{entry_space, {.epsilon = 0.01, .noise = 0}, MixedRule{}};
+  for (Index k = 0; k < 4; ++k) {
+    const Query query = solver.ask_for(Grid{entry_space}.profile(k));
+    solver.tell(query.id, game.utilities(query.profile));
+  }
+  const Interval span =
+      welfare_span(solver, {entry_space, {Vector2d{1, 0}, Vector2d{1, 0}}}).value();
+  CHECK_THAT(span.lower, near(1.5, 0.05));
+  CHECK_THAT(span.upper, near(6, 0.01));
+}
+
 TEST_CASE("the interval for welfare holds with a bad day in twenty", "[statistics]") {
   Sample missed;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {

@@ -160,6 +160,17 @@ class Estimates(InFolder):
         self.assertEqual(table["source"], "samples")
         self.assertEqual(json.loads(self.done("analyse", "run.jsonl", "--json")), table)
 
+    def test_the_model_fills_only_the_gaps_of_a_well_sampled_table(self):
+        Path("table.csv").write_text("a,b,wins,losses\n" + "".join(
+            f"{pair},120,80\n" for pair in ("w,x", "x,y", "y,w", "w,z", "x,z")))
+        self.done("import", "table.csv", "--journal", "run.jsonl")
+        found = json.loads(self.done("analyse", "run.jsonl", "--json"))
+        self.assertEqual(found["source"], "samples_and_model")
+        rows = csv.DictReader(self.done("export", "payoffs", "--journal", "run.jsonl").splitlines())
+        row = next(row for row in rows if row["w count"] == row["x count"] == "1")
+        self.assertAlmostEqual(float(row["w utility"]), 0.6)
+        self.assertAlmostEqual(float(row["w error"]), (0.24 / 200) ** 0.5, delta=1e-3)
+
     def test_an_unknown_column_is_named(self):
         Path("table.csv").write_text("player,opponent,wins,losses,byes\nx,y,1,2,3\n")
         self.assertIn('ignored the column "byes"', arise("analyse", "table.csv").errors)
@@ -178,6 +189,10 @@ class Estimates(InFolder):
         payoffs = self.done("export", "payoffs", "--journal", "run.jsonl")
         for p, q in zip(self.mixture(self.analysed(payoffs)), self.mixture(first)):
             self.assertAlmostEqual(p, q, delta=1e-6)
+        errors = [[each["standard_error"] for each in found["ranking"]]
+                  for found in (first, self.analysed(payoffs))]
+        for before, after in zip(*errors):
+            self.assertAlmostEqual(before, after, delta=0.02 * before)
         Path("game.nfg").write_text(self.done("export", "game", "--journal", "run.jsonl"))
         for p, q in zip(self.mixture(json.loads(self.done("analyse", "game.nfg", "--json"))),
                         self.mixture(first)):

@@ -26,8 +26,10 @@ std::string percent(double share) { return tools::number(100 * share) + '%'; }
 
 std::string analysis_sentence(const Analysed& found) {
   const Analysis& analysis = found.analysis;
-  const std::array games{"table, taken as exact,", "game estimated from the samples' means",
-                         "game that the model estimates"};
+  const std::array games{
+      "table, taken as exact,", "game estimated from the samples' means",
+      "game estimated from the samples' means, with the model's where they are few,",
+      "game that the model estimates"};
   const char* const game = games.at(static_cast<std::size_t>(found.estimate.source()));
   const std::size_t count = analysis.equilibria.size();
   const std::string listed = fmt::format(
@@ -54,7 +56,7 @@ std::string listing_caption(const Analysed& found) {
       is_known(found)
           ? ""
           : fmt::format(" The errors were drawn anew many times: it survives in the share of draws "
-                        "that have an equilibrium nearby, and those give the {} intervals.",
+                        "that move it and do not remove it, and those give the {} intervals.",
                         percent(1 - found.options.delta)));
 }
 
@@ -174,17 +176,24 @@ std::vector<std::pair<std::string, Rows>> analysis_tables(const Analysed& found,
   return tables;
 }
 
-/// Such as `--strategies '[0.5,0.5]'`, with one list a role.
+/// Such as `--strategies '[0.5,0.5]'`, with one list a role, and the order of its strategies.
 std::string first_as_option(const Analysed& found) {
+  constexpr std::size_t most_named = 12;
+  if (found.analysis.equilibria.empty()) return "";
+  const ProfileSpace& space = found.game.space;
   Strategies by_role;
-  for (Index i = 0; i < found.game.space.players() && !found.analysis.equilibria.empty(); ++i) {
-    if (found.game.space.first_of_role(i) == i)
-      by_role.push_back(found.analysis.equilibria[0].strategies[i]);
+  std::vector<std::string> orders;
+  for (Index i = 0; i < space.players(); ++i) {
+    if (space.first_of_role(i) != i) continue;
+    by_role.push_back(found.analysis.equilibria[0].strategies[i]);
+    std::vector<std::string> names(space.actions(i).size());
+    for (Index a = 0; a < std::ssize(names); ++a) names[a] = tools::describe(space.actions(i), a);
+    orders.push_back(tools::first_few(names, ", ", most_named));
   }
-  return by_role.empty() ? ""
-                         : "To check equilibrium 1 with a simulator, give arise audit or verify "
-                           "the option --strategies " +
-                               as_option(by_role);
+  return fmt::format(
+      "The strategies are in the order {}. To check equilibrium 1 with a simulator, give arise "
+      "audit or verify the option --strategies {}",
+      printable(tools::first_few(orders, "; ", most_named)), as_option(by_role));
 }
 
 }  // namespace

@@ -19,11 +19,12 @@
 // Results in words, for people.
 namespace tools {
 
-/// Such as "1 buyer" and "1,000 buyers". A noun that does not end in a small letter stays as it is.
+/// Such as "1 buyer" and "1,000 buyers". One letter, or a noun that does not end in a small
+/// letter, stays as it is.
 inline std::string counted(arise::Index count, const std::string& noun) {
   std::string text = whole(count) + ' ' + noun;
   if (count == 1) return text;
-  if (noun.empty() || noun.back() < 'a' || noun.back() > 'z') return whole(count) + " × " + noun;
+  if (noun.size() < 2 || noun.back() < 'a' || noun.back() > 'z') return whole(count) + " × " + noun;
   for (const std::string_view end : {"ss", "us", "x", "ch", "sh"}) {
     if (noun.ends_with(end)) return text + "es";
   }

@@ -23,6 +23,7 @@ struct MatchColumns {
   std::optional<std::size_t> losses;
   std::optional<std::size_t> ties;
   std::optional<std::size_t> winner;
+  std::optional<std::size_t> loser;
   bool has_total = false;
 
   explicit MatchColumns(const io::CsvRow& header) {
@@ -37,6 +38,7 @@ struct MatchColumns {
       if (is_among(key, {"losses", "loss", "lost"})) take(losses);
       if (is_tie(key)) take(ties);
       if (key == "winner") take(winner);
+      if (key == "loser") take(loser);
       has_total = has_total || is_among(key, {"games", "matches", "played", "total"});
     }
   }
@@ -54,30 +56,40 @@ struct MatchColumns {
   }
 };
 
+/// Whether the headings say that the wins are those of the side under `own`.
+inline bool are_side_headings(const std::string& own, const std::string& rival, bool are_alone) {
+  if (is_among(rival, {"opponent", "vs", "vs.", "versus", "against", "enemy", "rival"}))
+    return are_alone || is_among(own, {"player", "strategy"});
+  const auto ends_in = [&](char first, char second) {
+    return own.ends_with(first) && rival == own.substr(0, own.size() - 1) + second;
+  };
+  return ends_in('a', 'b') || ends_in('1', '2');
+}
+
 /// The column of the side whose wins are counted, and that of its opponent.
 inline std::pair<std::size_t, std::size_t> side_columns(const Sheet& sheet,
-                                                        const std::vector<std::size_t>& counted) {
-  std::map<std::string, std::size_t> others;
-  std::vector<std::size_t> places;
+                                                        const MatchColumns& columns) {
+  if (!columns.are_counts() && columns.loser) return {columns.winner.value(), *columns.loser};
+  const std::vector<std::size_t> used = columns.used();
+  std::vector<std::pair<std::size_t, std::string>> others;
   for (std::size_t at = 0; at < sheet.header.cells.size(); ++at) {
-    const std::string key = heading_key(sheet.header.cells[at]);
-    if (!key.empty() && std::count(counted.begin(), counted.end(), at) == 0)
-      others[key] = places.emplace_back(at);
+    std::string key = heading_key(sheet.header.cells[at]);
+    if (!key.empty() && std::count(used.begin(), used.end(), at) == 0)
+      others.emplace_back(at, std::move(key));
   }
-  for (const auto& [own, rival] :
-       std::vector<std::pair<std::string, std::string>>{{"a", "b"},
-                                                        {"player", "opponent"},
-                                                        {"strategy", "opponent"},
-                                                        {"player a", "player b"},
-                                                        {"player 1", "player 2"}}) {
-    if (others.contains(own) && others.contains(rival)) return {others[own], others[rival]};
+  // A winner's name says whose win it is.
+  if (others.size() == 2 && !columns.are_counts()) return {others[0].first, others[1].first};
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  for (const auto& [own, own_key] : others) {
+    for (const auto& [rival, rival_key] : others) {
+      if (own != rival && are_side_headings(own_key, rival_key, others.size() == 2))
+        pairs.emplace_back(own, rival);
+    }
   }
-  require(
-      places.size() == 2, "line ", sheet.header.line,
-      ": it is not clear which two columns name the sides of a match; head them \"a\" and \"b\", "
-      "where any wins are those of a");
-  if (heading_key(sheet.header.cells[places[0]]) == "opponent") return {places[1], places[0]};
-  return {places[0], places[1]};
+  require(pairs.size() == 1, "line ", sheet.header.line,
+          ": it is not clear which two columns name the sides of a match, and whose the wins are; "
+          "head just those two \"a\" and \"b\", where any wins are those of a");
+  return pairs[0];
 }
 
 /// One row: two strategies, and the wins, losses and ties of the first.
@@ -106,15 +118,18 @@ inline std::array<double, 3> one_result(const Sheet& sheet, const io::CsvRow& ro
   return {0, 0, 1};
 }
 
-/// Whether every result stands twice, as it does in a table that has each pair from both sides.
+/// Whether the table has its results from both sides. Counts show that if most rows have a mirror
+/// image, even with a typing slip. Single matches often have one by chance, so it takes them all.
 inline bool is_mirrored(const std::vector<Meeting>& meetings) {
-  std::multiset<std::tuple<Index, Index, double, double>> rows;
-  std::multiset<std::tuple<Index, Index, double, double>> mirrors;
+  std::multiset<std::tuple<Index, Index, double, double>> unmatched;
+  bool has_counts = false;
   for (const auto& [a, b, results, line] : meetings) {
-    rows.emplace(a, b, results[0], results[1]);
-    mirrors.emplace(b, a, results[1], results[0]);
+    has_counts = has_counts || results[0] + results[1] + results[2] > 1;
+    if (unmatched.extract({b, a, results[1], results[0]}).empty())
+      unmatched.emplace(a, b, results[0], results[1]);
   }
-  return !rows.empty() && rows == mirrors;
+  return !meetings.empty() &&
+         (has_counts ? 2 * unmatched.size() < meetings.size() : unmatched.empty());
 }
 
 /// A win pays 1, a loss 0 and a tie a half, and so does a strategy against itself.
@@ -144,8 +159,11 @@ inline io::PayoffRows read_matches(Sheet& sheet) {
   require(columns.are_counts() || !columns.wins, "line ", sheet.header.line,
           ": the matches that were not won may have been lost or tied; add a column \"losses\", "
           "and \"ties\" if there were any");
+  require(columns.are_counts() || !columns.ties, "line ", sheet.header.line,
+          ": beside a winner, a column of ties is not read; head the sides \"a\" and \"b\", and "
+          "write \"tie\" as the winner");
   std::vector<std::size_t> used = columns.used();
-  const auto [own, rival] = side_columns(sheet, used);
+  const auto [own, rival] = side_columns(sheet, columns);
   if (columns.are_counts()) sheet.note_numbers(used);
   Names names;
   std::vector<Meeting> meetings;
@@ -162,7 +180,7 @@ inline io::PayoffRows read_matches(Sheet& sheet) {
                         row.line});
   }
   require(!is_mirrored(meetings),
-          "every result stands twice, once from each side, and would count twice; keep one row of "
+          "its results stand twice, once from each side, and would count twice; keep one row of "
           "each pair, or if they are different matches, add them up as wins and losses");
   used.insert(used.end(), {own, rival});
   io::PayoffRows out{.game = duel_of(names.all),

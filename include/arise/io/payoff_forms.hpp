@@ -16,7 +16,42 @@
 // The three forms in which people keep payoffs: a matrix, match results, and a table by counts.
 namespace arise::detail {
 
+/// The sum of every two opposite cells, if it is that of scores, win rates or percentages.
+inline std::optional<double> usual_sum(const Eigen::MatrixXd& paid, bool with_diagonal) {
+  // Win rates that are rounded to two places may sum to 0.99 or 1.01.
+  constexpr double rounding = 0.0101;
+  Interval sums{infinity, -infinity};
+  double largest = 0;
+  for (Index b = 0; b < paid.cols(); ++b) {
+    for (Index a = 0; a < b || (a == b && with_diagonal && !std::isnan(paid(b, b))); ++a) {
+      widen(sums, paid(a, b) + paid(b, a));
+      largest = std::max(largest, std::abs(paid(a, b)));
+    }
+  }
+  for (const double total : {0, 1, 100}) {
+    const double slack = rounding * (total > 0 ? total : largest);
+    if (sums.width() >= 0 && sums.lower >= total - slack && sums.upper <= total + slack)
+      return total;
+  }
+  return std::nullopt;
+}
+
 /// A strategy gets half of a constant sum against itself, so that cell may be empty.
+inline void fill_diagonal(Eigen::MatrixXd& paid, const Sheet& sheet,
+                          const std::vector<const io::CsvRow*>& rows,
+                          const std::vector<std::size_t>& columns) {
+  const std::optional<double> sum = usual_sum(paid, /*with_diagonal=*/false);
+  sheet.require_at(*rows[0], columns[0], sum.value_or(0) == 0 || !paid.diagonal().isZero(0),
+                   "is doubtful: these look like win rates, where a strategy gets half against "
+                   "itself. Leave the diagonal empty; or if it does pay 0, give a table by counts");
+  for (Index a = 0; a < paid.rows(); ++a) {
+    if (!std::isnan(paid(a, a))) continue;
+    sheet.require_at(*rows[a], columns[a], sum.has_value(),
+                     "is needed, as opposite cells do not all sum to 0, 1 or 100");
+    paid(a, a) = sum.value_or(0) / 2;
+  }
+}
+
 inline io::PayoffRows read_matrix(Sheet& sheet) {
   const std::vector<std::string>& headings = sheet.header.cells;
   const auto is_label = [&](std::size_t at) { return !folded(sheet.rows.at(0).cells[at]).empty(); };
@@ -46,45 +81,33 @@ inline io::PayoffRows read_matrix(Sheet& sheet) {
     sheet.require_at(row, corner, a < size,
                      "heads a row but no column; a matrix has the same strategies both ways");
     sheet.require_at(row, corner, std::exchange(rows[a], &row) == nullptr, "heads two rows");
-    for (Index b = 0; b < size; ++b)
+    for (Index b = 0; b < size; ++b) {
       paid(a, b) = sheet.number(row, columns[b]).value_or(std::nan(""));
+      sheet.require_at(row, columns[b], a == b || !std::isnan(paid(a, b)),
+                       "is needed; give the row's payoff in every cell off the diagonal");
+    }
   }
   for (Index a = 0; a < size; ++a)
     sheet.require_at(sheet.header, columns[a], rows[a] != nullptr,
-                     "heads a column but no row; a matrix has the same strategies both ways");
-  Interval sums{infinity, -infinity};
-  double largest = 0;
-  for (Index k = 0; k < paid.size(); ++k) {
-    const double sum = paid(k) + paid(k / size, k % size);
-    if (!std::isnan(sum)) widen(sums, sum);
-    if (!std::isnan(sum)) largest = std::max(largest, std::abs(paid(k)));
-  }
-  // Win rates that are rounded to two places may sum to 0.99 or 1.01.
-  const bool is_constant = sums.width() >= 0 && sums.width() <= 0.025 * largest;
+                     "heads a column but no row; add its row, or delete the column");
   const auto could_be_pairs = [&](const io::CsvRow& row) {
     return std::all_of(columns.begin(), columns.end(), [&](std::size_t at) {
       return row.cells[at].find(',') != std::string::npos;
     });
   };
   sheet.require_at(sheet.rows[0], columns[0],
-                   is_constant || !sheet.is_comma_separated ||
+                   usual_sum(paid, /*with_diagonal=*/true) || !sheet.is_comma_separated ||
                        !std::all_of(sheet.rows.begin(), sheet.rows.end(), could_be_pairs),
                    "may be one decimal or both players' payoffs; write decimals with a point, or "
                    "give two different players as a .nfg file");
   std::vector<std::size_t> used = columns;
   used.push_back(corner);
   io::PayoffRows out{.game = duel_of(names.all), .ignored_columns = sheet.headings_but(used)};
+  fill_diagonal(paid, sheet, rows, columns);
   for (Index a = 0; a < size; ++a) {
-    for (Index b = 0; b < size; ++b) {
-      const bool is_implied = a == b && std::isnan(paid(a, b)) && is_constant;
-      if (is_implied) paid(a, b) = (sums.lower + sums.upper) / 4;
-      sheet.require_at(*rows[a], columns[b], !std::isnan(paid(a, b)),
-                       a == b ? "is needed, as the two players' payoffs have no constant sum"
-                              : "is needed; give the row's payoff in every cell off the diagonal");
-      if (a <= b)
-        out.rows.push_back({out.game.space.profile({a, b}), Eigen::Vector2d{paid(a, b), paid(b, a)},
-                            1, rows[a]->line});
-    }
+    for (Index b = a; b < size; ++b)
+      out.rows.push_back({out.game.space.profile({a, b}), Eigen::Vector2d{paid(a, b), paid(b, a)},
+                          1, rows[a]->line});
   }
   return out;
 }

@@ -9,6 +9,7 @@
 
 #include <Eigen/Core>
 
+#include <arise/study/continuation.hpp>
 #include <arise/study/dynamics.hpp>
 #include <arise/study/estimated_game.hpp>
 
@@ -25,7 +26,7 @@ struct EstimatedEquilibrium {
   double basin = 0;
   /// For each player, one for each probability. A known game has none.
   std::vector<std::vector<Interval>> intervals{};
-  /// The share of the games that the errors allow in which an equilibrium lies near this one.
+  /// The share of the games that the errors allow in which it has moved, and not vanished.
   std::optional<double> survival{};
 };
 
@@ -95,32 +96,21 @@ inline void share_basins(Analysis& analysis, const KnownGame& game, Random rando
   for (const auto& [p, each] : ends) each->basin /= analysis.orbits;
 }
 
-/// Solves the game near `p` again and again, with its expected utilities there moved by a draw of
-/// their errors. A solution that is nearer to another of the `listed` is not this equilibrium.
+/// Follows the equilibrium again and again, as its expected utilities move by a draw of their
+/// errors.
 inline void add_intervals(EstimatedEquilibrium& equilibrium, const EstimatedGame& game,
-                          const std::vector<Eigen::VectorXd>& listed, double delta, Random random) {
-  const KnownGame& means = game.means();
-  const Crowd& crowd = means.crowd();
+                          double delta, Random random) {
+  const Crowd& crowd = game.means().crowd();
   const Eigen::VectorXd p = crowd.stacked(equilibrium.strategies);
-  const Eigen::VectorXd paid = means.utilities()(p);
-  const Eigen::MatrixXd slopes =
-      utility_slopes(crowd, means.utilities(), p, paid, Mask::Constant(p.size(), true));
+  const Continuation path{game.means(), p};
   Eigen::MatrixXd root = game.covariance(p);
   root.diagonal().array() += 1e-9 * root.diagonal().maxCoeff() + 1e-200;
   if (!cholesky(root)) return;
   root = root.triangularView<Eigen::Lower>();
   std::vector<std::vector<double>> found(p.size());
   for (int k = 0; k < AnalysisTuning::draws; ++k) {
-    const Eigen::VectorXd moved = paid + multiply(root, random.normals(p.size()));
-    const KnownGame drawn{crowd, [&](const Eigen::VectorXd& q) -> Eigen::VectorXd {
-                            return moved + multiply(slopes, q);
-                          }};
-    const std::optional<Eigen::VectorXd> q = drawn.follow(p);
-    const auto is_nearer = [&](const Eigen::VectorXd& other) {
-      return (other - *q).squaredNorm() < (p - *q).squaredNorm() - 1e-12;
-    };
-    if (!q || std::any_of(listed.begin(), listed.end(), is_nearer)) continue;
-    for (Index a = 0; a < p.size(); ++a) found[a].push_back((*q)[a]);
+    const std::optional<Eigen::VectorXd> q = path.after(multiply(root, random.normals(p.size())));
+    for (Index a = 0; q && a < p.size(); ++a) found[a].push_back((*q)[a]);
   }
   const std::size_t count = found[0].size();
   equilibrium.survival = static_cast<double>(count) / AnalysisTuning::draws;
@@ -159,8 +149,7 @@ inline Analysis analyse(const EstimatedGame& game, double delta = 0.05, std::uin
   if (game.source() == EstimatedGame::Source::known) return out;
   for (std::size_t k = 0; k < std::min(out.equilibria.size(), detail::AnalysisTuning::most_redrawn);
        ++k)
-    detail::add_intervals(out.equilibria[k], game, listing.equilibria, delta,
-                          random.stream(2).stream(k));
+    detail::add_intervals(out.equilibria[k], game, delta, random.stream(2).stream(k));
   return out;
 }
 

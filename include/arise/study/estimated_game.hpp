@@ -24,7 +24,7 @@ namespace arise {
 /// checked.
 class EstimatedGame {
  public:
-  enum class Source : char { known, samples, model };
+  enum class Source : char { known, samples, samples_and_model, model };
 
   /// The table must have no gap. With one number a cell and no errors, it is a known game.
   explicit EstimatedGame(const PayoffTable& table, bool minimise = false)
@@ -58,9 +58,9 @@ class EstimatedGame {
     };
   }
 
-  /// The means of a solver's calls if it has enough of every profile, and otherwise its model.
+  /// The means of a solver's calls if it has enough of most profiles, with its model for the rest.
+  /// Otherwise it is all the model's.
   static EstimatedGame of(const AnySolver& solver) {
-    constexpr double enough = 5;
     const ProfileSpace& space = solver.space();
     require_mixable(space);
     const Options& options = solver.options();
@@ -74,20 +74,26 @@ class EstimatedGame {
     }
     detail::require(!seen.empty(), "no simulator call has succeeded, so there is no estimate yet");
     if (raw && space.is_constant_sum() && space.has_shared_roles()) add_even_matches(*raw);
-    const auto has_enough = [&](const auto& entry) {
-      return entry.second.calls >= enough || entry.second.calls == 0;
-    };
+    const auto has_enough = [](const auto& entry) { return is_well_sampled(entry.second); };
+    const auto sampled = static_cast<double>(
+        raw ? std::count_if(raw->cells().begin(), raw->cells().end(), has_enough) : 0);
     const auto has_no_seed = [](const Call& call) { return call.query.seed >= first_foreign_seed; };
     // A table that was imported with one row a cell is as it was in its file.
     const bool is_whole =
         options.noise ? options.noise == 0.0
                       : raw && !raw->pooled_variance() &&
                             std::all_of(solver.calls().begin(), solver.calls().end(), has_no_seed);
-    if (raw && !raw->gap() &&
-        (is_whole || std::all_of(raw->cells().begin(), raw->cells().end(), has_enough)))
+    if (raw && !raw->gap() && (is_whole || sampled == space.distinct_size()))
       return EstimatedGame{*raw, options.minimise};
     auto model = std::make_shared<Posterior>(solver.posterior());
     if (options.minimise) model->negate();
+    if (raw && 2 * sampled > space.distinct_size()) {
+      EstimatedGame patched{
+          with_estimates(*raw, *model, options.minimise ? -1 : 1, is_well_sampled),
+          options.minimise};
+      patched.source_ = Source::samples_and_model;
+      return patched;
+    }
     return {std::move(model), std::move(raw), options.minimise};
   }
 
@@ -123,7 +129,7 @@ class EstimatedGame {
         const double variance = spread(a, a) - 2 * with_own[a] + own.dot(with_own);
         all.push_back({role.first(), space().deviate(x.likeliest(), role.first(), a - role.offset),
                        p[a], gains[a], std::sqrt(std::max(variance, 0.0)),
-                       source_ == Source::model ? Gain::Source::model : Gain::Source::samples});
+                       source_ <= Source::samples ? Gain::Source::samples : Gain::Source::model});
       }
     }
     return all;
@@ -154,7 +160,8 @@ class EstimatedGame {
       return all;
     };
     table_ = [model, raw = std::move(raw), sign = sign_] {
-      return with_estimates(raw ? *raw : PayoffTable{model->space()}, *model, sign);
+      return with_estimates(raw ? *raw : PayoffTable{model->space()}, *model, sign,
+                            [](const PayoffTable::Cell&) { return false; });
     };
   }
 
@@ -197,6 +204,7 @@ class EstimatedGame {
           .setConstant(static_cast<double>(role.members.size()));
       log_orders += std::lgamma(members[role.offset] + 1);
     }
+    const bool are_opposed = table.has_constant_sum();
     for (const auto& [counts, cell] : table.cells()) {
       Eigen::VectorXd chances(std::ssize(counts));
       for (Index k = 0; k < chances.size(); ++k) {
@@ -208,7 +216,8 @@ class EstimatedGame {
         chances[k] = std::exp(log_chance);
       }
       if (chances.sum() == 0) continue;
-      const Eigen::MatrixXd own = PayoffTable::covariance(cell, pooled);
+      Eigen::MatrixXd own = PayoffTable::covariance(cell, pooled);
+      if (are_opposed && own.rows() == 2) own(0, 1) = own(1, 0) = -std::sqrt(own(0, 0) * own(1, 1));
       for (Index k = 0; k < own.size(); ++k) {
         const auto [row, column] = std::pair{k % own.rows(), k / own.rows()};
         all(counts[row].first, counts[column].first) += chances[row] * chances[column] * own(k);
@@ -227,8 +236,16 @@ class EstimatedGame {
     }
   }
 
-  /// Each cell keeps its number of calls.
-  static PayoffTable with_estimates(PayoffTable table, const Posterior& model, double sign) {
+  /// A cell with no calls is implied by a constant sum.
+  static bool is_well_sampled(const PayoffTable::Cell& cell) {
+    constexpr double enough = 5;
+    return cell.calls >= enough || cell.calls == 0;
+  }
+
+  /// With the model's estimate in each cell but those that it `keeps`. All keep their calls.
+  static PayoffTable with_estimates(const PayoffTable& raw, const Posterior& model, double sign,
+                                    bool (*keeps)(const PayoffTable::Cell&)) {
+    PayoffTable table = raw;
     const detail::Crowd& crowd = table.crowd();
     for (const detail::Crowd::Role& role : crowd.roles()) {
       const Index i = role.first();
@@ -242,7 +259,9 @@ class EstimatedGame {
         for (Index a = 0; a < role.actions; ++a) {
           Eigen::VectorXd counts = faced.col(s);
           ++counts[role.offset + a];
-          table.set(PayoffTable::counts_of(counts), role.offset + a, sign * means[a], variances[a]);
+          const PayoffTable::Counts key = PayoffTable::counts_of(counts);
+          if (raw.cells().contains(key) && keeps(raw.cells().at(key))) continue;
+          table.set(key, role.offset + a, sign * means[a], variances[a]);
         }
       }
     }
@@ -257,7 +276,7 @@ class EstimatedGame {
 };
 
 constexpr std::string_view name(EstimatedGame::Source source) {
-  constexpr std::array names{"known", "samples", "model"};
+  constexpr std::array names{"known", "samples", "samples_and_model", "model"};
   return names[static_cast<std::size_t>(source)];
 }
 

@@ -118,6 +118,17 @@ class PayoffTable {
     return scatter > 0 ? scatter / freedom : std::pow(means.width() / 2, 2);
   }
 
+  /// Whether two players' means have the same sum in every cell, but for rounding.
+  [[nodiscard]] bool has_constant_sum() const {
+    Interval halves{infinity, -infinity};
+    Interval means = halves;
+    for (const auto& [counts, cell] : cells_) {
+      detail::widen(halves, cell.means.mean());
+      for (const double mean : cell.means) detail::widen(means, mean);
+    }
+    return space().players() == 2 && halves.width() <= 1e-6 * means.width();
+  }
+
   /// Of a cell's means. One more call of the `pooled` variance keeps a few equal results from
   /// passing for exact.
   static Eigen::MatrixXd covariance(const Cell& cell, double pooled) {

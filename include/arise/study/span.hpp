@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <arise/engine/standing.hpp>
 #include <arise/search/predicted_game.hpp>
 #include <arise/solver/solver.hpp>
 
@@ -19,18 +20,18 @@ struct Appraisal {
   double loss = 0;
 };
 
-/// Walks from `start` to ever less welfare, and then to ever more, by moves that stay within
-/// `target`.
+/// Walks to ever less welfare from the least of the `starts`, and to ever more from the greatest,
+/// by moves that stay within `target`. Only the first start counts if it is not within it.
 template <std::copyable Point, std::invocable<const Point&> Appraise,
           std::invocable<Point, Random&> Move>
-Interval walk_both_ways(const Point& start, double target, int steps, const Appraise& appraise,
-                        const Move& move) {
-  const double own = appraise(start).welfare;
+Interval walk_both_ways(const std::vector<Point>& starts, double target, int steps,
+                        const Appraise& appraise, const Move& move) {
+  const double own = appraise(starts[0]).welfare;
   const auto farthest = [&](double way) {
     Random random{0};
-    std::pair<Point, double> best{start, own};
-    for (int step = 0; step < steps; ++step) {
-      Point next = move(best.first, random);
+    std::pair<Point, double> best{starts[0], own};
+    for (Index k = 1; k < std::ssize(starts) + steps; ++k) {
+      Point next = k < std::ssize(starts) ? starts[k] : move(best.first, random);
       const Appraisal there = appraise(next);
       if (there.loss <= target && way * there.welfare > way * best.second)
         best = {std::move(next), there.welfare};
@@ -56,8 +57,8 @@ inline Interval span_on_grid(const Posterior& model, const Profile& x, Criterion
 }
 
 /// Each move is by one player, or by them and their twins, and does not cost them the target.
-inline Interval span_by_lines(const Posterior& model, const Profile& x, Criterion criterion,
-                              double target) {
+inline Interval span_by_lines(const Posterior& model, const std::vector<Profile>& starts,
+                              Criterion criterion, double target) {
   constexpr int steps = 100;
   const ProfileSpace& space = model.space();
   const auto appraise = [&](const Profile& y) {
@@ -71,7 +72,7 @@ inline Interval span_by_lines(const Posterior& model, const Profile& x, Criterio
     }
     return out;
   };
-  return walk_both_ways(x, target, steps, appraise, [&](const Profile& y, Random& random) {
+  return walk_both_ways(starts, target, steps, appraise, [&](const Profile& y, Random& random) {
     const Index i = random.below(space.players());
     const Grid line = Grid::sampled_line(space, y, i);
     const Eigen::ArrayXd paid = model.mean(i, line);
@@ -92,6 +93,7 @@ inline Interval span_of_mixtures(const Posterior& model, const MixedProfile& x, 
                                  double target) {
   constexpr int steps = 400;
   constexpr double least_shift = 1e-3;
+  constexpr double listing_work = KnownGame::thorough / 50;
   const KnownGame game = predicted_game({model});
   const Crowd& crowd = game.crowd();
   const auto appraise = [&](const Eigen::VectorXd& p) {
@@ -102,23 +104,23 @@ inline Interval span_of_mixtures(const Posterior& model, const MixedProfile& x, 
                      dot(&p[role.offset], &paid[role.offset], role.actions);
     return out;
   };
-  return walk_both_ways(
-      crowd.stacked(x.strategies()), target, steps, appraise,
-      [&](Eigen::VectorXd p, Random& random) {
-        const Crowd::Role& role = crowd.roles()[random.below(std::ssize(crowd.roles()))];
-        const Index from = role.offset + crowd.draw(p, random).index(role.first());
-        const double shift = std::min(std::pow(least_shift, random.uniform()), p[from]);
-        p[from] -= shift;
-        p[role.offset + random.below(role.actions)] += shift;
-        return p;
-      });
+  std::vector<Eigen::VectorXd> starts = game.equilibria(listing_work, Random{0}).equilibria;
+  starts.insert(starts.begin(), crowd.stacked(x.strategies()));
+  return walk_both_ways(starts, target, steps, appraise, [&](Eigen::VectorXd p, Random& random) {
+    const Crowd::Role& role = crowd.roles()[random.below(std::ssize(crowd.roles()))];
+    const Index from = role.offset + crowd.draw(p, random).index(role.first());
+    const double shift = std::min(std::pow(least_shift, random.uniform()), p[from]);
+    p[from] -= shift;
+    p[role.offset + random.below(role.actions)] += shift;
+    return p;
+  });
 }
 
 }  // namespace detail
 
 /// The least and the greatest welfare among `x` and the answers that the model puts within the
-/// target: all the profiles of a game that is small enough, and otherwise those that a walk from
-/// `x` finds. It has not been checked. There is none without a target.
+/// target: all the profiles of a game that is small enough, and otherwise those that walks from
+/// `x` and from other equilibria find. It has not been checked. There is none without a target.
 inline std::optional<Interval> welfare_span(const AnySolver& solver, const MixedProfile& x) {
   const Options& options = solver.options();
   if (!options.target() || x.likeliest().empty()) return std::nullopt;
@@ -128,9 +130,14 @@ inline std::optional<Interval> welfare_span(const AnySolver& solver, const Mixed
   Interval span;
   if (!x.strategies().empty()) {
     span = detail::span_of_mixtures(model, x, criterion, *options.target());
+  } else if (SearchState{model}.enumerates()) {
+    span = detail::span_on_grid(model, x.likeliest(), criterion, *options.target());
   } else {
-    span = (SearchState{model}.enumerates() ? detail::span_on_grid : detail::span_by_lines)(
-        model, x.likeliest(), criterion, *options.target());
+    std::vector<Profile> starts{x.likeliest()};
+    for (const detail::KeptVerdict& each : solver.verdicts()) {
+      if (each.ruling == detail::Ruling::passed) starts.push_back(each.x.likeliest());
+    }
+    span = detail::span_by_lines(model, starts, criterion, *options.target());
   }
   return options.minimise ? Interval{-span.upper, -span.lower} : span;
 }

@@ -92,7 +92,7 @@ template <Study S>
 class Sweep {
  public:
   Sweep(std::deque<S>& studies, int budget)
-      : studies_{studies}, budget_{budget}, answers_(studies.size()) {}
+      : studies_{studies}, budget_{budget}, answers_(studies.size()), lacking_(studies.size()) {}
 
   /// Passes over the values that are short of their target, for as long as some leave calls to
   /// others. False if it was interrupted.
@@ -112,6 +112,7 @@ class Sweep {
         const Result result = run(studies_[k], simulator);
         if (result.stop == Stop::interrupted) return false;
         answers_[k] = result.answer(solver(k).space());
+        lacking_[k].reset();
       }
     }
     return true;
@@ -127,6 +128,7 @@ class Sweep {
       const int even = (budget_ - spent()) / static_cast<int>(studies_.size() - k);
       Measuring<S> measuring{studies_[k], answer(k), std::max({left, even, 0}), usual_samples};
       if (run(measuring, simulator).stop == Stop::interrupted) return false;
+      lacking_[k].reset();
     }
     return true;
   }
@@ -156,7 +158,9 @@ class Sweep {
 
   int lacking(std::size_t k) {
     if (answer(k).likeliest().empty()) return 0;
-    return static_cast<int>(unmeasured(solver(k), answer(k), usual_samples, usual_samples).size());
+    if (!lacking_[k])
+      lacking_[k] = unmeasured(solver(k), answer(k), usual_samples, usual_samples).size();
+    return static_cast<int>(*lacking_[k]);
   }
 
   /// The calls in all for value `first`, if it and the open ones after it are to end with as many.
@@ -177,7 +181,9 @@ class Sweep {
 
   std::deque<S>& studies_;
   int budget_;
+  /// Each of these takes a pass over a study's calls, and lasts until that study runs again.
   std::vector<std::optional<MixedProfile>> answers_;
+  std::vector<std::optional<std::size_t>> lacking_;
 };
 
 }  // namespace detail

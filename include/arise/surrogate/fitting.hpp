@@ -133,42 +133,60 @@ struct KernelSelection {
   bool is_wide = false;
   Index chosen = 0;
 
-  /// The best fit from `current`, and from other starts: all of them if it `is_first`.
+  /// The best fit from `current` and from some of the starts. A first fit's `current` is the first
+  /// start.
   Prior<K> fit(Prior<K> current, const Observations& data, const ModelOptions& options,
                bool is_first, Random random) {
     const bool has_seeds = data.size() > 0 && data.site(data.size() - 1).seed;
     current.sharing = has_seeds ? std::optional{current.sharing.value_or(Sharing{})} : std::nullopt;
-    FitOptions settings{.priors = options.fitting == Fitting::with_priors};
-    if (is_wide) settings.tolerance = FitTuning::wide_tolerance;
-    FitOptions trial = settings;
-    if (data.size() > FitTuning::few_sites) trial.tolerance = FitTuning::rough_tolerance;
-    Fitted<K> best = arise::fit(current, data, is_first ? trial : settings);
-    bool is_trial = is_first;
-    trial.restarts = options.restarts;
-    // With far more hyperparameters than sites, the evidence cannot tell the starts apart.
-    const bool tries_all =
-        std::ssize(current.hyperparameters()) <=
-            FitTuning::hyperparameters_a_site * std::max(data.size(), FitTuning::few_wide_sites) &&
-        (is_first || data.size() <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites));
-    const Index pick = random.below(std::ssize(starts) * (is_wide ? FitTuning::wide_patience : 1));
-    for (Index k = 0; k < std::ssize(starts); ++k) {
-      // The first fit has just been from the first start.
-      if ((!tries_all && k != pick) || (is_first && k == 0 && options.restarts == 0)) continue;
+    FitOptions fine{.priors = options.fitting == Fitting::with_priors};
+    if (is_wide) fine.tolerance = FitTuning::wide_tolerance;
+    FitOptions rough = fine;
+    if (data.size() > FitTuning::few_sites) rough.tolerance = FitTuning::rough_tolerance;
+
+    Fitted<K> best = arise::fit(current, data, is_first ? rough : fine);
+    bool is_from_start = is_first;
+    rough.restarts = options.restarts;
+    for (const Index k : starts_to_try(current, data.size(), is_first, random)) {
+      if (is_first && k == 0 && options.restarts == 0) continue;
       Prior<K> start{.kernel = starts[k], .shift = current.shift, .scale = current.scale};
       if (has_seeds) start.sharing = Sharing{};
-      Fitted<K> other = arise::fit(std::move(start), data, trial, Random{random()});
+      Fitted<K> other = arise::fit(std::move(start), data, rough, Random{random()});
       if (other.score <= best.score) continue;
       best = std::move(other);
       chosen = k;
-      is_trial = true;
+      is_from_start = true;
     }
-    if (is_trial && trial.tolerance > settings.tolerance)
-      best = arise::fit(std::move(best.prior), data, settings);
-    if (!has_seeds) return best.prior;
-    Prior<K> start = best.prior;
+    if (is_from_start && rough.tolerance > fine.tolerance)
+      best = arise::fit(std::move(best.prior), data, fine);
+    return has_seeds ? shared_only_if_shown(best, data, fine) : best.prior;
+  }
+
+ private:
+  /// All of them at first and while the sites are few, and then at most one.
+  std::vector<Index> starts_to_try(const Prior<K>& current, Index sites, bool is_first,
+                                   Random& random) const {
+    const Index pick = random.below(std::ssize(starts) * (is_wide ? FitTuning::wide_patience : 1));
+    // With far more hyperparameters than sites, the evidence cannot tell the starts apart.
+    const bool can_tell =
+        std::ssize(current.hyperparameters()) <=
+        FitTuning::hyperparameters_a_site * std::max(sites, FitTuning::few_wide_sites);
+    const bool is_early =
+        is_first || sites <= (is_wide ? FitTuning::few_wide_sites : FitTuning::few_sites);
+    std::vector<Index> tried;
+    for (Index k = 0; k < std::ssize(starts); ++k) {
+      if ((can_tell && is_early) || k == pick) tried.push_back(k);
+    }
+    return tried;
+  }
+
+  static Prior<K> shared_only_if_shown(const Fitted<K>& shared, const Observations& data,
+                                       const FitOptions& options) {
+    Prior<K> start = shared.prior;
     start.sharing.reset();
-    const Fitted<K> unshared = arise::fit(std::move(start), data, settings);
-    return best.score > unshared.score + FitTuning::sharing_evidence ? best.prior : unshared.prior;
+    const Fitted<K> unshared = arise::fit(std::move(start), data, options);
+    return shared.score > unshared.score + FitTuning::sharing_evidence ? shared.prior
+                                                                       : unshared.prior;
   }
 };
 
