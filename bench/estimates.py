@@ -112,7 +112,7 @@ def mixture_table(programs: list[Path]) -> str:
             met = {nearest(true, each["strategies"][0]) for each in found} - {None}
             rows[-1].append(f"{len(found)}, {len(met)}, {false}")
         print(rows[-1], flush=True)
-        if len(rows) == 4:
+        if len(rows) == 6:
             break
     return table(["Its equilibria", "Now", "The last release"][:len(rows[0])], rows)
 

@@ -214,6 +214,7 @@ TEST_CASE("each form of table reads the same however it was saved") {
         "Winner,A,B\nDraw,rock,paper\ntie,paper,rock\nPaper,rock,paper\npaper,paper,rock\n"
         "paper,rock,paper\nrock,rock,rock\n",
         "winner,loser\nrock,paper\npaper,rock\npaper,rock\npaper,rock\npaper,rock\n",
+        "a,b,score 1,score 2,wins,losses\nrock,paper,0,0,2,8\n",
         "vs,deck,wins,losses\nrock,rock,1,1\nrock,paper,8,2\n",
         "Date\tOpponent\tPlayer\tWon\tLost\n1\tpaper\trock\t1\t5\n2\trock\tpaper\t3\t1\n",
         "r count,p count,r utility,p utility\n2,0,0.5,\n1,1,0.1,0.9\n1,1,0.3,0.7\n,2,,0.5\n"})

@@ -56,7 +56,8 @@ struct MatchColumns {
   }
 };
 
-/// Whether the headings say that the wins are those of the side under `own`.
+/// Whether the headings say that the wins are those of the side under `own`. They `are_alone` if
+/// the table has no other column but its results.
 inline bool are_side_headings(const std::string& own, const std::string& rival, bool are_alone) {
   if (is_among(rival, {"opponent", "vs", "vs.", "versus", "against", "enemy", "rival"}))
     return are_alone || is_among(own, {"player", "strategy"});
@@ -82,13 +83,14 @@ inline std::pair<std::size_t, std::size_t> side_columns(const Sheet& sheet,
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (const auto& [own, own_key] : others) {
     for (const auto& [rival, rival_key] : others) {
+      if (own_key == "a" && rival_key == "b") return {own, rival};
       if (own != rival && are_side_headings(own_key, rival_key, others.size() == 2))
         pairs.emplace_back(own, rival);
     }
   }
   require(pairs.size() == 1, "line ", sheet.header.line,
           ": it is not clear which two columns name the sides of a match, and whose the wins are; "
-          "head just those two \"a\" and \"b\", where any wins are those of a");
+          "head them \"a\" and \"b\", where any wins are those of a");
   return pairs[0];
 }
 
