@@ -11,7 +11,7 @@ double Case::loss(const arise::Result& result) const {
   if (!against_mixture || result.strategies.empty())
     return arise::exact_loss(truth, result.answer(space));
   double total = 0;
-  for (const std::vector<arise::Index>& twins : space.twins(result.profile)) {
+  for (const std::vector<arise::Index>& twins : space.twins(result.answer(space).likeliest())) {
     const Eigen::VectorXd own = payoffs(result, twins[0]);
     total +=
         static_cast<double>(twins.size()) * (own.maxCoeff() - own.dot(result.strategies[twins[0]]));

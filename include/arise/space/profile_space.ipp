@@ -56,6 +56,7 @@ ProfileSpace::with_feasible(std::function<bool(const Profile&)> allowed) const {
 }
 
 ARISE_DECL std::vector<std::vector<Index>> ProfileSpace::twins(const Profile& x) const {
+  require_players(x.players());
   const auto precedes = [&](Index a, Index b) {
     return first_of_role(a) != first_of_role(b) ? first_of_role(a) < first_of_role(b)
                                                 : x.compare(a, x, b) < 0;
