@@ -211,8 +211,7 @@ TEST_CASE("each form of table reads the same however it was saved") {
         "\uFEFFWin rates;;\r\n;;\r\nvs;Rock;Paper\r\npaper ;0,8;\r\nrock;-;0,2\r\n",
         ",rock,paper,remarks\nrock,0.5,0.2,slow\npaper,0.8,0.5,\n",
         "a,b,wins,losses,ties\nrock,paper,1,7,2\n",
-        "Winner,A,B\nDraw,rock,paper\ntie,paper,rock\nPaper,rock,paper\npaper,paper,rock\n"
-        "paper,rock,paper\nrock,rock,rock\n",
+        "Winner,A,B\nDraw,r,p\ntie,p,r\nP,r,p\np,p,r\np,r,p\nr,r,r\n",
         "winner,loser\nrock,paper\npaper,rock\npaper,rock\npaper,rock\npaper,rock\n",
         "a,b,score 1,score 2,wins,losses\nrock,paper,0,0,2,8\n",
         "vs,deck,wins,losses\nrock,rock,1,1\nrock,paper,8,2\n",

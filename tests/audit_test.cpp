@@ -146,6 +146,24 @@ TEST_CASE("a streak of wins is not taken for an exact simulator", "[statistics]"
   CHECK(false_stops <= 2);
 }
 
+TEST_CASE("wins and losses on a shared seed are sampled until a rare win would show",
+          "[statistics]") {
+  // The last of 30 actions wins more often, which only one seed in eight reveals.
+  const ProfileSpace space{ActionSet::linspace(0, 1, 30)};
+  const AnySimulator simulator = [](const Query& query) -> Outcome {
+    const double chance = query.profile.index(0) == 29 ? 0.625 : 0.5;
+    return VectorXd::Constant(1, Random{query.seed}.uniform() < chance ? 1 : 0);
+  };
+  int false_passes = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Result result = audit(space, simulator, space.profile({0}),
+                                {.budget = 4000, .epsilon = 0.05, .seed = seed});
+    REQUIRE(result.loss_bound);
+    false_passes += *result.loss_bound < 0.125 ? 1 : 0;
+  }
+  CHECK(false_passes <= 3);
+}
+
 TEST_CASE("one coarse sample does not clear a deviation whose noise is stated", "[statistics]") {
   const ProfileSpace space{ActionSet::linspace(0, 1, 9)};
   const AnySimulator simulator = [](const Query& query) -> Outcome {

@@ -67,7 +67,10 @@ class Rounds {
   /// as if nothing were stated, since it may work on some seeds.
   [[nodiscard]] double fewest(const Claim& claim) const {
     if (is_exact() || (is_stated() && !terms_.rarest && !claim.missing)) return 1;
-    return terms_.fewest_samples(calls_a_round, mean_trials_);
+    const double usual = terms_.fewest_samples(calls_a_round, mean_trials_);
+    if (is_stated() || terms_.rarest || grain_ <= terms_.unit) return usual;
+    // Where payoffs move in coarse steps, a gain that matters is a step that comes this seldom.
+    return std::max(usual, samples_to_see(terms_.unit / grain_, terms_.delta));
   }
 
   /// Whether a sample may rest on this call. An exact result serves on any seed.
@@ -130,6 +133,7 @@ class Rounds {
     const std::pair latest{is_exact() ? std::set<Profile>{} : failures.censored(),
                            found.log.recoveries()};
     const bool starts_over = std::exchange(failing_, latest) != latest;
+    grain_ = found.log.grain();
     mean_trials_ = 0;
     for (Index k = 0; k < std::ssize(claims); ++k) {
       Claim& claim = claims[k];
@@ -216,6 +220,7 @@ class Rounds {
   /// The censored profiles and the count of recoveries, as of the last read.
   std::pair<std::set<Profile>, int> failing_;
   double mean_trials_ = 0;
+  double grain_ = 0;
 };
 
 }  // namespace arise::detail

@@ -16,6 +16,7 @@
 #include <arise/gp/observations.hpp>
 #include <arise/run/call.hpp>
 #include <arise/run/query.hpp>
+#include <arise/samples/grain.hpp>
 #include <arise/samples/ledger.hpp>
 #include <arise/space/profile.hpp>
 #include <arise/space/roles.hpp>
@@ -91,7 +92,7 @@ class SampleLog {
     double freedom = 0;
   };
 
-  explicit SampleLog(Index players) : repeats_(players), misfits_(players) {}
+  explicit SampleLog(Index players) : repeats_(players), misfits_(players), grains_(players) {}
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   /// In the order in which they ended.
@@ -130,6 +131,16 @@ class SampleLog {
   [[nodiscard]] double rounding() const {
     if (successes_ == 0) return 0;
     return 1e-12 * values_.width() + 1e-15 * std::max(-values_.lower, values_.upper) + 1e-140;
+  }
+
+  /// The coarsest step in which some player's noisy payoff moves; 0 if each moves finely, or never.
+  [[nodiscard]] double grain() const {
+    double coarsest = 0;
+    for (Index i = 0; i < players(); ++i) {
+      if (std::sqrt(repeats_[i].sum) > rounding())
+        coarsest = std::max(coarsest, grains_[i].step(rounding()));
+    }
+    return coarsest;
   }
 
   [[nodiscard]] const Scatter& repeats(Index player) const { return repeats_[player]; }
@@ -212,7 +223,10 @@ class SampleLog {
     recoveries_ += record.only_fails() || record.is_infeasible() ? 1 : 0;
     infeasible_ -= record.is_infeasible() ? 1 : 0;
     unstated_ += result.variances.size() == 0 ? 1 : 0;
-    for (const double value : result.utilities) widen(values_, value);
+    for (Index i = 0; i < players(); ++i) {
+      widen(values_, result.utilities[i]);
+      grains_[i].add(result.utilities[i]);
+    }
     if (record.works()) count_repeat(record, place);
     record.results.push_back(place);
   }
@@ -263,6 +277,7 @@ class SampleLog {
   std::vector<Scatter> misfits_;
   /// The signs of the changes in value times those in variance, from one repeat to the next.
   Scatter trend_;
+  std::vector<Grain> grains_;
   Interval values_{infinity, -infinity};
   int successes_ = 0;
   int working_profiles_ = 0;

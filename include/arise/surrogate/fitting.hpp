@@ -105,8 +105,8 @@ inline Index results_on_seeds(const Dataset& dataset, bool may_share) {
   return 0;
 }
 
-/// The data for a fit: the latest results with their seeds, and the others at a random choice of
-/// points.
+/// The data for a fit: the latest results with their seeds, and the others at the points that
+/// have the most. Only repeats tell noise from a rough utility.
 inline Observations fitting_sample(const Dataset& dataset, bool may_share, Random random) {
   const Index on_seeds = results_on_seeds(dataset, may_share);
   const Index earlier = std::ssize(dataset.results) - on_seeds;
@@ -115,7 +115,9 @@ inline Observations fitting_sample(const Dataset& dataset, bool may_share, Rando
   const Index room = FitTuning::most_sites - on_seeds;
   std::vector<bool> is_kept(dataset.points.size(), count <= room);
   if (count > room) {
-    const std::vector<Index> order = random.permutation(count);
+    std::vector<Index> order = random.permutation(count);
+    sort_stably(
+        order, [&](Index a, Index b) { return dataset.points[a].count > dataset.points[b].count; });
     for (Index k = 0; k < room; ++k) is_kept[order[k]] = true;
   }
   Observations sample;
