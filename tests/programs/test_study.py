@@ -109,8 +109,10 @@ class Study(unittest.TestCase):
 
         calls = table("calls")
         self.assertEqual(len(lines("calls.log")), len(calls) - 2)
-        made = {(row["'=a action"], row["b action"], row["seed"]) for row in calls}
-        self.assertEqual(len(made), len(calls))
+        # The search may make the withdrawn call again.
+        made = {(row["'=a action"], row["b action"], row["seed"])
+                for row in calls if row["id"] != last}
+        self.assertEqual(len(made), len(calls) - 1)
         gains = {(row["player"], float(row["action"])): row for row in table("gains")}
         self.assertAlmostEqual(float(gains["'=a", 1.25]["gain"]), -9, delta=0.05)
 
